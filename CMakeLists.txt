@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.25)
+project(gpuq VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+option(GPUQ_TESTS "Build the tests" ON)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Werror -ffunction-sections -fdata-sections)
+add_compile_definitions(_GLIBCXX_ASSERTIONS)
+include(cmake/Dependencies.cmake)
+
+# A unity build compiles each folder as one unit, so that heavy library headers are read once a folder.
+function(gpuq_group_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER core_sources EXCLUDE REGEX "/src/cli/main\\.cpp$")
+add_library(gpuq_core STATIC ${core_sources})
+gpuq_group_by_folder(gpuq_core)
+target_include_directories(gpuq_core PUBLIC src)
+target_compile_definitions(gpuq_core PUBLIC GPUQ_VERSION="${PROJECT_VERSION}")
+target_link_libraries(gpuq_core PUBLIC gpuq_dependencies)
+
+add_executable(gpuq src/cli/main.cpp)
+target_link_libraries(gpuq PRIVATE gpuq_core)
+# Every command and every job starts this binary, and loading libstdc++ would double its start-up time.
+target_link_options(gpuq PRIVATE -static-libstdc++ -static-libgcc -Wl,--gc-sections)
+set_target_properties(gpuq PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+
+if(GPUQ_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,27 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# Tests spend their time waiting for processes, not computing, so they are built for a short compile.
+add_compile_options(-O0)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support_sources})
+gpuq_group_by_folder(test_support)
+target_include_directories(test_support PUBLIC .)
+target_compile_definitions(test_support PUBLIC
+  GPUQ_SOURCE_DIR="${PROJECT_SOURCE_DIR}" GPUQ_BUILD_DIR="${PROJECT_BINARY_DIR}")
+target_link_libraries(test_support PUBLIC gpuq_core GTest::gmock GTest::gtest_main rapidcheck)
+
+# One test program for each folder that holds *_test.cpp files.
+file(GLOB folders LIST_DIRECTORIES true CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+foreach(folder IN LISTS folders)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  if(sources)
+    add_executable(${folder}_test ${sources})
+    gpuq_group_by_folder(${folder}_test)
+    target_link_libraries(${folder}_test PRIVATE test_support)
+    gtest_discover_tests(${folder}_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+  endif()
+endforeach()
+add_dependencies(e2e_test gpuq)
