@@ -1,0 +1,60 @@
+#pragma once
+
+// JSON for sockets and stored state. This header is heavy: include it from source files only.
+
+#include <chrono>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace gpuq {
+using Json = nlohmann::json;
+}
+
+namespace gpuq::os {
+
+// One line of JSON. Names, paths and variables need not be UTF-8, as JSON demands, so each byte of a
+// string travels as the character with the same number.
+std::string encode(Json value);
+
+// The reverse. Fails on anything that is not JSON, or is nested more than 32 deep.
+Json decode(std::string_view line);
+
+}  // namespace gpuq::os
+
+// Defines to_json and from_json from a list of members. A member that the text lacks keeps its default,
+// so that a new one can be added without a new format version.
+#define GPUQ_JSON_MEMBERS(Type, ...)                                                       \
+  void to_json(Json& json, const Type& value) {                                            \
+    json = Json::object();                                                                 \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(GPUQ_JSON_WRITE_MEMBER, __VA_ARGS__))         \
+  }                                                                                        \
+  void from_json(const Json& json, Type& value) { /* NOLINT(bugprone-macro-parentheses) */ \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(GPUQ_JSON_READ_MEMBER, __VA_ARGS__))          \
+  }
+#define GPUQ_JSON_WRITE_MEMBER(member) json[#member] = value.member;
+#define GPUQ_JSON_READ_MEMBER(member) \
+  if (const auto found = json.find(#member); found != json.end()) found->get_to(value.member);
+
+template <typename T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+  static void to_json(json& out, const std::optional<T>& value) { out = value ? json(*value) : json(); }
+  static void from_json(const json& in, std::optional<T>& value) {
+    value = in.is_null() ? std::nullopt : std::optional(in.get<T>());
+  }
+};
+
+template <typename Rep, typename Period>
+struct nlohmann::adl_serializer<std::chrono::duration<Rep, Period>> {
+  using Duration = std::chrono::duration<Rep, Period>;
+  static void to_json(json& out, Duration value) { out = value.count(); }
+  static void from_json(const json& in, Duration& value) { value = Duration(in.get<Rep>()); }
+};
+
+template <typename Duration>
+struct nlohmann::adl_serializer<std::chrono::sys_time<Duration>> {
+  using Time = std::chrono::sys_time<Duration>;
+  static void to_json(json& out, Time value) { out = value.time_since_epoch(); }
+  static void from_json(const json& in, Time& value) { value = Time(in.get<Duration>()); }
+};
