@@ -1,0 +1,55 @@
+#include "job/record.h"
+
+#include "job/names.h"
+#include "os/error.h"
+
+namespace gpuq {
+namespace {
+
+constexpr Names<JobState, 9> state_names{"waiting",   "held",    "running",       "completed",  "failed",
+                                         "cancelled", "timeout", "out-of-memory", "interrupted"};
+constexpr Names<WaitReason::Kind, 6> wait_names{"held",  "turn",        "resources",
+                                                "links", "unavailable", "paused"};
+
+bool may_change(JobState from, JobState to) {
+  using enum JobState;
+  switch (from) {
+    case Waiting: return to == Held || to == Running || to == Cancelled;
+    case Held: return to == Waiting || to == Cancelled;
+    case Running: return is_finished(to) || to == Waiting;  // Back to waiting only if nothing of it ran.
+    default: return false;
+  }
+}
+
+}  // namespace
+
+std::string_view name_of(JobState state) {
+  return state_names.of(state);
+}
+
+std::optional<JobState> job_state_named(std::string_view name) {
+  return state_names.find(name);
+}
+
+bool is_finished(JobState state) {
+  return state != JobState::Waiting && state != JobState::Held && state != JobState::Running;
+}
+
+std::string_view name_of(WaitReason::Kind kind) {
+  return wait_names.of(kind);
+}
+
+void change_state(JobRecord& job, JobState next) {
+  if (!may_change(job.state, next)) {
+    fail("job {} cannot go from {} to {}", job.id, name_of(job.state), name_of(next));
+  }
+  job.state = next;
+}
+
+int exit_status(const Outcome& outcome) {
+  if (outcome.state == JobState::Completed) return 0;
+  if (outcome.signal) return 128 + *outcome.signal;
+  return outcome.exit_code.value_or(0) != 0 ? *outcome.exit_code : 1;
+}
+
+}  // namespace gpuq

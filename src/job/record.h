@@ -1,0 +1,83 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "job/allocation.h"
+#include "job/spec.h"
+#include "job/units.h"
+
+namespace gpuq {
+
+enum class JobState {
+  Waiting,
+  Held,
+  Running,
+  Completed,
+  Failed,
+  Cancelled,
+  TimedOut,
+  OutOfMemory,
+  Interrupted,  // Its supervisor or the machine went down, so its exit status is not known.
+};
+
+std::string_view name_of(JobState state);
+std::optional<JobState> job_state_named(std::string_view name);
+bool is_finished(JobState state);
+
+// How a job ended. Whatever was not observed is absent, never zero.
+struct Outcome {
+  JobState state = JobState::Interrupted;
+  Time ended{};
+  std::optional<int> exit_code{};
+  std::optional<int> signal{};
+  std::string cause{};  // In words, where the state and the code do not tell it all.
+  std::optional<Milliseconds> cpu_time{};
+  std::optional<Bytes> peak_memory{};  // Of its largest process.
+};
+
+// Why a job has not started.
+struct WaitReason {
+  enum class Kind {
+    Held,
+    Turn,         // An earlier job goes first.
+    Resources,    // Running jobs hold the GPUs, cores or memory that it needs.
+    Links,        // Enough cards are free, but better-linked ones are worth waiting for.
+    Unavailable,  // It needs cards that are lost, or in use outside the queue.
+    Paused,       // The queue cannot save its state.
+  };
+
+  Kind kind = Kind::Turn;
+  std::string summary{};      // A few words, for a table: "linked GPUs".
+  std::string explanation{};  // Whole sentences, with what the user could change.
+  std::vector<JobId> blockers{};
+};
+
+std::string_view name_of(WaitReason::Kind kind);
+
+struct JobRecord {
+  JobId id{};
+  std::string user{};
+  JobSpec spec{};
+  JobState state = JobState::Waiting;
+  Time submitted{};
+  std::optional<Time> links_wait_began{};  // When it first turned down free cards.
+  std::optional<Time> started{};
+  std::optional<Allocation> allocation{};
+  std::string token{};  // Marks its processes and scratch folders; set when it starts.
+  std::vector<std::string> scratch{};
+  bool cancel_requested = false;
+  std::optional<Outcome> outcome{};
+  std::vector<std::string> notices{};
+  std::optional<WaitReason> wait_reason{};  // Filled in when asked for; not stored.
+};
+
+// Fails unless a job's life allows the change.
+void change_state(JobRecord& job, JobState next);
+
+// What a shell would report for a finished job. Only a completed one gives 0.
+int exit_status(const Outcome& outcome);
+
+}  // namespace gpuq
