@@ -1,0 +1,63 @@
+#include "syntax/terminal.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "os/environment.h"
+#include "syntax/text.h"
+
+namespace gpuq {
+namespace {
+
+bool stdout_takes_colour() {
+  static const bool takes =
+      isatty(STDOUT_FILENO) == 1 && !os::variable("NO_COLOR") && os::variable("TERM") != "dumb";
+  return takes;
+}
+
+std::size_t printed_width(std::string_view text) {
+  return std::ranges::count_if(printable(text), [](unsigned char byte) { return (byte & 0xC0) != 0x80; });
+}
+
+}  // namespace
+
+std::string paint(std::string_view text, Colour colour) {
+  constexpr std::array codes{0, 1, 2, 32, 33, 31};
+  if (colour == Colour::Plain || !stdout_takes_colour()) return printable(text);
+  return fmt::format("\x1b[{}m{}\x1b[0m", codes.at(static_cast<std::size_t>(colour)), printable(text));
+}
+
+void tell(std::string_view program, std::string_view label, std::string_view text) {
+  Words lines;
+  for (const auto line : split(text, '\n')) lines.push_back(printable(line));
+  // Not fmt::print, which throws: a message that cannot be written must not become a second failure.
+  std::fputs(fmt::format("{}: {}: {}\n", program, label, fmt::join(lines, "\n")).c_str(), stderr);
+}
+
+std::string format_table(const std::vector<std::string>& headings, std::vector<Row> rows) {
+  if (!headings.empty()) {
+    auto& top = *rows.emplace(rows.begin());
+    for (const auto& heading : headings) top.emplace_back(heading, Colour::Bold);
+  }
+  std::vector<std::size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t at = 0; at < row.size(); ++at)
+      widths[at] = std::max(widths[at], printed_width(row[at].text));
+  }
+  std::string table;
+  for (const auto& row : rows) {
+    for (std::size_t at = 0; at < row.size(); ++at) {
+      table += paint(row[at].text, row[at].colour);
+      table.append(widths[at] - printed_width(row[at].text) + 2, ' ');
+    }
+    table.erase(table.find_last_not_of(' ') + 1);
+    table += '\n';
+  }
+  return table;
+}
+
+}  // namespace gpuq

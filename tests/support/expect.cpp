@@ -1,0 +1,18 @@
+#include "support/expect.h"
+
+#include <chrono>
+#include <thread>
+
+namespace gpuq::test {
+
+bool eventually(const std::function<bool()>& condition) {
+  using namespace std::chrono_literals;
+  const auto deadline = std::chrono::steady_clock::now() + 60s;
+  while (!condition()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(10ms);
+  }
+  return true;
+}
+
+}  // namespace gpuq::test
