@@ -1,0 +1,17 @@
+#pragma once
+
+// gpuq's own commands, one to a file. Each takes the words after its name and gives the exit status.
+
+#include "syntax/text.h"
+
+namespace gpuq::cli {
+
+// Submitting.
+
+// Following and controlling jobs.
+
+// The machine.
+
+// Setting up.
+
+}  // namespace gpuq::cli

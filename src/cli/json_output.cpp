@@ -1,0 +1,12 @@
+#include "cli/json_output.h"
+
+#include <fmt/core.h>
+
+namespace gpuq::cli {
+
+void print_json(const Json& value) {
+  // ASCII only, so that a job's name cannot send control characters to a terminal this way either.
+  fmt::print("{}\n", value.dump(2, ' ', true, Json::error_handler_t::replace));
+}
+
+}  // namespace gpuq::cli

@@ -1,0 +1,12 @@
+#pragma once
+
+// This header is heavy: include it from source files only.
+
+#include "os/json.h"
+
+namespace gpuq::cli {
+
+// The answer to --json. Bytes that are not UTF-8 are shown as U+FFFD.
+void print_json(const Json& value);
+
+}  // namespace gpuq::cli

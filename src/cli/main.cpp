@@ -1,0 +1,85 @@
+#include <algorithm>
+#include <cstdio>
+#include <vector>
+
+#include "cli/commands.h"
+#include "cli/usage.h"
+#include "os/error.h"
+#include "syntax/terminal.h"
+
+namespace gpuq::cli {
+namespace {
+
+struct Command {
+  std::string_view name;
+  int (*run)(const Words&);
+  std::string_view summary;  // Empty for the ones that only gpuq itself runs.
+};
+
+const std::vector<Command> commands{
+    // Submitting.
+
+    // Following and controlling jobs.
+
+    // The machine.
+
+    // Setting up.
+
+    // Started by gpuq itself.
+};
+
+void print_overview() {
+  std::vector<Row> rows;
+  for (const auto& command : commands) {
+    if (!command.summary.empty())
+      rows.push_back({fmt::format("  {}", command.name), std::string(command.summary)});
+  }
+  fmt::print(
+      "gpuq is a GPU-aware batch queue for molecular dynamics.\n\n"
+      "Usage: gpuq COMMAND [OPTION...]\n\n{}\n"
+      "`gpuq COMMAND --help` gives each command's options and an example.\n",
+      format_table({}, rows));
+}
+
+const Command& command_named(std::string_view name) {
+  const auto found = std::ranges::find(commands, name, &Command::name);
+  if (found != commands.end()) return *found;
+  Words names;
+  for (const auto& command : commands) {
+    if (!command.summary.empty()) names.emplace_back(command.name);
+  }
+  fail("'{}' is not a command.{} `gpuq help` lists them.", name, did_you_mean(name, names));
+}
+
+int dispatch(const Words& words) {
+  const bool help = words.empty() || words[0] == "help" || words[0] == "--help" || words[0] == "-h";
+  if (help && words.size() > 1) return command_named(words[1]).run({"--help"});
+  if (help) {
+    print_overview();
+  } else if (words[0] == "--version") {
+    fmt::print("gpuq {}\n", GPUQ_VERSION);
+  } else {
+    return command_named(words[0]).run({words.begin() + 1, words.end()});
+  }
+  return 0;
+}
+
+int run(const Words& words) {
+  try {
+    const int status = dispatch(words);
+    if (std::fflush(stdout) != 0) fail_errno("cannot write the output");
+    return status;
+  } catch (const HelpShown&) {
+    return 0;
+  } catch (const std::exception& error) {
+    tell("gpuq", "error", error.what());
+    return 1;
+  }
+}
+
+}  // namespace
+}  // namespace gpuq::cli
+
+int main(int argc, char** argv) {
+  return gpuq::cli::run({argv + 1, argv + argc});
+}

@@ -1,0 +1,43 @@
+#pragma once
+
+// hwloc and NVML run in a process of their own, because a driver call can hang for good.
+
+#include <optional>
+#include <string>
+
+#include "machine/machine.h"
+#include "os/fd.h"
+
+namespace gpuq {
+
+// The body of `gpuq probe`. For each line on standard input it writes a Snapshot as one line, until the
+// input ends.
+int serve_probe();
+
+// A running `gpuq probe`, which ends when this does.
+class Probe {
+ public:
+  Probe();
+
+  void ask();
+
+  // Readable when `receive` would not block.
+  int fd() const { return channel_.get(); }
+
+  // Reads once, and gives the answer when it is whole. Fails if the process has ended.
+  std::optional<Snapshot> receive();
+
+  // Asks and waits. If the driver does not answer in time, the machine has its cores, no GPUs and a
+  // `driver_problem`, and the late answer can still be received.
+  Snapshot ask_and_wait(Milliseconds patience);
+
+  // Whether an answer is still to come.
+  bool busy() const { return busy_; }
+
+ private:
+  os::Fd channel_;
+  std::string received_;
+  bool busy_ = false;
+};
+
+}  // namespace gpuq
