@@ -3,7 +3,6 @@ find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(Threads REQUIRED)
-find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 find_library(SQLite3_LIBRARY NAMES libsqlite3.a sqlite3 REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_path(HWLOC_INCLUDE_DIR hwloc.h REQUIRED)
@@ -15,7 +14,7 @@ get_target_property(TOML_INCLUDE_DIR tomlplusplus::tomlplusplus INTERFACE_INCLUD
 
 add_library(gpuq_dependencies INTERFACE)
 target_include_directories(gpuq_dependencies SYSTEM INTERFACE
-  ${ASIO_INCLUDE_DIR} ${HWLOC_INCLUDE_DIR} ${TOML_INCLUDE_DIR})
+  ${HWLOC_INCLUDE_DIR} ${TOML_INCLUDE_DIR})
 target_link_libraries(gpuq_dependencies INTERFACE
   fmt::fmt-header-only nlohmann_json::nlohmann_json SQLite::SQLite3
   ${HWLOC_LIBRARY} ${UDEV_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
