@@ -11,6 +11,7 @@ namespace gpuq::cli {
 // Following and controlling jobs.
 
 // The machine.
+int probe(const Words& words);
 
 // Setting up.
 

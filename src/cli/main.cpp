@@ -26,6 +26,7 @@ const std::vector<Command> commands{
     // Setting up.
 
     // Started by gpuq itself.
+    {"probe", probe, ""},
 };
 
 void print_overview() {

@@ -1,8 +1,15 @@
 #include "machine/machine.h"
 
+#include <algorithm>
+
 #include "job/names.h"
 
 namespace gpuq {
+
+std::string_view name_of(PciPath path) {
+  constexpr Names<PciPath, 6> names{"PIX", "PXB", "PHB", "NODE", "SYS", ""};
+  return names.of(path);
+}
 
 std::string_view name_of(LinkClass link) {
   constexpr Names<LinkClass, 4> names{"NVLink", "P2P", "same socket", "far"};
@@ -13,6 +20,15 @@ LinkClass class_of(const Link& link) {
   if (link.nvlinks > 0) return LinkClass::NvLink;
   if (link.p2p) return LinkClass::P2p;
   return link.same_socket ? LinkClass::SameSocket : LinkClass::Far;
+}
+
+std::vector<int> cpus_of_socket(const Machine& machine, int socket) {
+  std::vector<int> cpus;
+  for (const auto& core : machine.cores) {
+    if (core.socket == socket) cpus.insert(cpus.end(), core.cpus.begin(), core.cpus.end());
+  }
+  std::ranges::sort(cpus);
+  return cpus;
 }
 
 }  // namespace gpuq

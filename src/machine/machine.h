@@ -9,6 +9,9 @@
 
 namespace gpuq {
 
+inline constexpr int max_machine_gpus = 64;
+inline constexpr int max_machine_cpus = 8192;
+
 struct Core {
   std::vector<int> cpus{};  // Its hardware threads, by the operating system's numbers, ascending.
   int socket = 0;
@@ -42,6 +45,9 @@ enum class PciPath {
   Unknown,
 };
 
+// "PIX", "PXB", "PHB", "NODE" or "SYS"; empty if unknown.
+std::string_view name_of(PciPath path);
+
 // What placement distinguishes, best first. A job waits for a better class, never for a better link within
 // one.
 enum class LinkClass { NvLink, P2p, SameSocket, Far };
@@ -72,6 +78,9 @@ struct Machine {
   bool simulated() const { return !source.empty(); }
   bool operator==(const Machine&) const = default;
 };
+
+// Ascending.
+std::vector<int> cpus_of_socket(const Machine& machine, int socket);
 
 // What a real card is doing. A reading that the driver does not give is absent, never zero.
 struct GpuStatus {

@@ -6,19 +6,22 @@
 #include <string>
 
 #include "machine/machine.h"
+#include "os/environment.h"
 #include "os/fd.h"
 
 namespace gpuq {
 
 // The body of `gpuq probe`. For each line on standard input it writes a Snapshot as one line, until the
-// input ends.
+// input ends. First of all it writes a Machine with no GPUs, in case the driver never answers.
 int serve_probe();
 
 // A running `gpuq probe`, which ends when this does.
 class Probe {
  public:
   Probe();
+  Probe(const std::string& program, const os::Environment& environment);
 
+  // Does nothing while an answer is still to come.
   void ask();
 
   // Readable when `receive` would not block.
@@ -37,6 +40,7 @@ class Probe {
  private:
   os::Fd channel_;
   std::string received_;
+  std::optional<Machine> without_gpus_;
   bool busy_ = false;
 };
 

@@ -1,0 +1,18 @@
+#include "machine/probe.h"
+
+#include "cli/commands.h"
+#include "cli/usage.h"
+
+namespace gpuq::cli {
+
+int probe(const Words& words) {
+  constexpr Usage usage{
+      .synopsis = "probe",
+      .about = "Reads the hardware for gpuq itself, once for each line of input. People want `gpuq topo`.",
+      .examples = "echo | gpuq probe",
+  };
+  if (!parse_arguments(usage, {}, words).empty()) fail_usage(usage, "probe takes no arguments");
+  return serve_probe();
+}
+
+}  // namespace gpuq::cli
