@@ -1,0 +1,234 @@
+#include "schedule/explanation.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "syntax/amounts.h"
+#include "syntax/text.h"
+
+namespace gpuq {
+namespace {
+
+using WaitKind = WaitReason::Kind;
+
+// "a", "a and b", "a, b and c"
+template <typename Range>
+std::string in_prose(const Range& items) {
+  if (items.size() < 2) return fmt::to_string(fmt::join(items, ""));
+  const auto last = std::prev(items.end());
+  return fmt::format("{} and {}", fmt::join(items.begin(), last, ", "), *last);
+}
+
+std::string name_cards(const Cards& cards) {
+  return (cards.size() == 1 ? "GPU " : "GPUs ") + (cards.size() > 4 ? format_ranges(cards) : in_prose(cards));
+}
+
+std::string name_jobs(const std::set<JobId>& jobs) {
+  constexpr std::size_t most_named = 6;
+  if (jobs.size() > most_named) return fmt::format("{} jobs", jobs.size());
+  return (jobs.size() == 1 ? "job " : "jobs ") + in_prose(jobs);
+}
+
+// Follows the names of some cards.
+std::string_view how_linked(LinkClass link) {
+  switch (link) {
+    case LinkClass::NvLink: return "are linked by NVLink";
+    case LinkClass::P2p: return "are linked by P2P";
+    case LinkClass::SameSocket: return "share a socket but lack P2P";
+    case LinkClass::Far: break;
+  }
+  return "are far apart and lack P2P";
+}
+
+void add_sentence(WaitReason& reason, const std::string& sentence) {
+  reason.explanation += (reason.explanation.empty() ? "" : " ") + sentence;
+}
+
+void add_blocker(WaitReason& reason, JobId job) {
+  const auto place = std::ranges::lower_bound(reason.blockers, job);
+  if (place == reason.blockers.end() || *place != job) reason.blockers.insert(place, job);
+}
+
+// "Job 3 holds GPUs 0 and 1. GPU 2 is kept for job 5, ..."
+void add_card_holders(WaitReason& reason, const Pool& pool, const Cards& cards) {
+  std::map<std::pair<bool, JobId>, Cards> holdings;
+  for (const int card : cards) {
+    if (const auto& claim = pool.card_claim(card)) holdings[{claim->waiting, claim->job}].push_back(card);
+  }
+  for (const auto& [holder, held] : holdings) {
+    const auto [waiting, job] = holder;
+    add_blocker(reason, job);
+    add_sentence(reason,
+                 fmt::format("Job {} {} {}.", job, waiting ? "is ahead of it and has first call on" : "holds",
+                             name_cards(held)));
+  }
+}
+
+template <typename Claims>
+void add_reservers(WaitReason& reason, const Claims& claims) {
+  std::set<JobId> jobs;
+  for (const std::optional<Claim> claim : claims) {
+    if (claim) jobs.insert(claim->job);
+  }
+  for (const auto job : jobs) add_blocker(reason, job);
+  add_sentence(reason, fmt::format("The rest is reserved for {}.", name_jobs(jobs)));
+}
+
+// "GPU 2 is lost", for each card that the job could have used.
+Words unavailable_cards(const Explainer& job) {
+  Words phrases;
+  for (const auto& [card, why] : job.situation.unavailable) {
+    if (std::ranges::binary_search(job.demand.suitable, card))
+      phrases.push_back(fmt::format("GPU {} {}", card, why));
+  }
+  return phrases;
+}
+
+// "2 GPUs of type 'a100' with at least 40G"
+std::string wanted_cards(const Request& request) {
+  auto words = count_of(request.gpus, "GPU");
+  if (!request.gpu_type.empty()) words += fmt::format(" of type '{}'", request.gpu_type);
+  if (request.gpu_memory) words += " with at least " + format_size(*request.gpu_memory);
+  return words;
+}
+
+std::string needs_more(const std::string& need, std::size_t free) {
+  return fmt::format("It needs {}, and {} free.", need,
+                     free == 0 ? "none is" : fmt::format("only {} {}", free, free == 1 ? "is" : "are"));
+}
+
+std::string why_links_are_weaker(const Explainer& job, LinkClass given) {
+  const auto& request = job.demand.request;
+  if (job.placer.groups().best_class(job.pool.usable(job.demand.suitable), request.gpus) >= given) {
+    return "each better-linked set has a card that is unavailable";
+  }
+  if (request.links != Links::Best) {
+    return fmt::format("no better-linked set was free, and --links={} does not wait for one",
+                       name_of(request.links));
+  }
+  return fmt::format("no better-linked set came free within {} (links_wait)",
+                     format_duration(job.situation.links_wait));
+}
+
+std::optional<std::string> links_notice(const Explainer& job, const Cards& cards) {
+  if (cards.size() < 2) return std::nullopt;
+  const auto given = weakest_link(job.placer.machine(), cards);
+  const auto best = job.placer.groups().best_class(job.demand.suitable, job.demand.request.gpus).value();
+  if (given <= best && given <= LinkClass::P2p) return std::nullopt;
+  return fmt::format("{} {}: {}", name_cards(cards), how_linked(given),
+                     given > best ? why_links_are_weaker(job, given)
+                                  : fmt::format("this machine has no {} that are linked better",
+                                                wanted_cards(job.demand.request)));
+}
+
+std::optional<std::string> cores_notice(const Explainer& job, const Placement& placement) {
+  auto distant = placement.cores;
+  std::erase_if(distant, [&](int core) { return job.placer.cores().is_near_any(placement.cards, core); });
+  if (placement.cards.empty() || distant.empty()) return std::nullopt;
+  const auto cpus = cpus_of(job.placer.machine(), distant);
+  return fmt::format("{} {} {} not next to {}: too few nearer cores were free",
+                     cpus.size() == 1 ? "CPU" : "CPUs", format_ranges(cpus), cpus.size() == 1 ? "is" : "are",
+                     name_cards(placement.cards));
+}
+
+}  // namespace
+
+std::vector<std::string> Explainer::notices(const Placement& placement) const {
+  Words notices;
+  for (const auto& notice : {links_notice(*this, placement.cards), cores_notice(*this, placement)}) {
+    if (notice) notices.push_back(*notice);
+  }
+  for (const auto& phrase : unavailable_cards(*this)) notices.push_back(phrase + ", so it was skipped");
+  return notices;
+}
+
+WaitReason Explainer::lacks_resources() const {
+  const auto& request = demand.request;
+  const auto shortage = placer.shortage(demand, pool);
+  WaitReason reason{.kind = WaitKind::Resources};
+  Words lacking;
+  if (shortage.cards) {
+    lacking.emplace_back("GPUs");
+    add_sentence(reason, needs_more(wanted_cards(request), pool.free(demand.suitable).size()));
+    add_card_holders(reason, pool, demand.suitable);
+    for (const auto& phrase : unavailable_cards(*this)) add_sentence(reason, phrase + ".");
+  }
+  if (shortage.cores) {
+    lacking.emplace_back("cores");
+    const int cores = default_core_count(placer.machine(), request.gpus);
+    add_sentence(reason, request.cpus ? needs_more(count_of(*request.cpus, "CPU"), pool.free_cpus())
+                                      : needs_more(count_of(cores, "core"), pool.free_cores()));
+    add_reservers(reason, pool.core_claims());
+  }
+  if (shortage.memory) {
+    lacking.emplace_back("memory");
+    add_sentence(reason,
+                 fmt::format("It needs {} of memory{}, and {} is free.", format_size(*shortage.memory),
+                             request.memory ? "" : " (the default for its cards)",
+                             pool.free_memory() == 0 ? "none" : "only " + format_size(pool.free_memory())));
+    add_reservers(reason, pool.memory_claims());
+  }
+  reason.summary = in_prose(lacking);
+  return reason;
+}
+
+WaitReason Explainer::lacks_usable_cards() const {
+  const bool are_enough = std::ssize(pool.usable(demand.suitable)) >= demand.request.gpus;
+  WaitReason reason{.kind = WaitKind::Unavailable, .summary = "unavailable GPUs"};
+  add_sentence(reason, fmt::format("It needs {}{}, more than it could have even if every running job ended.",
+                                   wanted_cards(demand.request), are_enough ? " with P2P" : ""));
+  for (const auto& phrase : unavailable_cards(*this)) add_sentence(reason, phrase + ".");
+  add_sentence(reason, "Later jobs may start meanwhile.");
+  if (are_enough) add_sentence(reason, "Submitted with --links=any, it could run on the other cards.");
+  return reason;
+}
+
+WaitReason Explainer::awaits_links(const Cards& offered, const Cards& awaited,
+                                   std::optional<Time> deadline) const {
+  const auto& machine = placer.machine();
+  WaitReason reason{.kind = WaitKind::Links, .summary = "linked GPUs"};
+  add_sentence(reason, fmt::format("{} are free, but they {}. It waits for {}, which {}.",
+                                   name_cards(offered), how_linked(weakest_link(machine, offered)),
+                                   name_cards(awaited), how_linked(weakest_link(machine, awaited))));
+  add_card_holders(reason, pool, awaited);
+  add_sentence(reason, deadline ? fmt::format("In {} it will settle for weaker links.",
+                                              format_duration(*deadline - situation.now))
+                                : "It asked for --links=p2p, so it waits as long as that takes.");
+  add_sentence(reason, "Submitted with --links=any, it would start now.");
+  return reason;
+}
+
+WaitReason no_longer_fits(const Misfit& misfit) {
+  return {
+      .kind = WaitKind::Unavailable,
+      .summary = "changed machine",
+      .explanation = fmt::format("The machine has changed since it was submitted: {}. Later jobs may start "
+                                 "meanwhile. If the change is for good, cancel it.",
+                                 misfit.cause)};
+}
+
+WaitReason waits_its_turn(JobId first, const WaitReason& its_reason) {
+  return {.kind = WaitKind::Turn,
+          .summary = "its turn",
+          .explanation =
+              fmt::format("Jobs start in the order of submission. Job {} is ahead of it and waits for {}.",
+                          first, its_reason.summary),
+          .blockers = {first}};
+}
+
+WaitReason is_beyond_depth(int depth) {
+  return {
+      .kind = WaitKind::Turn,
+      .summary = "its turn",
+      .explanation = fmt::format("The queue looks past at most {} jobs that cannot start, and that many are "
+                                 "ahead of it. Holding or cancelling some of them would let it through.",
+                                 depth)};
+}
+
+WaitReason is_starting() {
+  return {.kind = WaitKind::Turn, .summary = "its start", .explanation = "It is about to start."};
+}
+
+}  // namespace gpuq

@@ -1,0 +1,83 @@
+#include "schedule/pool.h"
+
+#include <algorithm>
+
+namespace gpuq {
+namespace {
+
+// The machine may have changed since the job started. What has left it is left out.
+Placement placement_of(const Machine& machine, const Allocation& allocation) {
+  Placement placement{.cores = cores_of(machine, allocation.cpus),
+                      .spare_cores = cores_of(machine, allocation.allowed_cpus),
+                      .memory = allocation.memory};
+  for (const auto& gpu : machine.gpus) {
+    if (std::ranges::count(allocation.gpu_uuids, gpu.uuid) > 0) placement.cards.push_back(gpu.index);
+  }
+  return placement;
+}
+
+}  // namespace
+
+Pool::Pool(const Machine& machine, const Situation& situation)
+    : machine_(&machine),
+      usable_(machine.gpus.size()),
+      cards_(machine.gpus.size()),
+      cores_(machine.cores.size()),
+      lent_(machine.cores.size()),
+      free_cores_(static_cast<int>(machine.cores.size())),
+      free_cpus_(count_cpus(machine)),
+      free_memory_(machine.memory) {
+  for (const auto& gpu : machine.gpus) usable_[gpu.index] = !situation.unavailable.contains(gpu.index);
+  for (const auto& [id, job] : situation.running) {
+    if (job.allocation) claim(placement_of(machine, *job.allocation), {id});
+  }
+}
+
+void Pool::claim(const Placement& placement, Claim claim) {
+  for (const int card : placement.cards) {
+    if (!cards_[card]) cards_[card] = claim;
+  }
+  for (const int core : placement.cores) {
+    if (cores_[core]) continue;
+    cores_[core] = claim;
+    free_cores_ -= 1;
+    free_cpus_ -= static_cast<int>(machine_->cores[core].cpus.size());
+  }
+  for (const int core : placement.spare_cores) lent_[core] = true;
+  if (placement.memory > 0) memory_.push_back(claim);
+  free_memory_ = std::max<Bytes>(free_memory_ - placement.memory, 0);
+}
+
+Cards Pool::usable(Cards cards) const {
+  std::erase_if(cards, [&](int card) { return !usable_[card]; });
+  return cards;
+}
+
+Cards Pool::free(Cards cards) const {
+  std::erase_if(cards, [&](int card) { return !is_card_free(card); });
+  return cards;
+}
+
+int count_cpus(const Machine& machine) {
+  std::size_t count = 0;
+  for (const auto& core : machine.cores) count += core.cpus.size();
+  return static_cast<int>(count);
+}
+
+Cores cores_of(const Machine& machine, const std::vector<int>& cpus) {
+  const auto is_listed = [&](int cpu) { return std::ranges::binary_search(cpus, cpu); };
+  Cores cores;
+  for (int core = 0; core < std::ssize(machine.cores); ++core) {
+    if (std::ranges::any_of(machine.cores[core].cpus, is_listed)) cores.push_back(core);
+  }
+  return cores;
+}
+
+std::vector<int> cpus_of(const Machine& machine, const Cores& cores) {
+  std::vector<int> cpus;
+  for (const int core : cores) std::ranges::copy(machine.cores[core].cpus, std::back_inserter(cpus));
+  std::ranges::sort(cpus);
+  return cpus;
+}
+
+}  // namespace gpuq

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "schedule/card_match.h"
+#include "schedule/scheduler.h"
+
+namespace gpuq {
+
+using Cores = std::vector<int>;  // Indices into Machine::cores, ascending.
+
+// The part of a machine that one job has, or is to have.
+struct Placement {
+  Cards cards{};
+  Cores cores{};
+  Cores spare_cores{};  // It may run on these too, but has not reserved them.
+  Bytes memory = 0;
+};
+
+struct Claim {
+  JobId job{};
+  bool waiting = false;  // The job has not started: this is being kept for it.
+};
+
+// Who has what. A policy tries out a future by claiming from a copy.
+class Pool {
+ public:
+  Pool(const Machine& machine, const Situation& situation);
+
+  // Whatever part of the placement is claimed already stays with its holder.
+  void claim(const Placement& placement, Claim claim);
+
+  // Those of `cards` that are not unavailable, and those that are unclaimed as well.
+  Cards usable(Cards cards) const;
+  Cards free(Cards cards) const;
+
+  bool is_card_free(int card) const { return usable_[card] && !cards_[card]; }
+  bool is_core_free(int core) const { return !cores_[core]; }
+  bool is_core_lent(int core) const { return lent_[core]; }  // Some job may run there, as on a spare core.
+  int free_cores() const { return free_cores_; }
+  int free_cpus() const { return free_cpus_; }
+  Bytes free_memory() const { return free_memory_; }
+
+  const std::optional<Claim>& card_claim(int card) const { return cards_[card]; }
+  const std::vector<std::optional<Claim>>& core_claims() const { return cores_; }
+  const std::vector<Claim>& memory_claims() const { return memory_; }
+
+ private:
+  const Machine* machine_;
+  std::vector<bool> usable_;
+  std::vector<std::optional<Claim>> cards_;
+  std::vector<std::optional<Claim>> cores_;
+  std::vector<bool> lent_;
+  std::vector<Claim> memory_;
+  int free_cores_;
+  int free_cpus_;
+  Bytes free_memory_;
+};
+
+int count_cpus(const Machine& machine);
+
+// The cores that have a thread among `cpus`, which must be ascending, and the reverse.
+Cores cores_of(const Machine& machine, const std::vector<int>& cpus);
+std::vector<int> cpus_of(const Machine& machine, const Cores& cores);
+
+}  // namespace gpuq
