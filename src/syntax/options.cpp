@@ -39,6 +39,11 @@ const Option* option_with_code(const Options& options, int code) {
   refuse_long_option(options, word);
 }
 
+int argument_kind(const Option& option) {
+  if (option.needs_value()) return required_argument;
+  return option.value.empty() ? no_argument : optional_argument;
+}
+
 std::string option_heading(const Option& option) {
   return fmt::format("{}--{} {}", option.letter != 0 ? fmt::format("-{}, ", option.letter) : "    ",
                      option.name, option.value);
@@ -56,10 +61,9 @@ Words parse_options(const Options& options, const Words& words, Operands operand
   names.reserve(options.size());
   std::vector<::option> table;
   for (const auto& option : options) {
-    const bool takes_value = !option.value.empty();
-    if (option.letter != 0) letters += fmt::format("{}{}", option.letter, takes_value ? ":" : "");
-    table.push_back({names.emplace_back(option.name).c_str(), takes_value ? required_argument : no_argument,
-                     nullptr, first_long_code + static_cast<int>(table.size())});
+    if (option.letter != 0) letters += fmt::format("{}{}", option.letter, option.needs_value() ? ":" : "");
+    table.push_back({names.emplace_back(option.name).c_str(), argument_kind(option), nullptr,
+                     first_long_code + static_cast<int>(table.size())});
   }
   table.push_back({});
 

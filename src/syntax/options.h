@@ -14,9 +14,11 @@ namespace gpuq {
 struct Option {
   std::string_view name;   // Without dashes.
   char letter;             // Or 0.
-  std::string_view value;  // What the help calls its value; empty for a flag.
+  std::string_view value;  // What the help calls its value; empty for a flag, "[=X]" if it may be left out.
   std::string_view help;
   std::function<void(const std::string& value)> apply;
+
+  bool needs_value() const { return !value.empty() && !value.starts_with("[="); }
 };
 using Options = std::vector<Option>;
 

@@ -1,0 +1,40 @@
+#pragma once
+
+// gpuq's own options for a job, as `gpuq submit` and #GPUQ lines take them.
+
+#include <optional>
+#include <string>
+
+#include "job/spec.h"
+#include "syntax/options.h"
+
+namespace gpuq {
+
+// What one source says about a job. What it does not mention is absent, so that sources can be layered.
+struct JobOptions {
+  std::optional<int> gpus{};
+  std::optional<std::string> gpu_type{};
+  std::optional<Bytes> gpu_memory{};
+  std::optional<Links> links{};
+  std::optional<int> cpus{};
+  std::optional<Bytes> memory{};  // Both reserved and enforced. Zero is no limit.
+  std::optional<Seconds> time{};  // Zero is no limit.
+  std::optional<std::string> name{};
+  std::optional<OutputFile> output{};
+  std::optional<OutputFile> errors{};
+  std::optional<std::string> folder{};
+  bool hold = false;
+};
+
+// The table, which writes to `target`.
+Options job_option_table(JobOptions& target);
+
+// `lower`, with whatever `upper` mentions replaced.
+JobOptions overlay(JobOptions lower, const JobOptions& upper);
+
+// `lower`, with whatever `upper` mentions removed.
+JobOptions without(JobOptions lower, const JobOptions& upper);
+
+void apply_job_options(const JobOptions& options, Submission& submission);
+
+}  // namespace gpuq
