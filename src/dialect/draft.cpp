@@ -1,0 +1,97 @@
+#include "dialect/draft.h"
+
+#include <algorithm>
+
+#include "backend/submitter.h"
+#include "dialect/device_warning.h"
+#include "os/file.h"
+#include "syntax/pasted_words.h"
+
+namespace gpuq {
+namespace {
+
+constexpr std::size_t most_notices = 50;
+
+// Pasting often leaves a blank line on top, and bash code then fails under /bin/sh in puzzling ways.
+std::optional<std::string> misplaced_interpreter_warning(const Script& script) {
+  const auto start = script.text.find_first_not_of(" \t\n");
+  if (start == 0 || start == std::string::npos || script.text.compare(start, 2, "#!") != 0)
+    return std::nullopt;
+  const auto line = 1 + std::ranges::count(std::string_view(script.text).substr(0, start), '\n');
+  return fmt::format(
+      "{}: #! must be the very first thing in a script, so this one runs under /bin/sh. "
+      "Remove the blanks before it.",
+      script.place(line));
+}
+
+}  // namespace
+
+void Remarks::notice(std::string text) {
+  if (notices.size() >= most_notices) text = "further notices are left out";
+  if (std::ranges::find(notices, text) == notices.end()) notices.push_back(std::move(text));
+}
+
+Draft draft_for(const Source& source, std::string_view dialect, std::string_view fallback_name) {
+  Draft draft{blank_submission()};
+  auto& spec = draft.submission.spec;
+  const auto& path = source.script.path;
+  spec.dialect = dialect;
+  spec.name = path.empty() ? as_label(fallback_name) : Path(path).filename().native();
+  spec.command = as_label(path.empty() ? std::string(fallback_name) : (Path(spec.folder) / path).native());
+  draft.submission.payload.script = source.script.text;
+  draft.submission.payload.arguments = source.arguments;
+  return draft;
+}
+
+JobOptions read_gpuq_lines(const Script& script, Remarks& remarks) {
+  JobOptions options;
+  const auto table = job_option_table(options);
+  for (const auto& [line, text] : find_directives(script, "GPUQ")) {
+    try {
+      const auto [written, repaired] = split_directive(text, Comments::AtWordStart);
+      const auto words = restore_options(table, written);
+      remarks.repaired |= repaired || words != written;
+      const auto stray = parse_options(table, words, Operands::EndOptions);
+      if (!stray.empty()) fail("'{}' is not an option; put quotes round a value that has blanks", stray[0]);
+    } catch (const Error& error) {
+      fail("{}: {}", script.place(line), error.what());
+    }
+  }
+  return options;
+}
+
+void notice_unread_directives(const Script& script, std::string_view marker_read, Remarks& remarks) {
+  for (const std::string_view marker : {"SBATCH", "BSUB", "PBS"}) {
+    if (marker == marker_read) continue;
+    const auto unread = find_directives(script, marker);
+    if (unread.empty()) continue;
+    remarks.notice(fmt::format("{}: the #{} lines are not read; only #{} lines are used",
+                               script.place(unread[0].line), marker, marker_read));
+  }
+}
+
+void finish_draft(Draft& draft, const JobOptions& options, const Source& source) {
+  apply_job_options(options, draft.submission);
+  if (source.remarks.repaired || source.script.repaired) {
+    draft.notices.emplace_back(
+        "Windows line ends, a byte-order mark or typographic dashes, quotes or spaces were read as plain "
+        "text");
+  }
+  std::ranges::copy(source.remarks.notices, std::back_inserter(draft.notices));
+  const bool describes_gpus = !options.gpu_type.value_or("").empty() || options.gpu_memory || options.links;
+  if (describes_gpus && draft.submission.spec.request.gpus == 0) {
+    draft.notices.emplace_back("the job asks for no GPU, so their type, memory and links have no effect");
+  }
+
+  const auto& script = source.script;
+  if (auto warning = misplaced_interpreter_warning(script)) draft.warnings.push_back(std::move(*warning));
+  const bool is_command = script.text.empty();
+  const auto line = line_that_picks_devices(is_command ? shell_join(source.arguments) : script.text);
+  if (line) draft.warnings.push_back(device_warning(is_command ? "the command" : script.place(*line)));
+}
+
+std::string as_label(std::string_view text) {
+  return std::string(text.substr(0, max_label_size));
+}
+
+}  // namespace gpuq

@@ -1,0 +1,66 @@
+#include "dialect/slurm/shape.h"
+
+#include <algorithm>
+
+#include "dialect/counts.h"
+
+namespace gpuq::slurm {
+namespace {
+
+int node_count(const Job& job) {
+  if (job.nodes) return std::min(*job.nodes, job.tasks.value_or(*job.nodes));
+  return job.tasks && job.tasks_per_node ? share_of(*job.tasks, *job.tasks_per_node) : 1;
+}
+
+std::optional<int> gpus_named(const Job& job, int nodes) {
+  if (!job.gpus) return std::nullopt;
+  return share_of(job.gpus->amount.count, job.gpus->per == Per::Job ? nodes : 1);
+}
+
+std::optional<int> tasks_on_node(const Job& job, int nodes, std::optional<int> gpus) {
+  if (job.tasks) return share_of(*job.tasks, nodes);
+  if (job.tasks_per_node) return job.tasks_per_node;
+  if (gpus > 0 && job.tasks_per_gpu) return times(*gpus, *job.tasks_per_gpu);
+  if (gpus > 0 && job.gpus_per_task && job.gpus_per_task->count > 0) {
+    return share_of(*gpus, job.gpus_per_task->count);
+  }
+  return std::nullopt;
+}
+
+std::optional<int> gpus_for_tasks(const Job& job, int tasks) {
+  if (job.gpus_per_task) return times(tasks, job.gpus_per_task->count);
+  if (job.tasks_per_gpu) return share_of(tasks, *job.tasks_per_gpu);
+  return std::nullopt;
+}
+
+std::optional<int> cpus_on_node(const Job& job, const Shape& shape) {
+  const int tasks = shape.tasks.value_or(1);
+  if (job.cpus && job.cpus->per == Per::Task) return times(tasks, job.cpus->amount);
+  if (job.cpus) return std::max(tasks, times(shape.gpus.value_or(0), job.cpus->amount));
+  if (shape.tasks || !(job.sockets_per_node || job.cores_per_socket)) return shape.tasks;
+  return times(times(job.sockets_per_node.value_or(1), job.cores_per_socket.value_or(1)),
+               job.threads_per_core.value_or(1));
+}
+
+std::optional<Bytes> memory_on_node(const Job& job, const Shape& shape) {
+  if (!job.memory) return std::nullopt;
+  const int gpus = std::max(shape.gpus.value_or(0), 1);
+  if (job.memory->per == Per::Cpu) return times_size(shape.cpus.value_or(gpus), job.memory->amount);
+  return times_size(job.memory->per == Per::Gpu ? gpus : 1, job.memory->amount);
+}
+
+}  // namespace
+
+Shape shape_of(const Job& job, const JobOptions& overrides) {
+  Shape shape{.nodes = node_count(job)};
+  shape.gpus = overrides.gpus ? overrides.gpus : gpus_named(job, shape.nodes);
+  shape.tasks = tasks_on_node(job, shape.nodes, shape.gpus);
+  if (!shape.gpus) shape.gpus = gpus_for_tasks(job, shape.tasks.value_or(1));
+  shape.cpus = overrides.cpus ? overrides.cpus : cpus_on_node(job, shape);
+  if (shape.tasks) shape.tasks = std::min(*shape.tasks, *shape.cpus);
+  if (job.cpus && job.cpus->per == Per::Task) shape.cpus_per_task = *shape.cpus / shape.tasks.value_or(1);
+  shape.memory = overrides.memory ? overrides.memory : memory_on_node(job, shape);
+  return shape;
+}
+
+}  // namespace gpuq::slurm

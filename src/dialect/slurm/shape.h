@@ -1,0 +1,21 @@
+#pragma once
+
+#include "dialect/slurm/job.h"
+#include "syntax/job_options.h"
+
+namespace gpuq::slurm {
+
+// What Slurm's many ways of counting come to on each node. What nobody asked for is absent.
+struct Shape {
+  int nodes = 1;
+  std::optional<int> tasks{};
+  std::optional<int> cpus_per_task{};
+  std::optional<int> cpus{};
+  std::optional<int> gpus{};
+  std::optional<Bytes> memory{};
+};
+
+// Amounts that are counted per GPU or per CPU follow the overrides.
+Shape shape_of(const Job& job, const JobOptions& overrides);
+
+}  // namespace gpuq::slurm

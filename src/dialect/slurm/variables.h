@@ -1,0 +1,10 @@
+#pragma once
+
+#include "dialect/slurm/shape.h"
+
+namespace gpuq::slurm {
+
+// Applies --export and sets the SLURM_* variables, once the rest of the submission is final.
+void set_variables(const Job& job, const Shape& shape, Submission& submission);
+
+}  // namespace gpuq::slurm

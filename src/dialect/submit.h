@@ -1,0 +1,20 @@
+#pragma once
+
+// What the submit commands of every dialect do in the same way.
+
+#include <string_view>
+
+#include "backend/backend.h"
+#include "dialect/draft.h"
+
+namespace gpuq {
+
+// The notices and warnings together, as --json gives them.
+Words all_remarks(const Draft& draft);
+
+void tell_all(std::string_view program, std::string_view label, const Words& texts);
+
+// Waits for the job, having first sent on what was printed: a caller may need the id meanwhile.
+Outcome await_outcome(Backend& backend, JobId id);
+
+}  // namespace gpuq
