@@ -7,6 +7,7 @@
 namespace gpuq::cli {
 
 // Submitting.
+int check(const Words& words);
 
 // Following and controlling jobs.
 

@@ -18,6 +18,7 @@ struct Command {
 
 const std::vector<Command> commands{
     // Submitting.
+    {"check", check, "show what a script asks for, without submitting it"},
 
     // Following and controlling jobs.
 
