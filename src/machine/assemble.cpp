@@ -4,7 +4,17 @@
 
 #include <algorithm>
 
+#include "syntax/text.h"
+
 namespace gpuq {
+namespace {
+
+// Stock drivers give GeForce RTX cards no P2P over PCIe.
+bool may_have_p2p(const Gpu& gpu) {
+  return lower_case(gpu.model).find("geforce rtx") == std::string::npos;
+}
+
+}  // namespace
 
 void add_cores(Machine& machine, int sockets, int cores_per_socket, int threads_per_core) {
   const int total = sockets * cores_per_socket;
@@ -30,6 +40,23 @@ void link_gpus(Machine& machine, const std::function<Link(int, int)>& link_betwe
       machine.links[first][second] = machine.links[second][first] = link;
     }
   }
+}
+
+void assume_p2p(Machine& machine) {
+  bool in_doubt = false;
+  for (int first = 0; first < std::ssize(machine.gpus); ++first) {
+    for (int second = 0; second < std::ssize(machine.gpus); ++second) {
+      auto& link = machine.links[first][second];
+      if (first == second || link.nvlinks > 0) continue;
+      in_doubt = true;
+      link.p2p = link.path <= PciPath::HostBridge && may_have_p2p(machine.gpus[first]) &&
+                 may_have_p2p(machine.gpus[second]);
+    }
+  }
+  if (!in_doubt) return;
+  machine.notes.emplace_back(
+      "The file does not show whether P2P works over PCIe. It is assumed under one host bridge, except for "
+      "cards known to be GeForce RTX. `nvidia-smi topo -p2p r` tells for sure.");
 }
 
 std::string format_bus_id(unsigned domain, unsigned bus, unsigned device, unsigned function) {

@@ -19,6 +19,9 @@ void seat(Gpu& gpu, int socket, const Machine& machine);
 // Fills `links`, asking about each pair once, lower index first.
 void link_gpus(Machine& machine, const std::function<Link(int, int)>& link_between);
 
+// For a source that shows routes but not whether P2P works on them. Adds a note if there is room for doubt.
+void assume_p2p(Machine& machine);
+
 std::string format_bus_id(unsigned domain, unsigned bus, unsigned device, unsigned function);
 
 // Whether the first bus id comes before the second in PCI order.

@@ -1,6 +1,7 @@
 #include "machine/machine.h"
 
 #include <algorithm>
+#include <set>
 
 #include "job/names.h"
 
@@ -20,6 +21,15 @@ LinkClass class_of(const Link& link) {
   if (link.nvlinks > 0) return LinkClass::NvLink;
   if (link.p2p) return LinkClass::P2p;
   return link.same_socket ? LinkClass::SameSocket : LinkClass::Far;
+}
+
+std::vector<int> sockets_of(const Machine& machine) {
+  std::set<int> sockets;
+  for (const auto& core : machine.cores) sockets.insert(core.socket);
+  for (const auto& gpu : machine.gpus) {
+    if (gpu.socket) sockets.insert(*gpu.socket);
+  }
+  return {sockets.begin(), sockets.end()};
 }
 
 std::vector<int> cpus_of_socket(const Machine& machine, int socket) {

@@ -79,6 +79,9 @@ struct Machine {
   bool operator==(const Machine&) const = default;
 };
 
+// Those with a core or a card, ascending.
+std::vector<int> sockets_of(const Machine& machine);
+
 // Ascending.
 std::vector<int> cpus_of_socket(const Machine& machine, int socket);
 

@@ -42,7 +42,9 @@ Topology::Topology(const std::string& xml) : Topology() {
   hwloc_topology_set_io_types_filter(get(), HWLOC_TYPE_FILTER_KEEP_ALL);
   if (hwloc_topology_set_xmlbuffer(get(), xml.c_str(), static_cast<int>(xml.size() + 1)) != 0 ||
       hwloc_topology_load(get()) != 0) {
-    fail("hwloc cannot read this XML");
+    fail(
+        "hwloc cannot read this XML; it may be cut short or edited, and `lstopo machine.xml` writes it "
+        "afresh");
   }
 }
 
