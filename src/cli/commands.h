@@ -12,6 +12,7 @@ int check(const Words& words);
 // Following and controlling jobs.
 
 // The machine.
+int topo(const Words& words);
 int probe(const Words& words);
 
 // Setting up.

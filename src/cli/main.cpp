@@ -23,6 +23,7 @@ const std::vector<Command> commands{
     // Following and controlling jobs.
 
     // The machine.
+    {"topo", topo, "draw the machine, and say which cards can work together"},
 
     // Setting up.
 

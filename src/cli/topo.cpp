@@ -1,0 +1,43 @@
+#include <fmt/core.h>
+
+#include "cli/commands.h"
+#include "cli/topo_views.h"
+#include "cli/usage.h"
+#include "machine/description.h"
+#include "machine/probe.h"
+
+namespace gpuq::cli {
+namespace {
+
+// Without persistence mode, the driver can take several seconds to set up each card.
+constexpr Seconds patience_with_driver{60};
+
+}  // namespace
+
+int topo(const Words& words) {
+  constexpr Usage usage{
+      .synopsis = "topo [--json] [FILE]",
+      .about =
+          "Draws the sockets, the cards and their links, and says which cards can work together.\n"
+          "FILE, or else $GPUQ_MACHINE, describes another machine: `demo`, gpuq's TOML, hwloc's XML, or the\n"
+          "output of `nvidia-smi topo -m` or `lspci -tv`. A FILE of - is standard input.",
+      .examples = "gpuq topo\ngpuq topo demo\nssh node7 nvidia-smi topo -m | gpuq topo -",
+  };
+  bool json = false;
+  const auto files = parse_arguments(usage, {json_flag(json)}, words);
+  if (files.size() > 1) fail_usage(usage, "topo shows one machine at a time");
+
+  auto source = files.empty() ? os::variable("GPUQ_MACHINE") : files[0];
+  if (source == "-") source = "/dev/stdin";
+  auto snapshot =
+      source ? Snapshot{.machine = read_description(*source)} : Probe().ask_and_wait(patience_with_driver);
+  snapshot.status.resize(snapshot.machine.gpus.size());
+  if (json) {
+    print_machine_json(snapshot);
+  } else {
+    fmt::print("{}", draw_machine(snapshot));
+  }
+  return 0;
+}
+
+}  // namespace gpuq::cli
