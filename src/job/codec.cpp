@@ -39,7 +39,7 @@ GPUQ_JSON_MEMBERS(Payload, script, arguments, environment, variables, umask, sof
 GPUQ_JSON_MEMBERS(Submission, spec, payload, hold)
 GPUQ_JSON_MEMBERS(Outcome, state, ended, exit_code, signal, cause, cpu_time, peak_memory)
 GPUQ_JSON_MEMBERS(WaitReason, kind, summary, explanation, blockers)
-GPUQ_JSON_MEMBERS(JobRecord, id, user, spec, state, submitted, links_wait_began, started, allocation, token,
-                  scratch, cancel_requested, outcome, notices, wait_reason)
+GPUQ_JSON_MEMBERS(JobRecord, id, user, host, spec, state, submitted, links_wait_began, started, allocation,
+                  token, boot_id, scratch, cancel_requested, outcome, notices, wait_reason)
 
 }  // namespace gpuq

@@ -1,6 +1,7 @@
 #include "job/record.h"
 
 #include "job/names.h"
+#include "job/pattern.h"
 #include "os/error.h"
 
 namespace gpuq {
@@ -44,6 +45,16 @@ void change_state(JobRecord& job, JobState next) {
     fail("job {} cannot go from {} to {}", job.id, name_of(job.state), name_of(next));
   }
   job.state = next;
+}
+
+std::string expand(std::string_view pattern, const JobRecord& job) {
+  return expand(pattern,
+                PatternValues{job.id, job.spec.name, job.host, job.allocation.value_or(Allocation{})});
+}
+
+std::string output_path(const OutputFile& file, const JobRecord& job) {
+  auto path = expand(file.pattern, job);
+  return path.starts_with('/') ? path : job.spec.folder + '/' + path;
 }
 
 int exit_status(const Outcome& outcome) {

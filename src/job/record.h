@@ -46,7 +46,7 @@ struct WaitReason {
     Resources,    // Running jobs hold the GPUs, cores or memory that it needs.
     Links,        // Enough cards are free, but better-linked ones are worth waiting for.
     Unavailable,  // It needs cards that are lost, or in use outside the queue.
-    Paused,       // The queue cannot save its state.
+    Paused,       // Nothing can start: the queue cannot save its state, or make a scratch folder.
   };
 
   Kind kind = Kind::Turn;
@@ -60,14 +60,16 @@ std::string_view name_of(WaitReason::Kind kind);
 struct JobRecord {
   JobId id{};
   std::string user{};
+  std::string host{};
   JobSpec spec{};
   JobState state = JobState::Waiting;
   Time submitted{};
   std::optional<Time> links_wait_began{};  // When it first turned down free cards.
   std::optional<Time> started{};
   std::optional<Allocation> allocation{};
-  std::string token{};  // Marks its processes and scratch folders; set when it starts.
-  std::vector<std::string> scratch{};
+  std::string token{};                 // Marks its processes and scratch folders; set when it starts.
+  std::string boot_id{};               // Of the boot in which it started.
+  std::vector<std::string> scratch{};  // Its folders while it runs; afterwards, those that were kept.
   bool cancel_requested = false;
   std::optional<Outcome> outcome{};
   std::vector<std::string> notices{};
@@ -76,6 +78,12 @@ struct JobRecord {
 
 // Fails unless a job's life allows the change.
 void change_state(JobRecord& job, JobState next);
+
+// Fills a pattern's gaps from the job: see job/pattern.h.
+std::string expand(std::string_view pattern, const JobRecord& job);
+
+// The absolute path of one of the job's output files.
+std::string output_path(const OutputFile& file, const JobRecord& job);
 
 // What a shell would report for a finished job. Only a completed one gives 0.
 int exit_status(const Outcome& outcome);

@@ -4,6 +4,8 @@
 
 namespace gpuq {
 
+inline constexpr const char* job_id_variable = "GPUQ_JOB_ID";
+
 // Holds the job's token. It is how a job's processes are found once their supervisor is gone.
 inline constexpr const char* job_token_variable = "GPUQ_JOB_TOKEN";
 

@@ -28,8 +28,8 @@ Pipe make_pipe() {
   return {Fd(ends[0]), Fd(ends[1])};
 }
 
-Fd memory_file(std::string_view contents) {
-  Fd file(memfd_create("gpuq", MFD_CLOEXEC));
+Fd memory_file(std::string_view contents, const std::string& name) {
+  Fd file(memfd_create(name.c_str(), MFD_CLOEXEC));
   if (!file) fail_errno("cannot make a file in memory");
   write_all(file.get(), contents);
   lseek(file.get(), 0, SEEK_SET);

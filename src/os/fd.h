@@ -32,7 +32,7 @@ struct Pipe {
 Pipe make_pipe();
 
 // A nameless file in memory that holds `contents`, positioned at its start.
-Fd memory_file(std::string_view contents);
+Fd memory_file(std::string_view contents, const std::string& name = "gpuq");
 
 // Appends what one read(2) gives. False at the end of the input, or if the other side has gone.
 bool read_some(int fd, std::string& text);

@@ -33,12 +33,26 @@ std::string characters_to_bytes(std::string_view text) {
   return bytes;
 }
 
+// Done before parsing, which would spend a hundred bytes on each bracket.
+void check_depth(std::string_view text) {
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '\\') ++at;
+    if (letter == '"') in_string = !in_string;
+    if (in_string) continue;
+    if (letter == '[' || letter == '{') ++depth;
+    if (letter == ']' || letter == '}') --depth;
+    if (depth > max_json_depth) fail("JSON is nested more than {} deep", max_json_depth);
+  }
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): the depth is limited.
-void convert_strings(Json& value, std::string (*convert)(std::string_view), int depth = 0) {
-  if (depth > max_json_depth) fail("JSON is nested more than {} deep", max_json_depth);
+void convert_strings(Json& value, std::string (*convert)(std::string_view)) {
   if (auto* text = value.get_ptr<std::string*>(); text != nullptr && !is_ascii(*text)) *text = convert(*text);
   if (!value.is_structured()) return;
-  for (auto& child : value) convert_strings(child, convert, depth + 1);
+  for (auto& child : value) convert_strings(child, convert);
 
   auto* object = value.get_ptr<Json::object_t*>();
   if (object == nullptr || std::ranges::all_of(*object, is_ascii, &Json::object_t::value_type::first)) return;
@@ -55,6 +69,7 @@ std::string encode(Json value) {
 }
 
 Json decode(std::string_view line) {
+  check_depth(line);
   auto value = Json::parse(line, nullptr, false);
   if (value.is_discarded()) fail("the text is not JSON");
   convert_strings(value, characters_to_bytes);

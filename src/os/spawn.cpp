@@ -1,7 +1,9 @@
 #include "os/spawn.h"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <spawn.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -61,6 +63,17 @@ pid_t spawn(const Spawn& what) {
                        what.environment ? c_strings(variables).data() : environ);
   if (errno != 0) fail_errno("cannot start {}", what.arguments.at(0));
   return child;
+}
+
+void spawn_unrelated(const Spawn& what) {
+  // A sibling does it, since even a grandchild would come back to a subreaper.
+  if (syscall(SYS_clone, CLONE_PARENT | SIGCHLD, 0, 0, 0, 0) != 0) return;
+  try {
+    spawn(what);
+  } catch (const Error&) {
+    _exit(1);
+  }
+  _exit(0);
 }
 
 int wait_for(pid_t child) {

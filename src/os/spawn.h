@@ -26,6 +26,9 @@ struct Spawn {
 // Starts a child in a session of its own, with default signal handling and only the listed descriptors.
 pid_t spawn(const Spawn& what);
 
+// As `spawn`, but what it starts does not descend from this process. Failure goes unreported.
+void spawn_unrelated(const Spawn& what);
+
 // Waits for a child, and gives its exit code, or 128 plus the signal that ended it.
 int wait_for(pid_t child);
 

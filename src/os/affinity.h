@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+namespace gpuq::os {
+
+// Lets this process run on those of the CPUs that exist and its cpuset allows. False if that is none.
+bool bind_to(const std::vector<int>& cpus);
+
+// Drops any binding that this process inherited, and gives the CPUs that it may then use, ascending.
+std::vector<int> unbind();
+
+}  // namespace gpuq::os

@@ -1,0 +1,124 @@
+#include "os/process.h"
+
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstdlib>
+#include <map>
+
+#include "os/error.h"
+#include "os/file.h"
+
+namespace gpuq::os {
+namespace {
+
+std::string read_process_file(pid_t pid, std::string_view name) {
+  try {
+    return try_read_file(fmt::format("/proc/{}/{}", pid, name)).value_or("");
+  } catch (const Error&) {
+    return "";  // It has just changed owner, or is not ours to read.
+  }
+}
+
+std::int64_t number_after(const std::string& text, std::string_view label) {
+  const auto at = text.find(label);
+  return at == std::string::npos ? 0 : std::strtoll(&text[at + label.size()], nullptr, 10);
+}
+
+}  // namespace
+
+std::string boot_id() {
+  const auto line = read_file("/proc/sys/kernel/random/boot_id");
+  return line.substr(0, line.find('\n'));
+}
+
+std::optional<Process> find_process(pid_t pid) {
+  auto stat = read_process_file(pid, "stat");
+  const auto name_end = stat.rfind(") ");  // The name itself may hold anything.
+  if (name_end == std::string::npos) return std::nullopt;
+
+  // Numbered as in proc(5).
+  constexpr std::size_t parent = 4;
+  constexpr std::size_t session = 6;
+  constexpr std::size_t threads = 20;
+  constexpr std::size_t start_time = 22;
+  constexpr std::size_t resident_pages = 24;
+  std::array<std::int64_t, resident_pages + 1> fields{};
+  char* cursor = &stat[name_end + 2];
+  const char state = *cursor++;
+  for (auto field = parent; field < fields.size(); ++field)
+    fields.at(field) = std::strtoll(cursor, &cursor, 10);
+
+  // A process whose first thread has exited looks like a zombie while its other threads run on.
+  if ((state == 'Z' || state == 'X') && fields[threads] <= 1) return std::nullopt;
+  return Process{.id = {pid, static_cast<std::uint64_t>(fields[start_time])},
+                 .parent = static_cast<pid_t>(fields[parent]),
+                 .session = static_cast<pid_t>(fields[session]),
+                 .resident_bytes = fields[resident_pages] * sysconf(_SC_PAGESIZE)};
+}
+
+bool is_alive(ProcessId id) {
+  const auto process = find_process(id.pid);
+  return process && process->id == id;
+}
+
+std::vector<Process> all_processes() {
+  std::vector<Process> table;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
+    const auto pid = static_cast<pid_t>(std::strtol(entry.path().filename().c_str(), nullptr, 10));
+    if (const auto process = pid > 0 ? find_process(pid) : std::nullopt) table.push_back(*process);
+  }
+  return table;
+}
+
+std::vector<Process> descendants(const std::vector<Process>& table, std::vector<pid_t> ancestors) {
+  std::multimap<pid_t, Process> by_parent;
+  for (const auto& process : table) by_parent.emplace(process.parent, process);
+  std::vector<Process> found;
+  while (!ancestors.empty()) {
+    const pid_t parent = ancestors.back();
+    ancestors.pop_back();
+    while (const auto child = by_parent.extract(parent)) {
+      found.push_back(child.mapped());
+      ancestors.push_back(child.mapped().id.pid);
+    }
+  }
+  return found;
+}
+
+bool started_with_variable(pid_t pid, std::string_view name, std::string_view value) {
+  const auto entry = fmt::format("{0}{1}={2}{0}", '\0', name, value);
+  return ('\0' + read_process_file(pid, "environ")).find(entry) != std::string::npos;
+}
+
+bool holds_memory_file(pid_t pid, std::string_view name) {
+  const auto target = fmt::format("/memfd:{} (deleted)", name);
+  std::error_code gone;
+  std::filesystem::directory_iterator link(fmt::format("/proc/{}/fd", pid), gone);
+  for (; link != std::filesystem::directory_iterator(); link.increment(gone)) {
+    if (std::filesystem::read_symlink(*link, gone) == target) return true;
+  }
+  return false;
+}
+
+std::int64_t proportional_bytes(pid_t pid) {
+  const auto totals = read_process_file(pid, "smaps_rollup");
+  return 1024 * (number_after(totals, "\nPss:") - number_after(totals, "\nPss_File:"));
+}
+
+void send_signal(ProcessId id, int signal) {
+  // The descriptor is taken before the check, so the check is about the process that gets the signal.
+  const Fd pinned(static_cast<int>(syscall(SYS_pidfd_open, id.pid, 0)));
+  if (!is_alive(id)) return;
+  if (pinned) {
+    syscall(SYS_pidfd_send_signal, pinned.get(), signal, nullptr, 0);
+  } else {
+    kill(id.pid, signal);  // Before Linux 5.3.
+  }
+}
+
+}  // namespace gpuq::os
