@@ -1,0 +1,52 @@
+#include "config/instance.h"
+
+#include "os/error.h"
+
+namespace gpuq {
+namespace {
+
+Path user_folder(const char* xdg_variable, const Path& in_home) {
+  if (const Path folder = os::variable(xdg_variable).value_or(""); folder.is_absolute()) return folder;
+  const auto home = os::variable("HOME");
+  if (!home)
+    fail("HOME is not set, so gpuq cannot find its files. Set HOME, or GPUQ_HOME to a folder of yours.");
+  return *home / in_home;
+}
+
+Path resolved(const Path& path) {
+  const auto whole = std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+  return whole.has_filename() ? whole : whole.parent_path();
+}
+
+}  // namespace
+
+Path user_config_folder() {
+  return user_folder("XDG_CONFIG_HOME", ".config");
+}
+
+Instance Instance::from_environment() {
+  Instance instance;
+  instance.machine = os::variable("GPUQ_MACHINE");
+  if (instance.machine && *instance.machine != "demo") instance.machine = resolved(*instance.machine);
+  if (const auto home = os::variable("GPUQ_HOME")) {
+    instance.state = resolved(*home);
+    instance.settings_file = instance.state / "gpuq.toml";
+    instance.is_private = true;
+  } else {
+    // By host, because a home folder may be mounted on many. Trying a described machine must not start the
+    // real queue's jobs on cards that do not exist.
+    const auto name = os::host_name() + (instance.machine ? ".simulated" : "");
+    instance.state = user_folder("XDG_STATE_HOME", ".local/state") / "gpuq" / name;
+    instance.settings_file = user_config_folder() / "gpuq/gpuq.toml";
+  }
+  return instance;
+}
+
+os::Environment Instance::variables() const {
+  os::Environment variables;
+  if (is_private) variables["GPUQ_HOME"] = state;
+  if (machine) variables["GPUQ_MACHINE"] = *machine;
+  return variables;
+}
+
+}  // namespace gpuq
