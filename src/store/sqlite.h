@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "os/error.h"
+#include "os/file.h"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace gpuq {
+
+class StoreError : public Error {
+ public:
+  using Error::Error;
+};
+
+// One run of a prepared statement.
+class Query {
+ public:
+  explicit Query(sqlite3_stmt* statement) : statement_(statement) {}
+  void bind(int place, std::int64_t value);
+  void bind(int place, std::string_view value);
+
+  // Moves to the next row. False when there is none.
+  bool next();
+  std::int64_t integer(int column) const;
+  std::string_view text(int column) const;
+
+ private:
+  struct Reset {
+    void operator()(sqlite3_stmt* statement) const;
+  };
+  std::unique_ptr<sqlite3_stmt, Reset> statement_;
+};
+
+class Database {
+ public:
+  explicit Database(const Path& file);
+
+  // Runs any number of statements that take no values.
+  void script(const char* sql);
+
+  template <typename... Values>
+  Query query(const char* sql, const Values&... values) {
+    Query result(prepared(sql));
+    [[maybe_unused]] int place = 0;
+    (result.bind(++place, values), ...);
+    return result;
+  }
+
+  bool in_transaction() const;
+  std::int64_t last_id() const;
+
+ private:
+  struct Close {
+    void operator()(sqlite3* connection) const;
+    void operator()(sqlite3_stmt* statement) const;
+  };
+  sqlite3_stmt* prepared(const char* sql);
+
+  std::unique_ptr<sqlite3, Close> connection_;
+  std::map<std::string, std::unique_ptr<sqlite3_stmt, Close>, std::less<>> statements_;
+};
+
+}  // namespace gpuq

@@ -1,0 +1,104 @@
+#include "store/store.h"
+
+#include "job/codec.h"
+#include "os/json.h"
+#include "store/schema.h"
+
+namespace gpuq {
+namespace {
+
+std::int64_t to_column(Time time) {
+  return time.time_since_epoch().count();
+}
+
+std::vector<JobRecord> read_records(Query rows) {
+  std::vector<JobRecord> jobs;
+  while (rows.next()) {
+    auto& job = jobs.emplace_back(os::decode(rows.text(1)).get<JobRecord>());
+    job.id = JobId{rows.integer(0)};
+  }
+  return jobs;
+}
+
+std::optional<JobRecord> read_record(Query row) {
+  auto jobs = read_records(std::move(row));
+  if (jobs.empty()) return std::nullopt;
+  return std::move(jobs.front());
+}
+
+}  // namespace
+
+Store::Store(const Path& file) : database_(file) {
+  prepare_schema(database_, file);
+}
+
+template <typename... Values>
+void Store::change(const char* sql, const Values&... values) {
+  if (!database_.in_transaction()) database_.query("BEGIN").next();
+  database_.query(sql, values...).next();
+}
+
+void Store::commit() {
+  if (database_.in_transaction()) database_.query("COMMIT").next();
+}
+
+void Store::roll_back() {
+  if (database_.in_transaction()) database_.query("ROLLBACK").next();
+}
+
+JobId Store::add(const JobRecord& job, const Payload& payload, const std::string& request_id) {
+  change("INSERT INTO jobs (request_id, record) VALUES (?, ?)", request_id, os::encode(job));
+  const auto id = database_.last_id();
+  change("INSERT INTO payloads (job, payload) VALUES (?, ?)", id, os::encode(payload));
+  return JobId{id};
+}
+
+void Store::update(const JobRecord& job) {
+  if (job.outcome) {
+    change("UPDATE jobs SET record = ?, ended = ? WHERE id = ?", os::encode(job),
+           to_column(job.outcome->ended), format_as(job.id));
+  } else {
+    change("UPDATE jobs SET record = ? WHERE id = ?", os::encode(job), format_as(job.id));
+  }
+}
+
+std::optional<JobRecord> Store::find(JobId id) {
+  return read_record(database_.query("SELECT id, record FROM jobs WHERE id = ?", format_as(id)));
+}
+
+std::optional<JobRecord> Store::find_request(const std::string& request_id) {
+  return read_record(database_.query("SELECT id, record FROM jobs WHERE request_id = ?", request_id));
+}
+
+Payload Store::payload(JobId id) {
+  auto row = database_.query("SELECT payload FROM payloads WHERE job = ?", format_as(id));
+  if (!row.next()) throw StoreError(fmt::format("the database has lost the script of job {}", id));
+  return os::decode(row.text(0)).get<Payload>();
+}
+
+std::vector<JobRecord> Store::unfinished() {
+  return read_records(database_.query("SELECT id, record FROM jobs WHERE ended IS NULL"));
+}
+
+std::vector<JobRecord> Store::latest_finished(Time since, std::optional<int> most) {
+  return read_records(
+      database_.query("SELECT id, record FROM jobs WHERE ended >= ? ORDER BY ended DESC LIMIT ?",
+                      to_column(since), most.value_or(-1)));
+}
+
+void Store::keep_scratch(KeptScratch kept) {
+  change("INSERT INTO kept_scratch (job, expires) VALUES (?, ?)", format_as(kept.job),
+         to_column(kept.expires));
+}
+
+void Store::forget_scratch(JobId job) {
+  change("DELETE FROM kept_scratch WHERE job = ?", format_as(job));
+}
+
+std::optional<Store::KeptScratch> Store::oldest_scratch() {
+  auto row = database_.query("SELECT job, expires FROM kept_scratch ORDER BY expires LIMIT 1");
+  if (!row.next()) return std::nullopt;
+  return KeptScratch{JobId{row.integer(0)}, Time(Milliseconds(row.integer(1)))};
+}
+
+}  // namespace gpuq

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "job/record.h"
+#include "store/sqlite.h"
+
+namespace gpuq {
+
+// The queue on disk. Changes gather in one transaction and last only once `commit` has returned.
+// Whatever the database refuses is thrown as a StoreError.
+class Store {
+ public:
+  explicit Store(const Path& file);
+
+  void commit();
+  void roll_back();
+
+  // Gives the job a number that was never used before.
+  JobId add(const JobRecord& job, const Payload& payload, const std::string& request_id);
+  void update(const JobRecord& job);
+
+  std::optional<JobRecord> find(JobId id);
+  std::optional<JobRecord> find_request(const std::string& request_id);
+  Payload payload(JobId id);
+  std::vector<JobRecord> unfinished();
+  std::vector<JobRecord> latest_finished(Time since, std::optional<int> most);
+
+  struct KeptScratch {
+    JobId job;
+    Time expires;
+  };
+  void keep_scratch(KeptScratch kept);
+  void forget_scratch(JobId job);
+  std::optional<KeptScratch> oldest_scratch();
+
+ private:
+  template <typename... Values>
+  void change(const char* sql, const Values&... values);
+
+  Database database_;
+};
+
+}  // namespace gpuq
