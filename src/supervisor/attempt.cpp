@@ -1,0 +1,77 @@
+#include "supervisor/attempt.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "job/codec.h"
+#include "os/json.h"
+
+namespace gpuq {
+
+// NOLINTBEGIN(misc-use-internal-linkage): found by argument-dependent look-up.
+namespace os {
+GPUQ_JSON_MEMBERS(ProcessId, pid, start_time)
+}
+GPUQ_JSON_MEMBERS(ScratchFolder, path, inode, birth_time)
+GPUQ_JSON_MEMBERS(StartMark, boot_id, leader, cgroups, scratch)
+GPUQ_JSON_MEMBERS(AttemptResult, outcome, obstacle, kept_scratch, notices)
+// NOLINTEND(misc-use-internal-linkage)
+
+namespace {
+
+constexpr int attempt_format = 1;
+
+std::string encode_attempt_file(Json contents) {
+  contents["format"] = attempt_format;
+  return os::encode(std::move(contents)) + '\n';
+}
+
+// Nothing if the file is damaged. One that cannot be read just now is an error, lest a true result be lost.
+template <typename Contents>
+std::optional<Contents> read_attempt_file(const Path& file) {
+  const auto text = os::read_file(file);
+  if (!Json::accept(text)) return std::nullopt;
+  const auto contents = os::decode(text);
+  if (contents.at("format") > attempt_format)
+    fail("{} was written by a newer gpuq. Run that one.", file.native());
+  return contents.get<Contents>();
+}
+
+}  // namespace
+
+Attempt::Attempt(const Path& parent, JobId job, std::string_view token)
+    : folder_(parent / fmt::format("{}-{}", job, token)) {}
+
+void Attempt::mark_started(const StartMark& mark) const {
+  // Not synced: after a reboot, a job that the store shows as running counts as started anyway.
+  const auto file = os::open_file(folder_ / "started", O_WRONLY | O_CREAT | O_EXCL);
+  try {
+    os::write_all(file.get(), encode_attempt_file(mark));
+  } catch (const Error&) {
+    unlink((folder_ / "started").c_str());  // On a full disk the job has not started, and should not fail.
+    throw;
+  }
+}
+
+bool Attempt::has_started() const {
+  return std::filesystem::exists(folder_ / "started");
+}
+
+std::optional<StartMark> Attempt::start_mark() const {
+  if (!has_started()) return std::nullopt;
+  return read_attempt_file<StartMark>(folder_ / "started").value_or(StartMark{});
+}
+
+void Attempt::write_result(const AttemptResult& result, bool sync) const {
+  const auto file = os::replace_file(folder_ / "result", encode_attempt_file(result));
+  if (sync && (fsync(file.get()) != 0 || fsync(os::open_file(folder_, O_RDONLY).get()) != 0)) {
+    fail_errno("cannot sync {}", folder_.native());
+  }
+}
+
+std::optional<AttemptResult> Attempt::result() const {
+  if (!std::filesystem::exists(folder_ / "result")) return std::nullopt;
+  return read_attempt_file<AttemptResult>(folder_ / "result");
+}
+
+}  // namespace gpuq

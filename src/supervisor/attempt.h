@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "job/record.h"
+#include "os/file.h"
+#include "os/process.h"
+#include "supervisor/scratch.h"
+
+namespace gpuq {
+
+// What is needed to clear up after a job whose supervisor is gone.
+struct StartMark {
+  std::string boot_id{};
+  os::ProcessId leader{};  // The job's first process, which leads its session.
+  std::vector<std::string> cgroups{};
+  std::vector<ScratchFolder> scratch{};
+};
+
+struct AttemptResult {
+  std::optional<Outcome> outcome{};  // Absent if the job never began, and may be tried again.
+  std::string obstacle{};            // Why it never began.
+  std::vector<std::string> kept_scratch{};
+  std::vector<std::string> notices{};
+};
+
+// The folder through which one run of a job is known, whichever of gpuq's processes have died:
+//
+//   control  a socket that the supervisor listens on for as long as it lives
+//   script   the job's copy of its script
+//   started  made, exclusively, before anything of the job runs
+//   result   written after all of the job's processes have ended
+//
+// A daemon meets the folders of supervisors from older releases, so all of this is a stored format.
+class Attempt {
+ public:
+  explicit Attempt(Path folder) : folder_(std::move(folder)) {}
+  Attempt(const Path& parent, JobId job, std::string_view token);
+
+  const Path& folder() const { return folder_; }
+  Path control_socket() const { return folder_ / "control"; }
+  Path script() const { return folder_ / "script"; }
+
+  void mark_started(const StartMark& mark) const;
+  bool has_started() const;
+
+  // A mark that a power cut has damaged still counts, though it tells nothing more.
+  std::optional<StartMark> start_mark() const;
+
+  void write_result(const AttemptResult& result, bool sync) const;
+  std::optional<AttemptResult> result() const;
+
+ private:
+  Path folder_;
+};
+
+// What can be said on the control socket.
+inline constexpr std::string_view cancel_message = "cancel\n";
+inline constexpr std::string_view start_daemon_message = "start daemon\n";  // By a gpuq command in the job.
+
+}  // namespace gpuq

@@ -1,0 +1,43 @@
+#include "supervisor/inbox.h"
+
+#include <csignal>
+
+#include "os/socket.h"
+#include "os/spawn.h"
+#include "supervisor/attempt.h"
+
+namespace gpuq {
+
+Inbox::Inbox(os::Fd listener)
+    : signals_({SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGPIPE, SIGUSR1, SIGUSR2}),
+      listener_(std::move(listener)) {}
+
+void Inbox::wait(std::optional<os::Instant> deadline) {
+  os::Poller poller;
+  poller.wake_by(deadline);
+  poller.on_readable(signals_.fd(), [&] {
+    while (const auto signal = signals_.next()) told_to_quit_ |= signal == SIGTERM || signal == SIGINT;
+  });
+  for (auto& caller : callers_) {
+    poller.on_readable(caller.socket.get(), [&] {
+      if (!os::read_some(caller.socket.get(), caller.said)) caller.socket.close();
+      cancelled_ |= caller.said == cancel_message;
+      if (caller.socket && caller.said == start_daemon_message) {
+        caller.socket.close();
+        // A daemon that descended from this process would be swept away with the job.
+        os::spawn_unrelated({.program = os::this_program, .arguments = {"gpuq", "daemon", "start"}});
+      }
+    });
+  }
+  // Last, since it moves the callers.
+  poller.on_readable(listener_.get(), [&] { callers_.push_back({os::accept_from(listener_)}); });
+  poller.wait();
+  std::erase_if(callers_, [](const Caller& caller) { return !caller.socket; });
+}
+
+void Inbox::close() {
+  listener_.close();
+  callers_.clear();
+}
+
+}  // namespace gpuq

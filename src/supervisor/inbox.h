@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "os/fd.h"
+#include "os/poller.h"
+#include "os/signals.h"
+
+namespace gpuq {
+
+// Everything that can wake a supervisor: its children, signals, and callers on the control socket.
+class Inbox {
+ public:
+  explicit Inbox(os::Fd listener);
+
+  // Sleeps until one of those has something, or the deadline has come.
+  void wait(std::optional<os::Instant> deadline);
+
+  bool cancelled() const { return cancelled_; }
+  bool told_to_quit() const { return told_to_quit_; }  // By a signal, as at shutdown.
+  bool daemon_is_listening() const { return !callers_.empty(); }
+
+  // Wakes the daemon, to which the supervisor now counts as gone.
+  void close();
+
+ private:
+  struct Caller {
+    os::Fd socket;
+    std::string said{};
+  };
+
+  os::SignalQueue signals_;
+  os::Fd listener_;
+  std::vector<Caller> callers_;
+  bool cancelled_ = false;
+  bool told_to_quit_ = false;
+};
+
+}  // namespace gpuq

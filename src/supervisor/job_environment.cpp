@@ -1,0 +1,68 @@
+#include "supervisor/job_environment.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "job/pattern.h"
+#include "job/variables.h"
+#include "syntax/amounts.h"
+
+namespace gpuq {
+namespace {
+
+// Left alone, a launcher that sees Slurm's or LSF's variables calls their remote starter, counts their
+// slots, and pins every job's ranks from core 0 up, whatever cores the job was given.
+constexpr auto mpi_settings = std::to_array<std::pair<const char*, const char*>>({
+    {"HYDRA_LAUNCHER", "fork"},         // MPICH
+    {"MV2_ENABLE_AFFINITY", "0"},       // MVAPICH2
+    {"I_MPI_HYDRA_BOOTSTRAP", "fork"},  // Intel MPI
+    {"I_MPI_PIN", "0"},
+    {"OMPI_MCA_plm", "^slurm,lsf"},  // Open MPI 4
+    {"OMPI_MCA_hwloc_base_binding_policy", "none"},
+    {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
+    {"PRTE_MCA_plm", "^slurm,lsf"},  // Open MPI 5
+    {"PRTE_MCA_hwloc_default_binding_policy", "none"},
+    {"PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"},
+});
+
+os::Environment own_variables(const Orders& orders) {
+  const auto& job = orders.job;
+  const auto& given = *job.allocation;
+  return {
+      // Empty, never unset, for a job without cards: unset would show it all of them.
+      {"CUDA_VISIBLE_DEVICES", orders.visible_devices},
+      {"CUDA_DEVICE_ORDER", "PCI_BUS_ID"},
+      {job_id_variable, fmt::format("{}", job.id)},
+      {"GPUQ_JOB_NAME", job.spec.name},
+      {"GPUQ_GPUS", fmt::format("{}", fmt::join(given.gpus, ","))},
+      {"GPUQ_GPU_UUIDS", fmt::format("{}", fmt::join(given.gpu_uuids, ","))},
+      {"GPUQ_CPUS", format_ranges(given.allowed_cpus)},
+      {"GPUQ_CPU_COUNT", fmt::to_string(given.allowed_cpus.size())},
+      {job_token_variable, job.token},
+  };
+}
+
+}  // namespace
+
+os::Environment job_environment(const Orders& orders, const std::vector<ScratchFolder>& scratch) {
+  auto environment = orders.payload.environment;
+  auto added = own_variables(orders);
+  if (!scratch.empty()) added["GPUQ_SCRATCH"] = scratch.front().path;
+  for (const auto& [name, pattern] : orders.payload.variables)
+    added.emplace(name, expand(pattern, orders.job));
+  for (const auto& [name, value] : mpi_settings) {
+    if (!environment.contains(name)) added.emplace(name, value);
+  }
+
+  std::string names = job_variables_variable;
+  for (const auto& [name, value] : added) {
+    environment[name] = value;
+    names += ' ' + name;
+  }
+  environment[job_variables_variable] = names;
+  environment["PWD"] = orders.job.spec.folder;
+  return environment;
+}
+
+}  // namespace gpuq

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "os/environment.h"
+#include "supervisor/orders.h"
+#include "supervisor/scratch.h"
+
+namespace gpuq {
+
+// The submitter's environment, with the job's cards, its dialect's variables and settings for MPI.
+os::Environment job_environment(const Orders& orders, const std::vector<ScratchFolder>& scratch);
+
+}  // namespace gpuq

@@ -1,0 +1,119 @@
+#include "supervisor/job_start.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <climits>
+#include <csignal>
+
+#include "os/limits.h"
+#include "os/spawn.h"
+#include "supervisor/job_environment.h"
+#include "supervisor/job_processes.h"
+#include "syntax/terminal.h"
+#include "syntax/text.h"
+
+namespace gpuq {
+namespace {
+
+// Above the numbers that scripts redirect by hand.
+constexpr int first_inherited_fd = 100;
+constexpr int cannot_run_status = 127;
+
+Words command_line_of(const Orders& orders) {
+  const auto& payload = orders.payload;
+  Words words;
+  if (!payload.script.empty()) {
+    words = interpreter_of(payload.script);
+    words.push_back(Attempt(orders.attempt_folder).script());
+  }
+  words.insert(words.end(), payload.arguments.begin(), payload.arguments.end());
+  return words;
+}
+
+// Always in append mode, so that two streams or two jobs with one file never write over each other.
+os::Fd open_output(const OutputFile& file, const JobRecord& job) {
+  return os::open_file(output_path(file, job), O_WRONLY | O_CREAT | O_APPEND | (file.append ? 0 : O_TRUNC),
+                       0666);
+}
+
+void redirect_streams(const JobRecord& job) {
+  dup2(os::open_file("/dev/null", O_RDONLY).get(), STDIN_FILENO);
+  dup2(open_output(job.spec.output, job).get(), STDOUT_FILENO);
+  dup2(STDOUT_FILENO, STDERR_FILENO);
+  if (job.spec.errors) dup2(open_output(*job.spec.errors, job).get(), STDERR_FILENO);
+}
+
+// If the supervisor is killed, these keep the job's cards leased and its processes recognisable.
+void leave_descriptors_open(const Orders& orders) {
+  for (int lease = 0; lease < orders.leases; ++lease)
+    fcntl(first_lease_fd + lease, F_DUPFD, first_inherited_fd);
+  fcntl(os::memory_file("", badge_name(orders.job)).get(), F_DUPFD, first_inherited_fd);
+}
+
+[[noreturn]] void become_job(const Orders& orders, const os::Environment& environment, const Words& notices) {
+  const auto& job = orders.job;
+  umask(orders.payload.umask);
+  redirect_streams(job);
+  for (const auto& notice : notices) tell("gpuq", "notice", notice);
+  if (chdir(job.spec.folder.c_str()) != 0) fail_errno("cannot enter {}", job.spec.folder);
+  leave_descriptors_open(orders);
+
+  const auto words = command_line_of(orders);
+  const auto variables = os::assignments(environment);
+  const auto argv = os::c_strings(words);
+  auto envp = os::c_strings(variables);
+  environ = envp.data();  // execvp searches the PATH that it finds here.
+  os::set_soft_limits(orders.payload.soft_limits);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  execvp(argv[0], argv.data());
+  environ = nullptr;
+  fail_errno("cannot run {}", words[0]);
+}
+
+}  // namespace
+
+Words interpreter_of(std::string_view script) {
+  if (!script.starts_with("#!")) return {"/bin/sh"};
+  const auto line = trim(script.substr(2, script.find('\n') - 2));
+  const auto program = line.substr(0, line.find_first_of(" \t"));
+  Words words{std::string(program)};
+  if (const auto argument = trim(line.substr(program.size())); !argument.empty())
+    words.emplace_back(argument);
+  return words;
+}
+
+StartedJob start_job(const Orders& orders, const Confinement& confinement,
+                     const std::vector<ScratchFolder>& scratch, const Words& notices) {
+  const Attempt attempt(orders.attempt_folder);
+  if (!orders.payload.script.empty()) os::write_file(attempt.script(), orders.payload.script, 0700);
+  const auto environment = job_environment(orders, scratch);
+  auto failure = os::make_pipe();
+
+  const pid_t leader = confinement.fork_inside();
+  if (leader != 0) return {leader, std::move(failure.read)};
+  try {
+    setsid();
+    // This process holds the control socket until it execs, so no daemon can find the attempt both
+    // abandoned and unmarked while it may still go on to run.
+    attempt.mark_started(
+        {orders.job.boot_id, os::find_process(getpid()).value().id, confinement.cgroups(), scratch});
+    become_job(orders, environment, notices);
+  } catch (const std::exception& error) {
+    const std::string_view cause = std::string_view(error.what()).substr(0, PIPE_BUF);
+    [[maybe_unused]] const auto written = write(failure.write.get(), cause.data(), cause.size());
+  }
+  _exit(cannot_run_status);
+}
+
+void tell_job(const JobRecord& job, std::string_view text) {
+  const auto path = output_path(job.spec.errors.value_or(job.spec.output), job);
+  const os::Fd file(open(path.c_str(), O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+  const auto line = fmt::format("gpuq: job {}: {}\n", job.id, printable(text));
+  [[maybe_unused]] const auto written = write(file.get(), line.data(), line.size());
+}
+
+}  // namespace gpuq

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <vector>
+
+#include "supervisor/attempt.h"
+#include "supervisor/confinement.h"
+#include "supervisor/orders.h"
+
+namespace gpuq {
+
+// The command that runs a script. The `#!` line is read here, as the kernel would read it, so that the state
+// folder may be mounted noexec.
+std::vector<std::string> interpreter_of(std::string_view script);
+
+struct StartedJob {
+  pid_t leader = 0;
+  // Gives, once the leader has ended, why it could not become the job's program. Nothing if it did.
+  os::Fd failure{};
+};
+
+// Forks the job's first process, which marks the attempt as started and then becomes the job.
+StartedJob start_job(const Orders& orders, const Confinement& confinement,
+                     const std::vector<ScratchFolder>& scratch, const std::vector<std::string>& notices);
+
+// Adds a line of gpuq's own to the job's standard error file, if that can be done at once.
+void tell_job(const JobRecord& job, std::string_view text);
+
+}  // namespace gpuq

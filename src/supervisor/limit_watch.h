@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+
+#include "job/record.h"
+#include "os/poller.h"
+#include "supervisor/job_processes.h"
+
+namespace gpuq {
+
+// Notices when a job passes the limits that it asked for. A job with none is never looked at.
+class LimitWatch {
+ public:
+  explicit LimitWatch(const JobSpec& spec);
+
+  std::optional<os::Instant> next_check() const;
+
+  // The state and cause with which the job is to end, if it has passed a limit.
+  std::optional<Outcome> check(JobProcesses& processes);
+
+ private:
+  const JobSpec& spec_;
+  os::Instant began_ = os::SteadyClock::now();
+  os::Instant next_memory_check_ = began_;
+};
+
+}  // namespace gpuq

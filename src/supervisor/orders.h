@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "job/record.h"
+
+namespace gpuq {
+
+// What the daemon gives a new supervisor on its standard input. Both run the same binary, so this needs
+// no version.
+struct Orders {
+  std::string attempt_folder{};
+  JobRecord job{};
+  Payload payload{};
+  std::string visible_devices{};  // The value of CUDA_VISIBLE_DEVICES.
+  std::vector<std::string> scratch_roots{};
+  bool bind = true;
+  Seconds kill_wait{};
+  bool inherit = false;  // The job's first supervisor is gone: start nothing, and clear up after it.
+  int leases = 0;        // How many descriptors follow the control socket's.
+};
+
+inline constexpr int control_socket_fd = 3;
+inline constexpr int first_lease_fd = 4;
+
+std::string encode_orders(const Orders& orders);
+Orders decode_orders(std::string_view text);
+
+}  // namespace gpuq

@@ -1,0 +1,140 @@
+#include "supervisor/supervisor.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "os/cgroup.h"
+#include "supervisor/job_start.h"
+#include "supervisor/lease.h"
+#include "supervisor/limit_watch.h"
+#include "supervisor/sweep.h"
+#include "syntax/terminal.h"
+
+namespace gpuq {
+namespace {
+
+// What a job leaves running when its script ends gets long enough to flush a pipe or a checkpoint.
+constexpr Seconds leftover_grace{3};
+
+os::Fd take_inherited(int fd) {
+  if (fcntl(fd, F_SETFD, FD_CLOEXEC) != 0) fail("`gpuq supervise` is for the daemon to run");
+  return os::Fd(fd);
+}
+
+// Returns when the job's first process has ended, or else with the reason to end it.
+std::optional<Outcome> watch_job(const JobSpec& spec, Descendants& processes, Inbox& inbox) {
+  LimitWatch limits(spec);
+  while (true) {
+    inbox.wait(limits.next_check());
+    processes.reap();
+    // At shutdown the job gets the signal too, and its exit status would not tell that it was cut short.
+    if (inbox.told_to_quit()) {
+      return Outcome{.state = JobState::Interrupted,
+                     .cause = "its supervisor was told to quit, as at a shutdown"};
+    }
+    if (processes.leader_status()) return std::nullopt;
+    if (inbox.cancelled()) return Outcome{.state = JobState::Cancelled, .cause = "it was cancelled"};
+    if (auto excess = limits.check(processes)) return excess;
+  }
+}
+
+void add_status_and_usage(Outcome& outcome, int wait_status) {
+  if (WIFSIGNALED(wait_status)) outcome.signal = WTERMSIG(wait_status);
+  if (WIFEXITED(wait_status)) outcome.exit_code = WEXITSTATUS(wait_status);
+  rusage usage{};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  outcome.cpu_time = Seconds(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                     Milliseconds((usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1000);
+  outcome.peak_memory = usage.ru_maxrss * 1024;
+}
+
+Outcome see_job_through(const Orders& orders, const StartedJob& started, Descendants& processes,
+                        Inbox& inbox) {
+  processes.set_leader(started.leader);
+  const auto stopped = watch_job(orders.job.spec, processes, inbox);
+  const bool left_processes = !stopped && !processes.all_gone();
+  sweep(processes, stopped ? orders.kill_wait : std::min(orders.kill_wait, leftover_grace), inbox);
+
+  const int status = processes.leader_status().value();
+  auto outcome = stopped.value_or(Outcome{.state = status == 0 ? JobState::Completed : JobState::Failed,
+                                          .cause = os::read_all(started.failure.get())});
+  if (left_processes)
+    outcome.cause = "it left processes running, which were ended; a script must `wait` for them";
+  add_status_and_usage(outcome, status);
+  return outcome;
+}
+
+AttemptResult run_attempt(const Orders& orders, Inbox& inbox) {
+  const Attempt attempt(orders.attempt_folder);
+  AttemptResult result;
+  std::vector<ScratchFolder> scratch;
+  try {
+    for (const auto& root : orders.scratch_roots)
+      scratch.push_back(make_scratch(root, orders.job, result.notices));
+    auto notices = orders.job.notices;
+    notices.insert(notices.end(), result.notices.begin(), result.notices.end());
+    Descendants processes;
+    const Confinement confinement(orders);
+    result.outcome =
+        see_job_through(orders, start_job(orders, confinement, scratch, notices), processes, inbox);
+    if (!attempt.has_started()) throw Error(result.outcome->cause);
+  } catch (const Error& error) {
+    if (attempt.has_started()) throw;  // A successor will clear up.
+    result = {.obstacle = error.what()};
+  }
+  result.kept_scratch = close_scratch(scratch, orders.job);
+  return result;
+}
+
+AttemptResult inherit_attempt(const Orders& orders, Inbox& inbox) {
+  const auto mark = Attempt(orders.attempt_folder).start_mark().value_or(StartMark{});
+  Survivors survivors(orders.job, mark);
+  sweep(survivors, orders.kill_wait, inbox);
+  for (const auto& group : mark.cgroups) os::remove_cgroup(group);
+
+  const bool rebooted = orders.job.boot_id != os::boot_id();
+  return {.outcome = Outcome{.state = JobState::Interrupted,
+                             .cause = rebooted ? "the machine restarted while it ran"
+                                               : "its supervisor was killed, so its processes were ended"},
+          .kept_scratch = close_scratch(mark.scratch, orders.job)};
+}
+
+// A full disk must not cost a job its true result, so this keeps trying while anyone could want it.
+void deliver(const AttemptResult& result, const Attempt& attempt, Inbox& inbox) {
+  for (bool warned = false; std::filesystem::exists(attempt.folder()); warned = true) {
+    try {
+      // A daemon that is there will commit the result sooner than this could sync it.
+      attempt.write_result(result, !inbox.daemon_is_listening());
+      return;
+    } catch (const Error& error) {
+      if (!warned) tell("gpuq", "warning", fmt::format("cannot save a job's result yet: {}", error.what()));
+      if (!result.outcome) return;
+      inbox.wait(os::SteadyClock::now() + Seconds(1));
+    }
+  }
+}
+
+}  // namespace
+
+int supervise() {
+  prctl(PR_SET_NAME, "gpuq-supervisor");
+  Inbox inbox(take_inherited(control_socket_fd));
+  const auto orders = decode_orders(os::read_all(STDIN_FILENO));
+  std::vector<os::Fd> leases(orders.leases);
+  for (int at = 0; at < orders.leases; ++at) leases[at] = take_inherited(first_lease_fd + at);
+
+  auto result = orders.inherit ? inherit_attempt(orders, inbox) : run_attempt(orders, inbox);
+  if (result.outcome) result.outcome->ended = current_time();
+  if (result.outcome && !result.outcome->cause.empty()) tell_job(orders.job, result.outcome->cause);
+  for (const auto& lease : leases) end_lease(lease);
+  deliver(result, Attempt(orders.attempt_folder), inbox);
+  inbox.close();
+  return 0;
+}
+
+}  // namespace gpuq
