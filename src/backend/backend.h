@@ -19,9 +19,16 @@ struct Receipt {
 struct JobQuery {
   std::vector<JobId> ids{};
   std::optional<Time> finished_since{};  // Absent for no finished jobs.
+  std::optional<int> most_finished{};
 };
 
 enum class JobAction { Cancel, Hold, Release };
+
+// A job on which an action had no effect.
+struct Unaffected {
+  JobId id{};
+  std::optional<JobState> state{};  // Absent if there is no such job.
+};
 
 // What a card is free for, as the queue sees it.
 struct GpuUse {
@@ -49,8 +56,8 @@ class Backend {
   // Returns when the job has finished.
   virtual JobRecord wait(JobId id) = 0;
 
-  // Acts on all of the jobs that it can, and says why not for each of the others.
-  virtual std::vector<std::string> act(JobAction action, const std::vector<JobId>& ids) = 0;
+  // Acts at once on all of the jobs whose state allows it, and gives the others.
+  virtual std::vector<Unaffected> act(JobAction action, const std::vector<JobId>& ids) = 0;
 
   virtual MachineUse machine() = 0;
 };

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "config/instance.h"
+#include "os/fd.h"
+
+namespace gpuq {
+
+// A connection to the instance's daemon, which is started if need be. Fails with whatever stopped it
+// starting.
+os::Fd connect_or_start_daemon(const Instance& instance);
+
+}  // namespace gpuq

@@ -1,0 +1,88 @@
+#include "backend/preflight.h"
+
+#include <unistd.h>
+
+#include "job/record.h"
+#include "os/environment.h"
+#include "os/file.h"
+#include "os/spawn.h"
+#include "supervisor/job_start.h"
+#include "syntax/amounts.h"
+
+namespace gpuq {
+namespace {
+
+void check_size(std::string_view what, std::size_t size, Bytes limit, std::string_view fix) {
+  if (std::cmp_greater(size, limit))
+    fail("{} is larger than the limit of {}; {}", what, format_size(limit), fix);
+}
+
+void check_sizes(const Submission& submission) {
+  const auto& [spec, payload, hold] = submission;
+  check_size("the script", payload.script.size(), max_script_size, "keep data in files of its own");
+  check_size("the job's name", spec.name.size(), max_label_size, "shorten it");
+  check_size("the queue's name", spec.queue.size(), max_label_size, "shorten it");
+  std::size_t total = 0;
+  for (const auto& words : {payload.arguments, os::assignments(payload.environment)}) {
+    for (const auto& word : words) total += word.size() + 1;
+  }
+  check_size("the environment, with the arguments,", total, max_environment_size,
+             "unset what the job does not need");
+}
+
+void check_job_folder(const Path& folder) {
+  if (access((folder / ".").c_str(), X_OK) != 0) fail_errno("the job cannot run in {}", folder.native());
+}
+
+void check_output_file(const OutputFile& file, const JobSpec& spec) {
+  // Job 0 stands in for the job, whose number is not yet known.
+  const Path path = output_path(file, {.host = os::host_name(), .spec = spec});
+  std::error_code missing;
+  if (std::filesystem::is_directory(path, missing)) {
+    fail("the output file {} is a folder; name a file in it", path.native());
+  }
+  if (access(path.c_str(), W_OK) == 0) return;
+  if (errno != ENOENT) {
+    fail("cannot write the output file {}: {}. Choose another.", path.native(),
+         std::generic_category().message(errno));
+  }
+  const auto folder = path.parent_path();
+  if (access(folder.c_str(), W_OK | X_OK) == 0) return;
+  if (errno == ENOENT)
+    fail("the output folder {} does not exist; create it, or choose another", folder.native());
+  fail("cannot write output in {}: {}. Choose another folder.", folder.native(),
+       std::generic_category().message(errno));
+}
+
+void check_program(const Submission& submission) {
+  const auto& [spec, payload, hold] = submission;
+  const auto program =
+      payload.script.empty() ? payload.arguments.at(0) : interpreter_of(payload.script).at(0);
+  const auto path = payload.environment.find("PATH");
+  if (os::find_program(program, path == payload.environment.end() ? "/bin:/usr/bin" : path->second,
+                       spec.folder))
+    return;
+
+  if (!payload.script.empty())
+    fail("the script's #! line names '{}', which is not a program here; correct it", program);
+  std::error_code missing;
+  if (std::filesystem::is_regular_file(Path(spec.folder) / program, missing)) {
+    const bool executable = os::find_program(program, "", spec.folder).has_value();
+    if (executable) fail("'{0}' is not on PATH; write ./{0}", program);
+    fail("'{}' is not executable; run `chmod +x` on it", program);
+  }
+  fail("there is no script or program '{}'; check its name and PATH, or load its module first", program);
+}
+
+}  // namespace
+
+void preflight(const Submission& submission) {
+  const auto& spec = submission.spec;
+  check_sizes(submission);
+  check_job_folder(spec.folder);
+  check_output_file(spec.output, spec);
+  if (spec.errors) check_output_file(*spec.errors, spec);
+  check_program(submission);
+}
+
+}  // namespace gpuq

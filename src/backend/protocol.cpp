@@ -1,0 +1,93 @@
+#include "backend/protocol.h"
+
+#include <array>
+
+#include "machine/codec.h"
+#include "os/json.h"
+
+// NOLINTBEGIN(misc-use-internal-linkage): found by argument-dependent look-up.
+namespace gpuq {
+GPUQ_JSON_MEMBERS(Receipt, id, notices)
+GPUQ_JSON_MEMBERS(JobQuery, ids, finished_since, most_finished)
+GPUQ_JSON_MEMBERS(Unaffected, id, state)
+GPUQ_JSON_MEMBERS(GpuUse, job, obstacle)
+GPUQ_JSON_MEMBERS(MachineUse, snapshot, gpus)
+}  // namespace gpuq
+
+namespace gpuq::protocol {
+GPUQ_JSON_MEMBERS(Refusal, message, misfit)
+GPUQ_JSON_MEMBERS(DaemonStatus, pid, version, started, machine, running_jobs, waiting_jobs, problems)
+GPUQ_JSON_MEMBERS(Submit, request_id, submission)
+GPUQ_JSON_MEMBERS(Act, action, ids)
+GPUQ_JSON_MEMBERS(List, query)
+GPUQ_JSON_MEMBERS(Wait, id)
+// NOLINTEND(misc-use-internal-linkage)
+
+namespace {
+
+constexpr int protocol_version = 1;
+
+// In the order of the variants' alternatives.
+constexpr std::array call_kinds{"submit", "act", "list", "wait", "inspect", "status", "stop"};
+constexpr std::array reply_kinds{"refusal", "stopping", "receipt", "unaffected",
+                                 "jobs",    "job",      "machine", "status"};
+
+template <typename... Bodies>
+Json to_message(const std::variant<Bodies...>& any, const std::array<const char*, sizeof...(Bodies)>& kinds) {
+  Json message{{"version", protocol_version}, {"kind", kinds.at(any.index())}};
+  std::visit(
+      [&]<typename Body>(const Body& body) {
+        if constexpr (!std::is_empty_v<Body>) message["body"] = body;
+      },
+      any);
+  return message;
+}
+
+template <typename... Bodies>
+void from_message(const Json& message, const std::array<const char*, sizeof...(Bodies)>& kinds,
+                  std::variant<Bodies...>& any) {
+  auto kind = kinds.begin();
+  const auto read_if_named = [&]<typename Body>() {
+    if (message.at("kind") != *kind++) return false;
+    [[maybe_unused]] auto& body = any.template emplace<Body>();
+    if constexpr (!std::is_empty_v<Body>) message.at("body").get_to(body);
+    return true;
+  };
+  if (!(read_if_named.template operator()<Bodies>() || ...))
+    fail("unknown message {}", message.at("kind").dump());
+}
+
+}  // namespace
+
+std::string encode_call(const Call& call) {
+  auto message = to_message(call.body, call_kinds);
+  message["machine"] = call.machine;
+  return os::encode(std::move(message)) + '\n';
+}
+
+std::string encode_reply(const Reply& reply) {
+  return os::encode(to_message(reply, reply_kinds)) + '\n';
+}
+
+Call decode_call(std::string_view line) {
+  const auto message = os::decode(line);
+  const auto& kind = message.at("kind");
+  if (message.at("version") != protocol_version && kind != "status" && kind != "stop") {
+    fail(
+        "the daemon is gpuq {}, which this command cannot talk to. Run `gpuq daemon stop` and try again; "
+        "running jobs carry on.",
+        GPUQ_VERSION);
+  }
+  Call call;
+  from_message(message, call_kinds, call.body);
+  message.value("machine", Json()).get_to(call.machine);
+  return call;
+}
+
+Reply decode_reply(std::string_view line) {
+  Reply reply;
+  from_message(os::decode(line), reply_kinds, reply);
+  return reply;
+}
+
+}  // namespace gpuq::protocol

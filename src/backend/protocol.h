@@ -1,0 +1,84 @@
+#pragma once
+
+// What a command and the daemon say to each other. A connection carries one call and one reply, each a line
+// of JSON. Every call may be repeated if its reply is lost.
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "backend/backend.h"
+
+namespace gpuq::protocol {
+
+// The largest script and environment fit, even if JSON spends six bytes on each of theirs.
+inline constexpr Bytes max_call_size = 40 * mebibyte;
+
+struct Refusal {
+  std::string message{};
+  std::optional<Misfit> misfit{};
+};
+
+// The daemon was told to stop, so a command that was waiting should not start another.
+struct Stopping {};
+
+struct DaemonStatus {
+  int pid = 0;
+  std::string version{};
+  Time started{};
+  std::string machine{};  // As in Machine::source.
+  std::size_t running_jobs = 0;
+  std::size_t waiting_jobs = 0;  // With the held ones.
+  std::vector<std::string> problems{};
+};
+
+struct Submit {
+  using Result = Receipt;
+  std::string request_id{};  // Random. The daemon answers a repeat with the job that it made the first time.
+  Submission submission{};
+};
+
+struct Act {
+  using Result = std::vector<Unaffected>;
+  JobAction action{};
+  std::vector<JobId> ids{};
+};
+
+struct List {
+  using Result = std::vector<JobRecord>;
+  JobQuery query{};
+};
+
+struct Wait {
+  using Result = JobRecord;
+  JobId id{};
+};
+
+struct Inspect {
+  using Result = MachineUse;
+};
+
+// These two keep their form in every version, so that any gpuq can stop any daemon.
+struct Status {
+  using Result = DaemonStatus;
+};
+struct Stop {
+  using Result = DaemonStatus;
+};
+
+struct Call {
+  std::variant<Submit, Act, List, Wait, Inspect, Status, Stop> body;
+  std::optional<std::string> machine{};  // The caller's GPUQ_MACHINE.
+};
+
+using Reply = std::variant<Refusal, Stopping, Receipt, std::vector<Unaffected>, std::vector<JobRecord>,
+                           JobRecord, MachineUse, DaemonStatus>;
+
+std::string encode_call(const Call& call);
+std::string encode_reply(const Reply& reply);
+Call decode_call(std::string_view line);
+Reply decode_reply(std::string_view line);
+
+}  // namespace gpuq::protocol

@@ -1,0 +1,126 @@
+#include "backend/service.h"
+
+#include <unistd.h>
+
+#include <cctype>
+
+#include "os/error.h"
+#include "os/spawn.h"
+#include "syntax/text.h"
+
+namespace gpuq {
+namespace {
+
+// Nothing if the command succeeded.
+std::optional<std::string> complaint_of(const Words& command) {
+  const auto errors = os::memory_file("");
+  try {
+    if (os::wait_for(os::spawn({command[0], command, {{STDERR_FILENO, errors.get()}}})) == 0)
+      return std::nullopt;
+  } catch (const Error& error) {
+    return error.what();
+  }
+  lseek(errors.get(), 0, SEEK_SET);
+  return std::string(trim(os::read_all(errors.get())));
+}
+
+std::string escape_all_but(std::string_view punctuation, std::string_view text) {
+  std::string escaped;
+  for (const unsigned char byte : text) {
+    const bool plain =
+        std::isalnum(byte) != 0 || punctuation.find(static_cast<char>(byte)) != std::string::npos;
+    escaped += plain ? std::string(1, static_cast<char>(byte)) : fmt::format("\\x{:02x}", byte);
+  }
+  return escaped;
+}
+
+// systemd expands %-specifiers after it has undone the quoting.
+std::string unit_word(std::string_view text) {
+  std::string doubled;
+  for (const char letter : text) doubled.append(letter == '%' ? 2 : 1, letter);
+  return '"' + escape_all_but("/._-=%", doubled) + '"';
+}
+
+}  // namespace
+
+Path service_file(const Instance& instance) {
+  auto name = "gpuq-" + escape_all_but(".-", os::host_name());
+  if (instance.is_private) {
+    for (const auto& part : instance.state.relative_path()) name += '-' + escape_all_but("._", part.native());
+  } else if (instance.machine) {
+    name += ".simulated";
+  }
+  return user_config_folder() / "systemd/user" / (name + ".service");
+}
+
+std::string service_text(const Instance& instance, const Path& program) {
+  auto variables = instance.variables();
+  for (const char* name : {"XDG_CONFIG_HOME", "XDG_STATE_HOME"}) {
+    if (const auto value = os::variable(name)) variables[name] = *value;
+  }
+  std::string environment;
+  for (const auto& word : os::assignments(variables))
+    environment += fmt::format("Environment={}\n", unit_word(word));
+  return fmt::format(
+      "# Written by `gpuq daemon enable`; `gpuq daemon disable` removes it.\n"
+      "[Unit]\n"
+      "Description=gpuq batch queue\n"
+      "# The home folder may be mounted on other hosts too.\n"
+      "ConditionHost={}\n\n"
+      "[Service]\n"
+      "ExecStart={} daemon run --log\n"
+      "{}"
+      "Restart=on-failure\n"
+      "RestartSec=2\n"
+      "# Jobs outlive the daemon, and one job's lack of memory is no reason to stop it.\n"
+      "KillMode=process\n"
+      "OOMPolicy=continue\n"
+      "Delegate=yes\n"
+      "TasksMax=infinity\n\n"
+      "[Install]\n"
+      "WantedBy=default.target\n",
+      trim(os::read_file("/proc/sys/kernel/hostname")), unit_word(program.native()), environment);
+}
+
+Words enable_service(const Instance& instance) {
+  if (const auto complaint = complaint_of({"systemctl", "--user", "show-environment"})) {
+    fail(
+        "there is no systemd user manager to keep the daemon running ({}). Log in directly, not through su "
+        "or "
+        "sudo. Without systemd, add `@reboot {} daemon start` with `crontab -e`.",
+        *complaint, shell_quote(std::filesystem::read_symlink(os::this_program).native()));
+  }
+  const auto file = service_file(instance);
+  std::filesystem::create_directories(file.parent_path());
+  os::write_file(file, service_text(instance, std::filesystem::read_symlink(os::this_program)), 0644);
+  if (const auto complaint = complaint_of({"systemctl", "--user", "enable", file.filename()})) {
+    std::filesystem::remove(file);
+    fail("systemd would not enable {}: {}", file.native(), *complaint);
+  }
+  const auto complaint = complaint_of({"loginctl", "--no-ask-password", "enable-linger", os::user_name()});
+  if (!complaint) return {};
+  return {
+      fmt::format("the daemon and its jobs will end when you log out, until an administrator runs "
+                  "`loginctl enable-linger {}` ({})",
+                  os::user_name(), *complaint)};
+}
+
+bool disable_service(const Instance& instance) {
+  const auto file = service_file(instance);
+  if (!std::filesystem::exists(file)) return false;
+  if (const auto complaint = complaint_of({"systemctl", "--user", "disable", file.filename()})) {
+    fail("systemd would not disable {}: {}", file.native(), *complaint);
+  }
+  return std::filesystem::remove(file);
+}
+
+bool start_service(const Instance& instance) {
+  // GPUQ_HOME is enough to run a queue, and then there is nowhere to look for a unit.
+  if (!os::variable("HOME")) return false;
+  const auto file = service_file(instance);
+  std::error_code unreadable;
+  return std::filesystem::exists(file, unreadable) &&
+         !complaint_of({"systemctl", "--user", "start", file.filename()});
+}
+
+}  // namespace gpuq

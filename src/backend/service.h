@@ -1,0 +1,26 @@
+#pragma once
+
+// The systemd user unit that keeps a personal daemon going through logouts and reboots.
+
+#include <string>
+#include <vector>
+
+#include "config/instance.h"
+
+namespace gpuq {
+
+// Where the instance's unit is, if it is enabled.
+Path service_file(const Instance& instance);
+
+std::string service_text(const Instance& instance, const Path& program);
+
+// Writes and enables the unit, without starting it. Gives warnings.
+std::vector<std::string> enable_service(const Instance& instance);
+
+// False if it was not enabled. The daemon is left running.
+bool disable_service(const Instance& instance);
+
+// False if the unit is not enabled, or systemd would not start it.
+bool start_service(const Instance& instance);
+
+}  // namespace gpuq
