@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+
+#include "backend/protocol.h"
+#include "daemon/state.h"
+
+namespace gpuq::daemon {
+
+// Carries out a call that changes the queue, and gives the reply to send once that has been committed.
+// Nothing for a call that only asks.
+std::optional<protocol::Reply> carry_out(const protocol::Call& call, State& state);
+
+}  // namespace gpuq::daemon

@@ -1,0 +1,59 @@
+#include "daemon/clients.h"
+
+#include <unistd.h>
+
+#include "os/socket.h"
+#include "syntax/amounts.h"
+
+namespace gpuq::daemon {
+
+void Client::answer(const protocol::Reply& reply) {
+  reply_ = protocol::encode_reply(reply);
+  call_.reset();
+  write();
+}
+
+void Client::watch(os::Poller& poller) {
+  if (reply_.empty()) {
+    poller.on_readable(socket_.get(), [this] { read(); });
+  } else {
+    poller.on_writable(socket_.get(), [this] { write(); });
+  }
+}
+
+void Client::read() {
+  // After its call, all that a client can do is to hang up.
+  if (call_ || !os::read_some(socket_.get(), received_)) {
+    call_.reset();
+    socket_.close();
+    return;
+  }
+  try {
+    if (std::cmp_greater(received_.size(), protocol::max_call_size)) {
+      fail("the message is larger than the limit of {}", format_size(protocol::max_call_size));
+    }
+    if (received_.ends_with('\n')) call_ = protocol::decode_call(std::exchange(received_, {}));
+  } catch (const std::exception& error) {
+    answer(protocol::Refusal{error.what()});
+  }
+}
+
+void Client::write() {
+  const auto count = os::send_some(socket_, std::string_view(reply_).substr(sent_));
+  sent_ += count.value_or(0);
+  if (!count || sent_ == reply_.size()) socket_.close();
+}
+
+Clients::Clients(const Path& socket) : listener_(os::listen_at(socket)) {}
+
+void Clients::watch(os::Poller& poller) {
+  clients_.remove_if([](const Client& client) { return client.is_done(); });
+  for (auto& client : clients_) client.watch(poller);
+  // Further callers wait in the socket's backlog, which leaves descriptors for the jobs.
+  if (std::cmp_greater(clients_.size(), sysconf(_SC_OPEN_MAX) / 2)) return;
+  poller.on_readable(listener_.get(), [this] {
+    if (auto socket = os::accept_from(listener_)) clients_.emplace_back(std::move(socket));
+  });
+}
+
+}  // namespace gpuq::daemon

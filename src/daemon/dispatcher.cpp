@@ -1,0 +1,178 @@
+#include "daemon/dispatcher.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "daemon/transitions.h"
+#include "supervisor/lease.h"
+
+namespace gpuq::daemon {
+namespace {
+
+// How long everything else may wait for the driver: before a start, and when a person has asked.
+constexpr Milliseconds dispatch_patience{250};
+constexpr Seconds inspect_patience{5};
+
+// Nothing announces the end of a process outside the queue.
+constexpr Seconds obstacle_interval{2};
+
+std::string obstacle_in(const GpuStatus& status) {
+  if (!status.problem.empty()) return status.problem;
+  if (status.processes.empty()) return "";
+  const auto& first = status.processes.front();
+  return fmt::format(
+      "is in use by pid {}{}{}, outside the queue", first.pid,
+      first.name.empty() ? "" : " (" + first.name + ")",
+      status.processes.size() > 1 ? fmt::format(" and {} more", status.processes.size() - 1) : "");
+}
+
+bool uses_gpus(const Plan& plan) {
+  return std::ranges::any_of(plan.starts, [](const Start& start) { return !start.allocation.gpus.empty(); });
+}
+
+}  // namespace
+
+Dispatcher::Dispatcher(const std::optional<std::string>& description, Queue& queue, const Settings& settings)
+    : queue_(queue), settings_(settings), hardware_(description) {
+  find_obstacles();
+}
+
+std::vector<Launch> Dispatcher::dispatch() {
+  const bool just_looked = hardware_.take_late_answer();
+  if (just_looked) find_obstacles();
+  auto plan = scheduler_->plan(situation());
+  const bool look_is_due =
+      cards_are_worth_watching() && os::SteadyClock::now() >= last_look_ + obstacle_interval;
+  if (!machine().simulated() && !just_looked && (uses_gpus(plan) || look_is_due)) {
+    look(dispatch_patience);
+    plan = scheduler_->plan(situation());
+  }
+  // Each failure rules out a card, so this ends.
+  auto launches = lease_cards(plan);
+  while (!launches) launches = lease_cards(plan = scheduler_->plan(situation()));
+
+  const auto now = current_time();
+  for (std::size_t at = 0; at < plan.starts.size(); ++at) {
+    auto& start = plan.starts[at];
+    launches->at(at).visible_devices = visible_devices(start);
+    queue_.change(start.job, [&](JobRecord& job) { begin_attempt(job, start, now); });
+  }
+  for (const auto id : plan.began_links_wait)
+    queue_.change(id, [&](JobRecord& job) { job.links_wait_began = now; });
+  reconsider_at_ = plan.reconsider_at;
+  return std::move(*launches);
+}
+
+std::optional<Misfit> Dispatcher::misfit(const Request& request) {
+  if (request.gpus > 0 && machine().gpus.empty())
+    look(inspect_patience);  // The driver may have come up since.
+  return scheduler_->misfit(request);
+}
+
+std::map<JobId, WaitReason> Dispatcher::explain(const std::vector<JobId>& waiting_jobs) const {
+  return scheduler_->explain(situation(), waiting_jobs);
+}
+
+MachineUse Dispatcher::inspect() {
+  look(inspect_patience);
+  MachineUse use{hardware_.snapshot(), std::vector<GpuUse>(machine().gpus.size())};
+  if (!hardware_.doubt().empty()) use.snapshot.status.assign(use.gpus.size(), {});
+  const auto holders = card_holders();
+  for (const auto& gpu : machine().gpus) {
+    if (holders.contains(gpu.uuid)) use.gpus[gpu.index].job = holders.at(gpu.uuid);
+    if (obstacles_.contains(gpu.index)) use.gpus[gpu.index].obstacle = obstacles_.at(gpu.index);
+  }
+  reconsider_at_ = current_time();  // What was seen may let a job start.
+  return use;
+}
+
+void Dispatcher::watch(os::Poller& poller) {
+  hardware_.watch(poller);
+}
+
+std::optional<os::Instant> Dispatcher::next_try() const {
+  std::optional<os::Instant> next;
+  if (reconsider_at_) next = os::SteadyClock::now() + (*reconsider_at_ - current_time());
+  if (cards_are_worth_watching())
+    next = std::min(next.value_or(os::Instant::max()), last_look_ + obstacle_interval);
+  return next;
+}
+
+Situation Dispatcher::situation() const {
+  return {queue_.waiting(), queue_.running(), obstacles_, current_time(), settings_.links_wait};
+}
+
+std::map<std::string, JobId> Dispatcher::card_holders() const {
+  std::map<std::string, JobId> holders;
+  for (const auto& [id, job] : queue_.running()) {
+    for (const auto& uuid : job.allocation->gpu_uuids) holders.emplace(uuid, id);
+  }
+  return holders;
+}
+
+bool Dispatcher::cards_are_worth_watching() const {
+  return queue_.gpu_jobs_wait() && !machine().simulated() && (!obstacles_.empty() || machine().gpus.empty());
+}
+
+void Dispatcher::look(Milliseconds patience) {
+  hardware_.look(patience);
+  find_obstacles();
+}
+
+void Dispatcher::find_obstacles() {
+  last_look_ = os::SteadyClock::now();
+  if (scheduled_machine_ != machine()) scheduler_ = first_come_first_served(scheduled_machine_ = machine());
+  obstacles_.clear();
+  if (machine().simulated()) return;
+  const auto holders = card_holders();
+  for (const auto& gpu : machine().gpus) {
+    if (holders.contains(gpu.uuid)) continue;
+    if (!hardware_.doubt().empty()) {
+      obstacles_[gpu.index] = "cannot be checked: " + hardware_.doubt();
+    } else if (auto obstacle = obstacle_in(hardware_.snapshot().status.at(gpu.index)); !obstacle.empty()) {
+      obstacles_[gpu.index] = std::move(obstacle);
+    } else {
+      lease(gpu);  // Let go at once: this only asks whether it can be had.
+    }
+  }
+}
+
+// Empty, with the reason among the obstacles, if the card cannot be had.
+os::Fd Dispatcher::lease(const Gpu& gpu) {
+  try {
+    if (auto lease = try_lease(gpu, settings_.lease_folder)) return lease;
+    obstacles_[gpu.index] = "is held by a job in another gpuq queue";
+  } catch (const Error& error) {
+    obstacles_[gpu.index] = fmt::format("cannot be leased: {}", error.what());
+  }
+  return {};
+}
+
+std::optional<std::vector<Launch>> Dispatcher::lease_cards(const Plan& plan) {
+  std::vector<Launch> launches;
+  for (const auto& start : plan.starts) {
+    auto& launch = launches.emplace_back(Launch{start.job});
+    if (machine().simulated()) continue;
+    for (const int card : start.allocation.gpus) {
+      if (!launch.leases.emplace_back(lease(machine().gpus.at(card)))) return std::nullopt;
+    }
+  }
+  return launches;
+}
+
+std::string Dispatcher::visible_devices(Start& start) const {
+  const auto& given = start.allocation;
+  const auto is_unwell = [](const GpuStatus& status) { return !status.problem.empty(); };
+  if (!given.gpus.empty() && std::ranges::any_of(hardware_.snapshot().status, is_unwell)) {
+    start.notices.emplace_back(
+        "CUDA_VISIBLE_DEVICES holds UUIDs, since an unusable card may shift CUDA's numbers");
+    return fmt::format("{}", fmt::join(given.gpu_uuids, ","));
+  }
+  std::vector<int> numbers(given.gpus.size());
+  std::ranges::transform(given.gpus, numbers.begin(),
+                         [&](int card) { return machine().gpus.at(card).cuda_index; });
+  return fmt::format("{}", fmt::join(numbers, ","));
+}
+
+}  // namespace gpuq::daemon

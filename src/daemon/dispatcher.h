@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backend/backend.h"
+#include "config/settings.h"
+#include "daemon/hardware.h"
+#include "daemon/queue.h"
+#include "daemon/supervisors.h"
+
+namespace gpuq::daemon {
+
+// Puts the scheduler's plans to the test of the real cards, and marks the jobs that pass as running.
+class Dispatcher {
+ public:
+  Dispatcher(const std::optional<std::string>& description, Queue& queue, const Settings& settings);
+
+  const Machine& machine() const { return hardware_.machine(); }
+
+  // The launches are for after the commit.
+  std::vector<Launch> dispatch();
+
+  std::optional<Misfit> misfit(const Request& request);
+  std::map<JobId, WaitReason> explain(const std::vector<JobId>& waiting_jobs) const;
+  MachineUse inspect();
+
+  void watch(os::Poller& poller);
+
+  // When `dispatch` could start something although nothing else has happened.
+  std::optional<os::Instant> next_try() const;
+
+ private:
+  Situation situation() const;
+  std::map<std::string, JobId> card_holders() const;
+  bool cards_are_worth_watching() const;
+  void look(Milliseconds patience);
+  void find_obstacles();
+  os::Fd lease(const Gpu& gpu);
+  std::optional<std::vector<Launch>> lease_cards(const Plan& plan);
+  std::string visible_devices(Start& start) const;
+
+  Queue& queue_;
+  const Settings& settings_;
+  Hardware hardware_;
+  Machine scheduled_machine_;
+  std::unique_ptr<Scheduler> scheduler_;
+  std::map<int, std::string> obstacles_;
+  os::Instant last_look_;
+  std::optional<Time> reconsider_at_;
+};
+
+}  // namespace gpuq::daemon

@@ -1,0 +1,156 @@
+#include "daemon/loop.h"
+
+#include <algorithm>
+#include <csignal>
+
+#include "daemon/changes.h"
+#include "daemon/log.h"
+#include "daemon/questions.h"
+#include "daemon/transitions.h"
+#include "syntax/text.h"
+
+namespace gpuq::daemon {
+namespace {
+
+constexpr Seconds retry_interval{2};
+
+// The wall clock may be set while the daemon sleeps.
+constexpr Milliseconds longest_calendar_sleep = std::chrono::hours(1);
+
+bool changes_queue(const Client& client) {
+  return client.call() && (std::holds_alternative<protocol::Submit>(client.call()->body) ||
+                           std::holds_alternative<protocol::Act>(client.call()->body));
+}
+
+}  // namespace
+
+Loop::Loop(const Instance& instance)
+    : signals_({SIGTERM, SIGINT, SIGHUP, SIGPIPE}),
+      tenancy_(instance),
+      state_(instance),
+      clients_(instance.socket()) {}
+
+void Loop::run() {
+  log(fmt::format("gpuq {} started, with {} running", GPUQ_VERSION,
+                  count_of(state_.queue.running().size(), "job")));
+  while (!tenancy_.has_lapsed()) {
+    reread_settings();
+    const auto [replies, launches] = decide();
+    for (const auto& [client, reply] : replies) client->answer(reply);
+    for (const auto& launch : launches) state_.supervisors.launch(launch);
+    state_.supervisors.follow_queue();
+    answer_questions();
+    if (state_.stopping) break;
+    sleep();
+  }
+  clients_.stop_listening();
+  for (auto& client : clients_) {
+    if (client.call()) client.answer(protocol::Stopping{});
+  }
+  log(tenancy_.has_lapsed() ? "stopped, because the state folder was removed" : "stopped");
+}
+
+void Loop::sleep() {
+  os::Poller poller;
+  poller.on_readable(signals_.fd(), [&] {
+    while (const auto signal = signals_.next()) state_.stopping |= signal == SIGTERM || signal == SIGINT;
+  });
+  tenancy_.watch(poller);
+  clients_.watch(poller);
+  state_.supervisors.watch(poller);
+  state_.dispatcher.watch(poller);
+  if (is_paused()) {
+    poller.wake_by(state_.pause->until);
+  } else {
+    poller.wake_by(state_.supervisors.next_news());
+    poller.wake_by(state_.dispatcher.next_try());
+    if (next_scratch_expiry_) {
+      const auto left =
+          std::clamp(*next_scratch_expiry_ - current_time(), Milliseconds(0), longest_calendar_sleep);
+      poller.wake_by(os::SteadyClock::now() + left);
+    }
+  }
+  poller.wait();
+}
+
+void Loop::reread_settings() {
+  try {
+    state_.settings = read_settings(state_.instance.settings_file);
+    state_.settings_problem.clear();
+  } catch (const std::exception& error) {
+    if (std::exchange(state_.settings_problem, error.what()) != error.what()) log(error.what());
+  }
+}
+
+Loop::Decisions Loop::decide() {
+  Decisions decisions;
+  try {
+    if (!is_paused()) record_results();
+    for (auto& client : clients_) {
+      auto reply = client.call() ? carry_out(*client.call(), state_) : std::nullopt;
+      if (reply) decisions.replies.emplace_back(&client, std::move(*reply));
+    }
+    if (!is_paused() && !state_.stopping) {
+      decisions.launches = state_.dispatcher.dispatch();
+      expire_scratch();
+    }
+    state_.queue.commit();
+    if (!is_paused()) state_.pause.reset();
+  } catch (const StoreError& error) {
+    state_.queue.roll_back();
+    next_scratch_expiry_ = Time{};
+    pause(fmt::format("the queue cannot be saved ({})", error.what()));
+    decisions = {};
+    for (auto& client : clients_) {
+      if (changes_queue(client))
+        client.answer(protocol::Refusal{state_.pause->cause + "; nothing was changed"});
+    }
+  }
+  return decisions;
+}
+
+void Loop::record_results() {
+  const auto now = current_time();
+  for (const auto& ended : state_.supervisors.results()) {
+    const auto& [id, result] = ended;
+    state_.queue.change(id, [&](JobRecord& job) { end_attempt(job, ended.second, now); });
+    if (!result.obstacle.empty()) pause(result.obstacle);
+    if (result.kept_scratch.empty()) continue;
+    state_.queue.store().keep_scratch({id, result.outcome->ended + state_.settings.scratch_keep});
+    next_scratch_expiry_ = Time{};
+  }
+}
+
+void Loop::expire_scratch() {
+  auto& store = state_.queue.store();
+  if (!next_scratch_expiry_ || *next_scratch_expiry_ > current_time()) return;
+  auto oldest = store.oldest_scratch();
+  if (oldest && oldest->expires <= current_time()) {
+    discard_scratch(store.find(oldest->job).value());
+    store.forget_scratch(oldest->job);
+    oldest = store.oldest_scratch();
+  }
+  next_scratch_expiry_ = oldest ? std::optional(oldest->expires) : std::nullopt;
+}
+
+void Loop::answer_questions() {
+  for (auto& client : clients_) {
+    try {
+      if (const auto reply = client.call() ? answer(*client.call(), state_) : std::nullopt)
+        client.answer(*reply);
+    } catch (const Error& error) {
+      client.answer(protocol::Refusal{error.what()});
+    }
+  }
+}
+
+void Loop::pause(std::string cause) {
+  if (std::exchange(logged_pause_, cause) != cause) log("paused: " + cause);
+  state_.pause = {std::move(cause), os::SteadyClock::now() + retry_interval};
+}
+
+bool Loop::is_paused() const {
+  return state_.pause && os::SteadyClock::now() < state_.pause->until;
+}
+
+}  // namespace gpuq::daemon

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "config/instance.h"
+#include "config/settings.h"
+#include "daemon/dispatcher.h"
+#include "daemon/queue.h"
+#include "daemon/supervisors.h"
+
+namespace gpuq::daemon {
+
+// All that a daemon knows, shared by its loop and its answers to calls.
+struct State {
+  explicit State(Instance own) : instance(std::move(own)) {}
+
+  Instance instance;
+  Time started = current_time();
+  std::string user = os::user_name();
+  Settings settings = read_settings(instance.settings_file);
+  std::string settings_problem;  // While the file is wrong, the last good settings hold.
+  Queue queue{instance.database()};
+  Dispatcher dispatcher{instance.machine, queue, settings};
+  Supervisors supervisors{instance.attempts(), queue, settings};
+
+  // Set when a start or a commit has failed for a reason that is no job's fault, such as a full disk.
+  struct Pause {
+    std::string cause;
+    os::Instant until;
+  };
+  std::optional<Pause> pause;
+  bool stopping = false;
+};
+
+}  // namespace gpuq::daemon

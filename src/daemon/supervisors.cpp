@@ -1,0 +1,153 @@
+#include "daemon/supervisors.h"
+
+#include <unistd.h>
+
+#include <set>
+
+#include "daemon/log.h"
+#include "os/socket.h"
+#include "os/spawn.h"
+
+namespace gpuq::daemon {
+namespace {
+
+constexpr Seconds inquiry_interval{5};
+
+void remove_attempt(const Path& folder) {
+  std::error_code left_for_the_next_start;
+  std::filesystem::remove_all(folder, left_for_the_next_start);
+}
+
+}  // namespace
+
+Supervisors::Supervisors(Path attempts_folder, Queue& queue, const Settings& settings)
+    : folder_(std::move(attempts_folder)), queue_(queue), settings_(settings) {
+  os::make_private_folder(folder_);
+  std::set<Path> current;
+  for (const auto& [id, job] : queue_.running()) {
+    current.insert(contacts_.emplace(id, Contact{attempt_of(job)}).first->second.attempt.folder());
+  }
+  for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
+    if (!current.contains(entry) && !os::connect_to(Attempt(entry).control_socket())) remove_attempt(entry);
+  }
+}
+
+void Supervisors::launch(const Launch& launch) {
+  const auto& job = queue_.running().at(launch.job);
+  auto& contact =
+      contacts_.insert_or_assign(job.id, Contact{.attempt = attempt_of(job), .launched_here = true})
+          .first->second;
+  try {
+    spawn({.job = job,
+           .payload = queue_.store().payload(job.id),
+           .visible_devices = launch.visible_devices,
+           .scratch_roots = {settings_.scratch.begin(), settings_.scratch.end()},
+           .bind = settings_.bind},
+          launch.leases, contact);
+  } catch (const Error& error) {
+    contact.result = {.obstacle = error.what()};
+  }
+}
+
+void Supervisors::follow_queue() {
+  for (auto entry = contacts_.begin(); entry != contacts_.end();) {
+    auto& [id, contact] = *entry;
+    const auto job = queue_.running().find(id);
+    if (job == queue_.running().end()) {
+      remove_attempt(contact.attempt.folder());
+      entry = contacts_.erase(entry);
+      continue;
+    }
+    if (job->second.cancel_requested && contact.control && !std::exchange(contact.cancel_sent, true)) {
+      os::send_some(contact.control, cancel_message);
+    }
+    ++entry;
+  }
+}
+
+std::map<JobId, AttemptResult> Supervisors::results() {
+  std::map<JobId, AttemptResult> over;
+  for (auto& [id, contact] : contacts_) {
+    if (!contact.control && !contact.result && os::SteadyClock::now() >= contact.next_inquiry) {
+      try {
+        inquire(queue_.running().at(id), contact);
+      } catch (const std::exception& error) {
+        log(fmt::format("job {} keeps its cards for now: {}", id, error.what()));
+        contact.next_inquiry = os::SteadyClock::now() + inquiry_interval;
+      }
+    }
+    if (contact.result) over.emplace(id, *contact.result);
+  }
+  return over;
+}
+
+std::vector<std::string> Supervisors::scratch_of(JobId running_job) const {
+  std::vector<std::string> paths;
+  const auto mark = contacts_.at(running_job).attempt.start_mark().value_or(StartMark{});
+  for (const auto& folder : mark.scratch) paths.push_back(folder.path);
+  return paths;
+}
+
+void Supervisors::watch(os::Poller& poller) {
+  for (auto& [id, contact] : contacts_) {
+    // A supervisor says nothing, so there is something to read only when it has gone.
+    if (contact.control)
+      poller.on_readable(contact.control.get(), [control = &contact.control] { control->close(); });
+  }
+}
+
+std::optional<os::Instant> Supervisors::next_news() const {
+  std::optional<os::Instant> next;
+  for (const auto& [id, contact] : contacts_) {
+    if (contact.control) continue;
+    next = std::min(next.value_or(os::Instant::max()), contact.result ? os::Instant{} : contact.next_inquiry);
+  }
+  return next;
+}
+
+Attempt Supervisors::attempt_of(const JobRecord& job) const {
+  return {folder_, job.id, job.token};
+}
+
+// The order matters: once nobody listens, the folder can no longer change.
+void Supervisors::inquire(const JobRecord& job, Contact& contact) {
+  const auto& attempt = contact.attempt;
+  contact.cancel_sent = false;
+  contact.control = os::connect_to(attempt.control_socket());
+  if (contact.control) return;
+  contact.result = attempt.result();
+  if (contact.result) return;
+
+  if (!attempt.has_started() && job.boot_id == os::boot_id()) {
+    contact.result = {.obstacle =
+                          contact.launched_here ? "a supervisor ended before it could start its job" : ""};
+    return;
+  }
+  // Heirs that keep dying are replaced slowly.
+  if (std::exchange(contact.inherited, true))
+    contact.next_inquiry = os::SteadyClock::now() + inquiry_interval;
+  log(fmt::format("job {} has lost its supervisor; another will end what is left of it", job.id));
+  spawn({.job = job, .inherit = true}, {}, contact);
+}
+
+void Supervisors::spawn(Orders orders, const std::vector<os::Fd>& leases, Contact& contact) const {
+  orders.attempt_folder = contact.attempt.folder();
+  orders.kill_wait = settings_.kill_wait;
+  orders.leases = static_cast<int>(leases.size());
+  const auto input = os::memory_file(encode_orders(orders));
+
+  // The socket listens before the supervisor exists, so there is no moment at which a live one looks dead.
+  os::make_private_folder(contact.attempt.folder());
+  const auto listener = os::listen_at(contact.attempt.control_socket());
+  auto control = os::connect_to(contact.attempt.control_socket());
+  os::Spawn supervisor{
+      .program = os::this_program,
+      .arguments = {"gpuq", "supervise", fmt::format("{}", orders.job.id)},
+      .descriptors = {
+          {STDIN_FILENO, input.get()}, {STDERR_FILENO, STDERR_FILENO}, {control_socket_fd, listener.get()}}};
+  for (int fd = first_lease_fd; const auto& lease : leases) supervisor.descriptors[fd++] = lease.get();
+  os::spawn(supervisor);
+  contact.control = std::move(control);
+}
+
+}  // namespace gpuq::daemon

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/settings.h"
+#include "daemon/queue.h"
+#include "os/poller.h"
+#include "supervisor/attempt.h"
+#include "supervisor/orders.h"
+
+namespace gpuq::daemon {
+
+struct Launch {
+  JobId job{};
+  std::string visible_devices{};
+  std::vector<os::Fd> leases{};
+};
+
+// The daemon's side of each running job. All that it knows comes from the committed queue and the attempt
+// folders, so a daemon that has just started takes the same path as one that launched the job itself.
+class Supervisors {
+ public:
+  Supervisors(Path attempts_folder, Queue& queue, const Settings& settings);
+
+  // Only after a commit.
+  void launch(const Launch& launch);
+
+  // Only after a commit: passes on cancellations, and clears away the attempts of jobs that no longer run.
+  void follow_queue();
+
+  // The attempts that are over, for as long as the queue shows their jobs as running.
+  std::map<JobId, AttemptResult> results();
+
+  std::vector<std::string> scratch_of(JobId running_job) const;
+
+  void watch(os::Poller& poller);
+
+  // When `results` could have more although no descriptor has stirred.
+  std::optional<os::Instant> next_news() const;
+
+ private:
+  struct Contact {
+    Attempt attempt;
+    os::Fd control{};  // Connected while a supervisor lives.
+    std::optional<AttemptResult> result{};
+    bool launched_here = false;
+    bool inherited = false;
+    bool cancel_sent = false;
+    os::Instant next_inquiry{};
+  };
+
+  Attempt attempt_of(const JobRecord& job) const;
+  void inquire(const JobRecord& job, Contact& contact);
+  void spawn(Orders orders, const std::vector<os::Fd>& leases, Contact& contact) const;
+
+  Path folder_;
+  Queue& queue_;
+  const Settings& settings_;
+  std::map<JobId, Contact> contacts_;
+};
+
+}  // namespace gpuq::daemon
