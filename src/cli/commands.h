@@ -10,11 +10,22 @@ namespace gpuq::cli {
 int check(const Words& words);
 
 // Following and controlling jobs.
+int jobs(const Words& words);
+int show(const Words& words);
+int logs(const Words& words);
+int wait(const Words& words);
+int why(const Words& words);
+int cancel(const Words& words);
+int hold(const Words& words);
+int release(const Words& words);
 
 // The machine.
 int topo(const Words& words);
+int gpus(const Words& words);
 int probe(const Words& words);
 
 // Setting up.
+int daemon(const Words& words);
+int supervise(const Words& words);
 
 }  // namespace gpuq::cli

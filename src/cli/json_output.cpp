@@ -9,4 +9,8 @@ void print_json(const Json& value) {
   fmt::print("{}\n", value.dump(2, ' ', true, Json::error_handler_t::replace));
 }
 
+Json text_or_null(const std::string& text) {
+  return text.empty() ? Json() : Json(text);
+}
+
 }  // namespace gpuq::cli

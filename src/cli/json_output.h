@@ -9,4 +9,7 @@ namespace gpuq::cli {
 // The answer to --json. Bytes that are not UTF-8 are shown as U+FFFD.
 void print_json(const Json& value);
 
+// What is not known is null, never empty.
+Json text_or_null(const std::string& text);
+
 }  // namespace gpuq::cli

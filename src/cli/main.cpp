@@ -21,14 +21,25 @@ const std::vector<Command> commands{
     {"check", check, "show what a script asks for, without submitting it"},
 
     // Following and controlling jobs.
+    {"jobs", jobs, "list jobs"},
+    {"show", show, "show one job in full"},
+    {"logs", logs, "print or follow a job's output"},
+    {"why", why, "say why a job waits, or why it ended"},
+    {"wait", wait, "wait for jobs to finish"},
+    {"cancel", cancel, "cancel jobs"},
+    {"hold", hold, "keep jobs from starting"},
+    {"release", release, "let held jobs start"},
 
     // The machine.
     {"topo", topo, "draw the machine, and say which cards can work together"},
+    {"gpus", gpus, "list the cards, and who holds them"},
 
     // Setting up.
+    {"daemon", daemon, "start, stop or enable your daemon"},
 
     // Started by gpuq itself.
     {"probe", probe, ""},
+    {"supervise", supervise, ""},
 };
 
 void print_overview() {

@@ -1,0 +1,149 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "backend/daemon_client.h"
+#include "backend/service.h"
+#include "cli/commands.h"
+#include "cli/json_output.h"
+#include "cli/usage.h"
+#include "daemon/loop.h"
+#include "job/variables.h"
+#include "os/affinity.h"
+#include "os/limits.h"
+#include "syntax/amounts.h"
+#include "syntax/terminal.h"
+
+namespace gpuq::cli {
+namespace {
+
+constexpr Usage daemon_usage{
+    .synopsis = "daemon status|start|stop|enable|disable|run [OPTION...]",
+    .about =
+        "Controls your daemon. Any command that needs it starts it, so this is seldom needed.\n\n"
+        "  status   say whether it is running; exit with 1 if not\n"
+        "  start    start it now\n"
+        "  stop     stop it; running jobs carry on, and waiting ones keep their places\n"
+        "  enable   keep it running through logouts and reboots, as a systemd user unit\n"
+        "  disable  undo that\n"
+        "  run      be the daemon, in the foreground",
+    .examples = "gpuq daemon enable\ngpuq daemon status --json",
+};
+
+void run_daemon(const Instance& instance, bool to_log) {
+  if (os::variable(job_token_variable)) fail("a daemon cannot run inside a job, with which it would end");
+  // Nothing of the first caller's shell should constrain the queue. Each job brings its own settings.
+  umask(077);
+  std::filesystem::current_path("/");
+  os::lift_soft_limits();
+  os::unbind();
+  // Its children tell their news through sockets and files, so their exit statuses can be dropped.
+  std::signal(SIGCHLD, SIG_IGN);
+
+  gpuq::daemon::Loop loop(instance);
+  if (to_log) dup2(os::open_file(instance.log(), O_WRONLY | O_CREAT | O_APPEND).get(), STDERR_FILENO);
+  loop.run();
+}
+
+bool service_is_enabled(const Instance& instance) {
+  return os::variable("HOME") && std::filesystem::exists(service_file(instance));
+}
+
+void print_daemon_json(const Instance& instance, const std::optional<protocol::DaemonStatus>& status) {
+  Json answer{{"running", status.has_value()},
+              {"pid", status ? Json(status->pid) : Json()},
+              {"enabled", service_is_enabled(instance)},
+              {"state_folder", instance.state.native()},
+              {"settings_file", instance.settings_file.native()}};
+  if (status) {
+    answer.update({{"version", status->version},
+                   {"machine", text_or_null(status->machine)},
+                   {"running_jobs", status->running_jobs},
+                   {"waiting_jobs", status->waiting_jobs},
+                   {"problems", status->problems}});
+  }
+  print_json(answer);
+}
+
+void print_daemon_status(const Instance& instance, const std::optional<protocol::DaemonStatus>& status) {
+  std::vector<Row> rows{{"Daemon", "not running"}};
+  if (status) {
+    rows = {{"Daemon", fmt::format("gpuq {}, pid {}, since {}", status->version, status->pid,
+                                   format_time(status->started))},
+            {"Machine", status->machine.empty() ? "this one" : "simulated: " + status->machine},
+            {"Jobs", fmt::format("{} running, {} waiting", status->running_jobs, status->waiting_jobs)}};
+    for (const auto& problem : status->problems) rows.push_back({{"Problem", Colour::Red}, problem});
+  }
+  rows.push_back({"Enabled", service_is_enabled(instance)
+                                 ? "yes, as " + service_file(instance).filename().native()
+                                 : "no; `gpuq daemon enable` makes it survive logout and reboot"});
+  rows.push_back({"State", instance.state.native()});
+  rows.push_back({"Settings", instance.settings_file.native()});
+  fmt::print("{}", format_table({}, rows));
+}
+
+void stop_daemon(const DaemonClient& client) {
+  const auto last = client.stop();
+  fmt::print("{}\n", last ? "The daemon has stopped." : "The daemon was not running.");
+  if (last && last->running_jobs + last->waiting_jobs > 0) {
+    fmt::print(
+        "Running jobs ({}) carry on. Waiting ones ({}) start once any gpuq command has started it again.\n",
+        last->running_jobs, last->waiting_jobs);
+  }
+}
+
+void enable_daemon(const DaemonClient& client) {
+  for (const auto& warning : enable_service(client.instance())) tell("gpuq", "warning", warning);
+  const auto last = client.stop();
+  if (!start_service(client.instance())) {
+    fail("systemd would not start the daemon; see `systemctl --user status {}`",
+         shell_quote(service_file(client.instance()).filename().native()));
+  }
+  client.call(protocol::Status{});
+  fmt::print("The daemon is enabled, and runs under systemd.\n");
+  if (last && last->running_jobs > 0) {
+    tell("gpuq", "notice", "jobs that were already running stay in the login session that started them");
+  }
+}
+
+}  // namespace
+
+int daemon(const Words& words) {
+  bool json = false;
+  bool to_log = false;
+  const Options options{
+      flag("json", 0, "with status: print JSON", json),
+      flag("log", 0, "with run: once started, write to daemon.log in the state folder", to_log)};
+  const auto operands = parse_arguments(daemon_usage, options, words);
+  if (operands.size() > 1) fail_usage(daemon_usage, "name one thing to do");
+  const auto verb = operands.empty() ? "status" : operands[0];
+  if (json && verb != "status") fail_usage(daemon_usage, "--json goes only with status");
+  if (to_log && verb != "run") fail_usage(daemon_usage, "--log goes only with run");
+
+  const DaemonClient client(Instance::from_environment());
+  const auto& instance = client.instance();
+  if (verb == "status") {
+    const auto status = client.status();
+    (json ? print_daemon_json : print_daemon_status)(instance, status);
+    return status ? 0 : 1;
+  }
+  if (verb == "start") {
+    fmt::print("The daemon is running, as pid {}.\n", client.call(protocol::Status{}).pid);
+  } else if (verb == "stop") {
+    stop_daemon(client);
+  } else if (verb == "enable") {
+    enable_daemon(client);
+  } else if (verb == "disable") {
+    fmt::print("{}\n", disable_service(instance) ? "The daemon is disabled: it no longer starts at boot."
+                                                 : "The daemon was not enabled.");
+  } else if (verb == "run") {
+    run_daemon(instance, to_log);
+  } else {
+    fail_usage(daemon_usage, fmt::format("the daemon cannot '{}'", verb));
+  }
+  return 0;
+}
+
+}  // namespace gpuq::cli

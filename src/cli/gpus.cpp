@@ -1,0 +1,103 @@
+#include <algorithm>
+
+#include "backend/backend.h"
+#include "cli/commands.h"
+#include "cli/json_output.h"
+#include "cli/usage.h"
+#include "syntax/amounts.h"
+#include "syntax/terminal.h"
+
+namespace gpuq::cli {
+namespace {
+
+Cell availability(const GpuUse& use) {
+  if (use.job) return {"allocated", Colour::Yellow};
+  return use.obstacle.empty() ? Cell("free", Colour::Green) : Cell("unavailable", Colour::Red);
+}
+
+Json gpu_use_json(const Gpu& gpu, const GpuUse& use, const GpuStatus& status) {
+  auto processes = Json::array();
+  for (const auto& process : status.processes) {
+    processes.push_back(
+        {{"pid", process.pid}, {"name", text_or_null(process.name)}, {"memory_bytes", process.memory}});
+  }
+  return {{"index", gpu.index},
+          {"uuid", gpu.uuid},
+          {"model", text_or_null(gpu.model)},
+          {"memory_bytes", gpu.memory},
+          {"state", availability(use).text},
+          {"job", use.job},
+          {"obstacle", text_or_null(use.obstacle)},
+          {"compute_mode", text_or_null(status.compute_mode)},
+          {"utilisation_percent", status.utilisation},
+          {"memory_used_bytes", status.memory_used},
+          {"processes", processes}};
+}
+
+void print_gpu_uses_json(const MachineUse& use) {
+  const auto& [machine, status] = use.snapshot;
+  auto cards = Json::array();
+  for (const auto& gpu : machine.gpus)
+    cards.push_back(gpu_use_json(gpu, use.gpus.at(gpu.index), status.at(gpu.index)));
+  print_json({{"simulated", machine.simulated()},
+              {"driver_problem", text_or_null(machine.driver_problem)},
+              {"gpus", cards}});
+}
+
+std::string holder_text(const GpuUse& use, const std::vector<JobRecord>& holders) {
+  const auto holder = std::ranges::find(holders, use.job, &JobRecord::id);
+  return holder == holders.end() ? "-" : fmt::format("{} ({})", holder->id, holder->spec.name);
+}
+
+void print_gpu_uses(const MachineUse& use, Backend& backend) {
+  const auto& [machine, status] = use.snapshot;
+  JobQuery query;
+  for (const auto& card : use.gpus) {
+    if (card.job) query.ids.push_back(*card.job);
+  }
+  const auto holders = query.ids.empty() ? std::vector<JobRecord>{} : backend.jobs(query);
+  const auto size_text = [](std::optional<Bytes> size) { return size ? format_size(*size) : "-"; };
+
+  std::vector<Row> rows;
+  std::string obstacles;
+  for (const auto& gpu : machine.gpus) {
+    const auto& card = use.gpus.at(gpu.index);
+    const auto& load = status.at(gpu.index).utilisation;
+    rows.push_back({fmt::to_string(gpu.index), gpu.model.empty() ? "-" : gpu.model, size_text(gpu.memory),
+                    size_text(status.at(gpu.index).memory_used), load ? fmt::format("{}%", *load) : "-",
+                    availability(card), holder_text(card, holders)});
+    if (!card.obstacle.empty()) obstacles += fmt::format("GPU {} {}.\n", gpu.index, printable(card.obstacle));
+  }
+  fmt::print("{}{}", format_table({"GPU", "MODEL", "MEMORY", "USED", "LOAD", "STATE", "JOB"}, rows),
+             obstacles);
+  if (machine.simulated())
+    fmt::print("These GPUs are simulated ({}), and report no load.\n", printable(machine.source));
+}
+
+}  // namespace
+
+int gpus(const Words& words) {
+  constexpr Usage usage{
+      .synopsis = "gpus [OPTION...]",
+      .about =
+          "Lists the cards, with their load and the job that holds each. A card is taken from the moment\n"
+          "that it is allocated, however idle it looks.",
+      .examples = "gpuq gpus",
+  };
+  bool json = false;
+  if (!parse_arguments(usage, {json_flag(json)}, words).empty()) fail_usage(usage, "gpus takes no arguments");
+  const auto backend = open_backend();
+  const auto use = backend->machine();
+  const auto& problem = use.snapshot.machine.driver_problem;
+  if (json) {
+    print_gpu_uses_json(use);
+  } else if (use.gpus.empty()) {
+    fmt::print("This machine has no GPU{}.\nGPUQ_MACHINE=demo simulates one that has four.\n",
+               problem.empty() ? "" : ": " + printable(problem));
+  } else {
+    print_gpu_uses(use, *backend);
+  }
+  return 0;
+}
+
+}  // namespace gpuq::cli

@@ -1,0 +1,70 @@
+// cancel, hold and release.
+
+#include "cli/commands.h"
+#include "cli/job_operands.h"
+#include "syntax/terminal.h"
+
+namespace gpuq::cli {
+namespace {
+
+std::string why_unaffected(const Unaffected& job) {
+  if (!job.state) return fmt::format("there is no job {}; `gpuq jobs` lists them", job.id);
+  if (is_finished(*job.state))
+    return fmt::format("job {} has already finished ({})", job.id, name_of(*job.state));
+  return fmt::format("job {0} is already running; `gpuq cancel {0}` ends it", job.id);
+}
+
+int act_on_jobs(JobAction action, const Usage& usage, const Words& words, std::string_view all_help) {
+  bool all = false;
+  bool wait = false;
+  Options options{flag("all", 'a', all_help, all)};
+  if (action == JobAction::Cancel)
+    options.push_back(flag("wait", 'w', "return only when their processes are gone", wait));
+  const auto operands = parse_arguments(usage, options, words);
+
+  const auto backend = open_backend();
+  auto ids = named_or_all(usage, operands, all, *backend);
+  const auto unaffected = backend->act(action, ids);
+  for (const auto& job : unaffected) {
+    if (!all) tell("gpuq", "error", why_unaffected(job));
+    if (!job.state) std::erase(ids, job.id);
+  }
+  if (wait) {
+    for (const auto id : ids) backend->wait(id);
+  }
+  return all || unaffected.empty() ? 0 : 1;
+}
+
+}  // namespace
+
+int cancel(const Words& words) {
+  constexpr Usage usage{
+      .synopsis = "cancel [OPTION...] JOB...",
+      .about =
+          "Cancels jobs. A running job's processes get SIGTERM, so that an MD engine can write a "
+          "checkpoint,\n"
+          "and SIGKILL after the `kill_wait` setting (30s).",
+      .examples = "gpuq cancel 12 13",
+  };
+  return act_on_jobs(JobAction::Cancel, usage, words, "cancel every job");
+}
+
+int hold(const Words& words) {
+  constexpr Usage usage{
+      .synopsis = "hold [OPTION...] JOB...",
+      .about = "Keeps waiting jobs from starting until they are released. Later jobs go ahead meanwhile.",
+      .examples = "gpuq hold 12",
+  };
+  return act_on_jobs(JobAction::Hold, usage, words, "hold every waiting job");
+}
+
+int release(const Words& words) {
+  constexpr Usage usage{
+      .synopsis = "release [OPTION...] JOB...",
+      .about = "Gives held jobs their places in the queue back.",
+      .examples = "gpuq release 12",
+  };
+  return act_on_jobs(JobAction::Release, usage, words, "release every held job");
+}
+
+}  // namespace gpuq::cli

@@ -1,0 +1,88 @@
+#include "cli/job_json.h"
+
+#include <fmt/chrono.h>
+
+#include "cli/job_text.h"
+#include "cli/json_output.h"
+
+namespace gpuq::cli {
+namespace {
+
+Json seconds_or_null(std::optional<Milliseconds> duration) {
+  return duration ? Json(std::chrono::duration<double>(*duration).count()) : Json();
+}
+
+Json timestamp_or_null(std::optional<Time> time) {
+  if (!time) return {};
+  const auto milliseconds = time->time_since_epoch().count();
+  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(milliseconds / 1000), milliseconds % 1000);
+}
+
+Json request_json(const JobSpec& spec) {
+  const auto& request = spec.request;
+  return {{"gpus", request.gpus},
+          {"gpu_type", text_or_null(request.gpu_type)},
+          {"gpu_memory_bytes", request.gpu_memory},
+          {"links", name_of(request.links)},
+          {"cpus", request.cpus},
+          {"memory_bytes", request.memory},
+          {"time_limit_seconds", spec.time_limit}};
+}
+
+Json reason_json(const std::optional<WaitReason>& reason) {
+  if (!reason) return {};
+  return {{"kind", name_of(reason->kind)},
+          {"summary", reason->summary},
+          {"explanation", reason->explanation},
+          {"blockers", reason->blockers}};
+}
+
+Json job_json(const JobRecord& job) {
+  const auto& spec = job.spec;
+  const auto given = job.allocation.value_or(Allocation{});
+  const auto outcome = job.outcome.value_or(Outcome{});
+  return {{"id", job.id},
+          {"name", spec.name},
+          {"user", job.user},
+          {"dialect", spec.dialect},
+          {"queue", text_or_null(spec.queue)},
+          {"command", spec.command},
+          {"folder", spec.folder},
+          {"output", output_path(spec.output, job)},
+          {"errors", output_path(spec.errors.value_or(spec.output), job)},
+          {"request", request_json(spec)},
+          {"state", name_of(job.state)},
+          {"reason", reason_json(job.wait_reason)},
+          {"gpus", given.gpus},
+          {"gpu_uuids", given.gpu_uuids},
+          {"link", text_or_null(given.link)},
+          {"cpus", given.cpus},
+          {"allowed_cpus", given.allowed_cpus},
+          {"memory_bytes", job.allocation ? Json(given.memory) : Json()},
+          {"scratch", job.scratch},
+          {"submitted", timestamp_or_null(job.submitted)},
+          {"started", timestamp_or_null(job.started)},
+          {"ended", job.outcome ? timestamp_or_null(outcome.ended) : Json()},
+          {"wait_seconds", seconds_or_null(time_waited(job))},
+          {"run_seconds", seconds_or_null(time_run(job))},
+          {"exit_code", outcome.exit_code},
+          {"signal", outcome.signal},
+          {"cause", text_or_null(outcome.cause)},
+          {"cpu_seconds", seconds_or_null(outcome.cpu_time)},
+          {"peak_memory_bytes", outcome.peak_memory},
+          {"notices", job.notices}};
+}
+
+}  // namespace
+
+void print_job_json(const JobRecord& job) {
+  print_json(job_json(job));
+}
+
+void print_jobs_json(const std::vector<JobRecord>& jobs) {
+  auto list = Json::array();
+  for (const auto& job : jobs) list.push_back(job_json(job));
+  print_json(list);
+}
+
+}  // namespace gpuq::cli

@@ -1,0 +1,68 @@
+#include "cli/job_text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "os/signals.h"
+
+namespace gpuq::cli {
+namespace {
+
+// The clock may have been set back in between.
+Milliseconds time_between(Time from, Time to) {
+  return std::max(to - from, Milliseconds(0));
+}
+
+Time end_or_now(const JobRecord& job) {
+  return job.outcome ? job.outcome->ended : current_time();
+}
+
+std::string_view ending_verb(JobState state) {
+  switch (state) {
+    case JobState::Completed: return "completed";
+    case JobState::Cancelled: return "was cancelled";
+    case JobState::TimedOut:
+    case JobState::OutOfMemory: return "was stopped";
+    case JobState::Interrupted: return "was interrupted";
+    default: return "failed";
+  }
+}
+
+}  // namespace
+
+Milliseconds time_waited(const JobRecord& job) {
+  return time_between(job.submitted, job.started.value_or(end_or_now(job)));
+}
+
+std::optional<Milliseconds> time_run(const JobRecord& job) {
+  if (!job.started) return std::nullopt;
+  return time_between(*job.started, end_or_now(job));
+}
+
+Cell state_cell(JobState state) {
+  Cell cell{std::string(name_of(state)), is_finished(state) ? Colour::Red : Colour::Yellow};
+  if (state == JobState::Running) cell.colour = Colour::Green;
+  if (state == JobState::Completed || state == JobState::Cancelled) cell.colour = Colour::Dim;
+  return cell;
+}
+
+std::string exit_text(const Outcome& outcome) {
+  if (outcome.signal) return os::signal_name(*outcome.signal);
+  return outcome.exit_code ? fmt::format("exit code {}", *outcome.exit_code) : "";
+}
+
+std::string ending_sentence(const JobRecord& job) {
+  const auto& outcome = job.outcome.value();
+  auto sentence = fmt::format("Job {} {}", job.id, ending_verb(job.state));
+  if (job.state == JobState::Cancelled) return sentence + (job.started ? "." : " before it started.");
+  if (job.state == JobState::Failed) sentence += fmt::format(" ({})", exit_text(outcome));
+  return sentence + (outcome.cause.empty() ? "" : ": " + outcome.cause) + '.';
+}
+
+std::string cards_text(const Allocation& allocation) {
+  return fmt::format("{}{}", fmt::join(allocation.gpus, ","),
+                     allocation.link.empty() ? "" : " (" + allocation.link + ")");
+}
+
+}  // namespace gpuq::cli

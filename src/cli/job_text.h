@@ -1,0 +1,28 @@
+#pragma once
+
+// A job in words, for all the commands that show one.
+
+#include <optional>
+#include <string>
+
+#include "job/record.h"
+#include "syntax/terminal.h"
+
+namespace gpuq::cli {
+
+// So far, if it has not ended.
+Milliseconds time_waited(const JobRecord& job);
+std::optional<Milliseconds> time_run(const JobRecord& job);
+
+Cell state_cell(JobState state);
+
+// "exit code 3" or "SIGKILL"; empty if neither is known.
+std::string exit_text(const Outcome& outcome);
+
+// "Job 7 failed (exit code 3)."
+std::string ending_sentence(const JobRecord& job);
+
+// "2,3 (P2P)"; empty for no cards.
+std::string cards_text(const Allocation& allocation);
+
+}  // namespace gpuq::cli

@@ -1,0 +1,91 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <future>
+#include <thread>
+
+#include "cli/commands.h"
+#include "cli/job_operands.h"
+#include "cli/job_text.h"
+#include "os/file.h"
+
+namespace gpuq::cli {
+namespace {
+
+constexpr Milliseconds follow_interval{200};
+
+// Copies to standard output what a file has gained since the last time.
+class Tail {
+ public:
+  explicit Tail(Path path) : path_(std::move(path)) {}
+  bool has_opened() const { return static_cast<bool>(file_); }
+
+  void catch_up() {
+    if (!file_ && std::filesystem::is_regular_file(path_)) file_ = os::open_file(path_, O_RDONLY);
+    struct stat facts{};
+    if (fstat(file_.get(), &facts) != 0) return;
+    const bool truncated = facts.st_size < lseek(file_.get(), 0, SEEK_CUR);
+    if (truncated) lseek(file_.get(), 0, SEEK_SET);
+    for (std::string more; os::read_some(file_.get(), more); more.clear()) os::write_all(STDOUT_FILENO, more);
+  }
+
+ private:
+  Path path_;
+  os::Fd file_;
+};
+
+// On a thread, so that the output flows while the back end waits.
+std::future<JobRecord> await_in_background(JobId id) {
+  std::packaged_task<JobRecord()> task([id] { return open_backend()->wait(id); });
+  auto end = task.get_future();
+  std::thread(std::move(task)).detach();
+  return end;
+}
+
+// Until the job starts, a file of that name would be an earlier run's.
+JobRecord follow_output(Backend& backend, JobRecord job, Tail& tail) {
+  if (job.wait_reason)
+    tell("gpuq", "notice", fmt::format("job {} has not started. {}", job.id, job.wait_reason->explanation));
+  auto end = await_in_background(job.id);
+  while (end.wait_for(follow_interval) != std::future_status::ready) {
+    if (job.started) {
+      tail.catch_up();
+    } else {
+      job = find_job(backend, job.id);
+    }
+  }
+  return end.get();
+}
+
+}  // namespace
+
+int logs(const Words& words) {
+  constexpr Usage usage{
+      .synopsis = "logs [OPTION...] JOB",
+      .about = "Prints a job's output file, byte for byte.",
+      .examples = "gpuq logs -f 12",
+  };
+  bool follow = false;
+  bool errors = false;
+  const Options options{flag("follow", 'f', "go on printing until the job ends", follow),
+                        flag("errors", 'e', "print its error file instead", errors)};
+  const auto id = one_job_id(usage, parse_arguments(usage, options, words));
+
+  const auto backend = open_backend();
+  auto job = find_job(*backend, id);
+  const auto path = output_path(errors ? job.spec.errors.value_or(job.spec.output) : job.spec.output, job);
+  Tail tail(path);
+  if (follow && !job.outcome) job = follow_output(*backend, job, tail);
+  if (job.outcome && !job.started) fail("there is no output. {}", ending_sentence(job));
+  if (!job.started)
+    fail("job {0} has not started; `gpuq logs -f {0}` waits for it, and `gpuq why {0}` explains", id);
+
+  tail.catch_up();
+  const bool about_to_appear = !job.outcome && !std::filesystem::exists(path) && time_run(job) < Seconds(1);
+  if (!tail.has_opened() && !about_to_appear)
+    fail("job {}'s output went to {}, which is not a file now", id, path);
+  return 0;
+}
+
+}  // namespace gpuq::cli

@@ -1,0 +1,89 @@
+#include <fmt/format.h>
+
+#include "cli/commands.h"
+#include "cli/job_json.h"
+#include "cli/job_operands.h"
+#include "cli/job_text.h"
+#include "syntax/amounts.h"
+
+namespace gpuq::cli {
+namespace {
+
+std::string request_text(const JobSpec& spec) {
+  const auto& request = spec.request;
+  Words parts{request.gpus > 0 ? count_of(request.gpus, "GPU") : "no GPU"};
+  if (!request.gpu_type.empty()) parts[0] += " of type " + request.gpu_type;
+  if (request.gpu_memory) parts[0] += " with at least " + format_size(*request.gpu_memory);
+  if (request.gpus > 1) parts.push_back(fmt::format("{} links", name_of(request.links)));
+  if (request.cpus) parts.push_back(count_of(*request.cpus, "CPU"));
+  if (request.memory) parts.push_back(format_size(*request.memory) + " of memory");
+  parts.push_back(spec.time_limit ? "at most " + format_duration(*spec.time_limit) : "no time limit");
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+void add_allocation_rows(std::vector<Row>& rows, const Allocation& given) {
+  if (!given.gpus.empty()) rows.push_back({"GPUs", cards_text(given)});
+  for (const auto& uuid : given.gpu_uuids) rows.push_back({"", {uuid, Colour::Dim}});
+  auto cpus = format_ranges(given.cpus) + " reserved";
+  if (given.allowed_cpus != given.cpus) cpus += "; may use " + format_ranges(given.allowed_cpus);
+  rows.push_back({"CPUs", cpus});
+  if (given.memory > 0) rows.push_back({"Memory", format_size(given.memory) + " reserved"});
+}
+
+void add_history_rows(std::vector<Row>& rows, const JobRecord& job) {
+  rows.push_back({"Submitted", fmt::format("{} by {}", format_time(job.submitted), job.user)});
+  if (job.started) {
+    rows.push_back({"Started", fmt::format("{}, after {}", format_time(*job.started),
+                                           format_duration(time_waited(job)))});
+  }
+  if (!job.outcome) return;
+  const auto& outcome = *job.outcome;
+  const auto ran = time_run(job);
+  rows.push_back({"Ended", format_time(outcome.ended) + (ran ? ", after " + format_duration(*ran) : "")});
+  if (const auto exit = exit_text(outcome); !exit.empty()) rows.push_back({"Exit", exit});
+  if (!outcome.cause.empty()) rows.push_back({"Cause", outcome.cause});
+  if (outcome.cpu_time && outcome.peak_memory) {
+    rows.push_back(
+        {"Used", fmt::format("{} of CPU time; {} of memory in its largest process",
+                             format_duration(*outcome.cpu_time), format_size(*outcome.peak_memory))});
+  }
+}
+
+std::vector<Row> job_details(const JobRecord& job) {
+  const auto& spec = job.spec;
+  std::vector<Row> rows{
+      {"Job", fmt::format("{}", job.id)}, {"Name", spec.name}, {"State", state_cell(job.state)}};
+  if (job.wait_reason) rows.push_back({"Why", job.wait_reason->explanation});
+  rows.push_back({"Command", spec.command});
+  if (!spec.queue.empty()) rows.push_back({"Queue", spec.queue});
+  rows.push_back({"Folder", spec.folder});
+  rows.push_back({"Output", output_path(spec.output, job)});
+  if (spec.errors) rows.push_back({"Errors", output_path(*spec.errors, job)});
+  for (const auto& folder : job.scratch) rows.push_back({job.outcome ? "Kept scratch" : "Scratch", folder});
+  rows.push_back({"Asked for", request_text(spec)});
+  if (job.allocation) add_allocation_rows(rows, *job.allocation);
+  add_history_rows(rows, job);
+  for (const auto& notice : job.notices) rows.push_back({{"Notice", Colour::Yellow}, notice});
+  return rows;
+}
+
+}  // namespace
+
+int show(const Words& words) {
+  constexpr Usage usage{
+      .synopsis = "show [OPTION...] JOB",
+      .about = "Shows all that is known of a job: what it asked for, what it was given and how it ended.",
+      .examples = "gpuq show 12",
+  };
+  bool json = false;
+  const auto id = one_job_id(usage, parse_arguments(usage, {json_flag(json)}, words));
+  const auto job = find_job(*open_backend(), id);
+  if (json) {
+    print_job_json(job);
+  } else {
+    fmt::print("{}", format_table({}, job_details(job)));
+  }
+  return 0;
+}
+
+}  // namespace gpuq::cli

@@ -1,0 +1,53 @@
+#include "cli/commands.h"
+#include "cli/job_json.h"
+#include "cli/job_operands.h"
+#include "cli/job_text.h"
+#include "syntax/amounts.h"
+
+namespace gpuq::cli {
+namespace {
+
+std::string situation_of(const JobRecord& job) {
+  if (job.outcome) return ending_sentence(job);
+  if (job.wait_reason) {
+    return fmt::format("Job {} has waited {}. {}", job.id, format_duration(time_waited(job)),
+                       job.wait_reason->explanation);
+  }
+  if (job.cancel_requested)
+    return fmt::format("Job {} is being cancelled, and ends when its last process has.", job.id);
+  const auto& given = job.allocation.value();
+  const auto cards = fmt::format("GPU{} {}", given.gpus.size() > 1 ? "s" : "", cards_text(given));
+  return fmt::format("Job {} has been running for {} {}.", job.id, format_duration(time_run(job).value()),
+                     given.gpus.empty() ? "without a GPU" : "on " + cards);
+}
+
+}  // namespace
+
+int why(const Words& words) {
+  constexpr Usage usage{
+      .synopsis = "why [OPTION...] [JOB...]",
+      .about =
+          "Says why a job is waiting and what would start it, or why it ended as it did.\n"
+          "With no job named, it explains every one that waits.",
+      .examples = "gpuq why 12",
+  };
+  bool json = false;
+  const auto operands = parse_arguments(usage, {json_flag(json)}, words);
+  const auto backend = open_backend();
+  auto found = operands.empty() ? backend->jobs({}) : find_jobs(*backend, job_ids(usage, operands));
+  if (operands.empty()) std::erase_if(found, [](const JobRecord& job) { return !job.wait_reason; });
+
+  if (json) {
+    print_jobs_json(found);
+    return 0;
+  }
+  if (found.empty()) fmt::print("No job is waiting.\n");
+  for (const auto& job : found) {
+    fmt::print("{}\n", printable(situation_of(job)));
+    for (const auto& notice : job.notices)
+      fmt::print("  {} {}\n", paint("Notice:", Colour::Yellow), printable(notice));
+  }
+  return 0;
+}
+
+}  // namespace gpuq::cli
