@@ -38,7 +38,7 @@ target_link_libraries(gpuq_core PUBLIC gpuq_dependencies)
 add_executable(gpuq src/cli/main.cpp)
 target_link_libraries(gpuq PRIVATE gpuq_core)
 # Every command and every job starts this binary, and loading libstdc++ would double its start-up time.
-target_link_options(gpuq PRIVATE -static-libstdc++ -static-libgcc -Wl,--gc-sections)
+target_link_options(gpuq PRIVATE "$<$<CONFIG:Release>:-static-libstdc++;-static-libgcc;-Wl,--gc-sections>")
 set_target_properties(gpuq PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 
 if(GPUQ_TESTS)

@@ -9,12 +9,14 @@ find_path(HWLOC_INCLUDE_DIR hwloc.h REQUIRED)
 find_library(HWLOC_LIBRARY NAMES libhwloc.a hwloc REQUIRED)
 find_library(UDEV_LIBRARY udev REQUIRED)
 
-# toml++ is used from its headers alone: its shared library would bring in the shared libstdc++.
+# toml++ and fmt are used from their headers alone: their shared libraries would bring in the shared libstdc++.
+# Only a release minds that, and with fmt's library every file compiles two seconds sooner.
 get_target_property(TOML_INCLUDE_DIR tomlplusplus::tomlplusplus INTERFACE_INCLUDE_DIRECTORIES)
 
 add_library(gpuq_dependencies INTERFACE)
 target_include_directories(gpuq_dependencies SYSTEM INTERFACE
   ${HWLOC_INCLUDE_DIR} ${TOML_INCLUDE_DIR})
 target_link_libraries(gpuq_dependencies INTERFACE
-  fmt::fmt-header-only nlohmann_json::nlohmann_json SQLite::SQLite3
+  $<IF:$<CONFIG:Release>,fmt::fmt-header-only,fmt::fmt>
+  nlohmann_json::nlohmann_json SQLite::SQLite3
   ${HWLOC_LIBRARY} ${UDEV_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
