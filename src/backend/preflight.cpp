@@ -1,6 +1,9 @@
 #include "backend/preflight.h"
 
+#include <fcntl.h>
 #include <unistd.h>
+
+#include <cstdlib>
 
 #include "job/record.h"
 #include "os/environment.h"
@@ -47,11 +50,16 @@ void check_output_file(const OutputFile& file, const JobSpec& spec) {
          std::generic_category().message(errno));
   }
   const auto folder = path.parent_path();
-  if (access(folder.c_str(), W_OK | X_OK) == 0) return;
-  if (errno == ENOENT)
+  if (!std::filesystem::exists(folder, missing)) {
     fail("the output folder {} does not exist; create it, or choose another", folder.native());
-  fail("cannot write output in {}: {}. Choose another folder.", folder.native(),
-       std::generic_category().message(errno));
+  }
+  // Permissions do not tell of quotas, or of what a file server thinks of root. Trying does.
+  std::string trial = folder / ".gpuq-XXXXXX";
+  if (!os::Fd(mkostemp(trial.data(), O_CLOEXEC))) {
+    fail("cannot write output in {}: {}. Choose another folder.", folder.native(),
+         std::generic_category().message(errno));
+  }
+  unlink(trial.c_str());
 }
 
 void check_program(const Submission& submission) {

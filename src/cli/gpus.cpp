@@ -63,7 +63,7 @@ void print_gpu_uses(const MachineUse& use, Backend& backend) {
   for (const auto& gpu : machine.gpus) {
     const auto& card = use.gpus.at(gpu.index);
     const auto& load = status.at(gpu.index).utilisation;
-    rows.push_back({fmt::to_string(gpu.index), gpu.model.empty() ? "-" : gpu.model, size_text(gpu.memory),
+    rows.push_back({std::to_string(gpu.index), gpu.model.empty() ? "-" : gpu.model, size_text(gpu.memory),
                     size_text(status.at(gpu.index).memory_used), load ? fmt::format("{}%", *load) : "-",
                     availability(card), holder_text(card, holders)});
     if (!card.obstacle.empty()) obstacles += fmt::format("GPU {} {}.\n", gpu.index, printable(card.obstacle));

@@ -25,7 +25,7 @@ bool changes_queue(const Client& client) {
 }  // namespace
 
 Loop::Loop(const Instance& instance)
-    : signals_({SIGTERM, SIGINT, SIGHUP, SIGPIPE}),
+    : signals_({SIGTERM, SIGINT, SIGHUP, SIGPIPE, SIGXFSZ}),
       tenancy_(instance),
       state_(instance),
       clients_(instance.socket()) {}
