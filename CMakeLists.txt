@@ -41,6 +41,12 @@ target_link_libraries(gpuq PRIVATE gpuq_core)
 target_link_options(gpuq PRIVATE "$<$<CONFIG:Release>:-static-libstdc++;-static-libgcc;-Wl,--gc-sections>")
 set_target_properties(gpuq PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 
+# Other schedulers' commands have a folder of their own, so that they hide real ones only after `gpuq env`.
+file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/libexec/gpuq)
+foreach(command IN ITEMS sbatch bsub)
+  file(CREATE_LINK ../../bin/gpuq ${CMAKE_BINARY_DIR}/libexec/gpuq/${command} SYMBOLIC)
+endforeach()
+
 if(GPUQ_TESTS)
   enable_testing()
   add_subdirectory(tests)

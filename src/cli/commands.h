@@ -7,7 +7,9 @@
 namespace gpuq::cli {
 
 // Submitting.
+int submit(const Words& words);
 int check(const Words& words);
+int env(const Words& words);
 
 // Following and controlling jobs.
 int jobs(const Words& words);

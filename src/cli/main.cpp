@@ -4,6 +4,8 @@
 
 #include "cli/commands.h"
 #include "cli/usage.h"
+#include "dialect/lsf/bsub.h"
+#include "dialect/slurm/sbatch.h"
 #include "os/error.h"
 #include "syntax/terminal.h"
 
@@ -18,7 +20,11 @@ struct Command {
 
 const std::vector<Command> commands{
     // Submitting.
+    {"submit", submit, "queue a command, or a script in any dialect"},
     {"check", check, "show what a script asks for, without submitting it"},
+    {"sbatch", slurm::sbatch, "submit as Slurm does"},
+    {"bsub", lsf::bsub, "submit as LSF does"},
+    {"env", env, "put sbatch and bsub on PATH"},
 
     // Following and controlling jobs.
     {"jobs", jobs, "list jobs"},
@@ -78,9 +84,18 @@ int dispatch(const Words& words) {
   return 0;
 }
 
-int run(const Words& words) {
+// Through a link named after one of its commands, such as sbatch, the program is that command.
+Words as_called(Words command_line) {
+  if (command_line.empty()) return {};
+  auto& name = command_line[0];
+  name.erase(0, name.rfind('/') + 1);
+  if (std::ranges::count(commands, name, &Command::name) == 0) command_line.erase(command_line.begin());
+  return command_line;
+}
+
+int run(const Words& command_line) {
   try {
-    const int status = dispatch(words);
+    const int status = dispatch(as_called(command_line));
     if (std::fflush(stdout) != 0) fail_errno("cannot write the output");
     return status;
   } catch (const HelpShown&) {
@@ -95,5 +110,5 @@ int run(const Words& words) {
 }  // namespace gpuq::cli
 
 int main(int argc, char** argv) {
-  return gpuq::cli::run({argv + 1, argv + argc});
+  return gpuq::cli::run({argv, argv + argc});
 }

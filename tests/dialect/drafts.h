@@ -20,7 +20,7 @@ inline Request request_of(std::string_view script) {
 
 // A pattern as job 7, named md, would see it on cards 2 and 3 of the host n1.
 inline std::string as_job_7(std::string_view pattern) {
-  return expand(pattern, {JobId{7}, "md", "n1", {.gpus = {2, 3}, .cpus = {0, 1, 2, 3}}});
+  return expand(pattern, PatternValues{JobId{7}, "md", "n1", {.gpus = {2, 3}, .cpus = {0, 1, 2, 3}}});
 }
 
 inline std::optional<std::string> variable_in(const Draft& draft, const std::string& name) {

@@ -42,7 +42,7 @@ void notice_surprises(const Job& job, const Shape& shape, Remarks& remarks) {
 // Fewer tasks if that will do, since their size is often tuned to the program.
 std::string fewer_cpus(const Shape& shape, int most) {
   const int per_task = share_of(shape.cpus.value_or(1), shape.tasks.value_or(1));
-  if (per_task > most || !(shape.cpus_per_task || per_task == 1))
+  if (per_task > most || (!shape.cpus_per_task && per_task > 1))
     return fmt::format("--ntasks=1 --cpus-per-task={}", most);
   return fmt::format("--nodes=1 --ntasks={} --cpus-per-task={}", most / per_task, per_task);
 }

@@ -16,7 +16,8 @@ os::Environment exported(const os::Environment& all, std::string_view list) {
     if (const auto found = all.find(std::string(name)); found != all.end()) kept.insert(*found);
   };
   // What a login would set, and what lets the job reach the queue that it runs in.
-  for (const char* name : {"HOME", "PATH", "USER", "LOGNAME", "SHELL", "GPUQ_HOME", "GPUQ_MACHINE"})
+  for (const char* name : {"HOME", "PATH", "USER", "LOGNAME", "SHELL", "GPUQ_HOME", "GPUQ_MACHINE",
+                           "GPUQ_BACKEND", "XDG_CONFIG_HOME", "XDG_STATE_HOME"})
     keep(name);
   for (const auto item : split(list, ',')) {
     const auto equals = item.find('=');

@@ -1,0 +1,33 @@
+#include "cli/commands.h"
+#include "cli/usage.h"
+#include "os/error.h"
+#include "os/spawn.h"
+
+namespace gpuq::cli {
+namespace {
+
+constexpr Usage env_usage{
+    "env",
+    "Prints shell code that puts gpuq's sbatch and bsub on PATH. They have a folder of their own, so that\n"
+    "they hide a real Slurm or LSF only when you ask.",
+    "eval \"$(gpuq env)\""};
+
+}  // namespace
+
+int env(const Words& words) {
+  if (!parse_arguments(env_usage, {}, words).empty()) fail_usage(env_usage, "env takes no arguments");
+  const auto program = std::filesystem::read_symlink(os::this_program);
+  const auto links = program.parent_path().parent_path() / "libexec/gpuq";
+  std::error_code missing;
+  if (!equivalent(links / "sbatch", program, missing)) {
+    fail(
+        "{} holds no links to this program. Copy libexec/gpuq there from the build folder, with `cp -a`, "
+        "or type `gpuq sbatch` and `gpuq bsub` instead.",
+        links.native());
+  }
+  fmt::print("case \":$PATH:\" in *:{0}:*) ;; *) export PATH={0}:\"$PATH\" ;; esac\n",
+             shell_quote(links.native()));
+  return 0;
+}
+
+}  // namespace gpuq::cli

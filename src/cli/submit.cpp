@@ -1,0 +1,119 @@
+#include "dialect/submit.h"
+
+#include <unistd.h>
+
+#include <array>
+
+#include "cli/commands.h"
+#include "cli/json_output.h"
+#include "cli/usage.h"
+#include "dialect/translate.h"
+#include "os/environment.h"
+#include "os/file.h"
+#include "syntax/amounts.h"
+#include "syntax/pasted_words.h"
+
+namespace gpuq::cli {
+namespace {
+
+constexpr Usage submit_usage{
+    "submit [OPTION...] SCRIPT [ARG...]\n       gpuq submit [OPTION...] [--] COMMAND...",
+    "Queues a job and prints its number. A script, which may also come on standard input, is copied now;\n"
+    "its #SBATCH, #BSUB and #GPUQ lines are read, and these options override them. A command runs in place.",
+    "gpuq submit --gpus 1 gmx mdrun -deffnm md\ngpuq submit --gpus 2 --time 12h md.sh"};
+
+Draft draft_in_place(Source source, const Words& command) {
+  const auto& program = command[0];
+  std::error_code no_such_file;
+  try {
+    const auto script =
+        std::filesystem::is_regular_file(program, no_such_file) ? script_named(program) : std::nullopt;
+    if (script && has_directives(*script)) {
+      source.remarks.notice(
+          fmt::format("the directives in {} are not read, because it comes after --", program));
+    }
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): what cannot be copied as a script may still run.
+  }
+  source.arguments = command;
+  return translate_command(source);
+}
+
+Draft draft_from_operands(Source source, Words operands) {
+  if (operands.empty()) {
+    if (isatty(STDIN_FILENO) != 0) fail_usage(submit_usage, "name a script or a command");
+    source.script = read_script_from_stdin();
+    return translate_script(std::move(source));
+  }
+  auto& first = operands[0];
+  if (auto script = script_named(first)) {
+    source.script = std::move(*script);
+    source.arguments.assign(operands.begin() + 1, operands.end());
+    return translate_script(std::move(source));
+  }
+  // Like a script, a program in this folder is found by its bare name, and wherever the job is to run.
+  const auto folder = source.overrides.folder.value_or(".");
+  if (!os::find_program(first, os::variable("PATH").value_or(""), folder) &&
+      os::find_program(first, "", ".")) {
+    first = std::filesystem::absolute(first);
+  }
+  source.arguments = std::move(operands);
+  return translate_command(source);
+}
+
+Receipt submit_draft(Backend& backend, const Draft& draft) {
+  if (!draft.too_wide.empty()) fail("{}", draft.too_wide);
+  try {
+    return backend.submit(draft.submission);
+  } catch (const MisfitError& error) {
+    constexpr std::array option_for_part{"gpus", "gpu-type", "gpu-memory", "links", "cpus", "memory"};
+    const auto& [part, cause, fits] = error.misfit;
+    if (fits.empty()) throw;
+    fail("{}. Override it with --{}={}.", cause, option_for_part.at(static_cast<std::size_t>(part)),
+         shell_quote(fits));
+  }
+}
+
+void describe_submission(JobId id, const Submission& submission) {
+  const auto& spec = submission.spec;
+  auto asked = spec.request.gpus > 0 ? count_of(spec.request.gpus, "GPU") : "no GPU (--gpus asks for one)";
+  if (spec.request.cpus) asked += ", " + count_of(*spec.request.cpus, "CPU");
+  if (spec.time_limit) asked += ", at most " + format_duration(*spec.time_limit);
+  const Path output = output_path(spec.output, {.id = id, .host = os::host_name(), .spec = spec});
+  fmt::print(stderr, "Job {} is {}: {}. Output goes to {}\n", id, submission.hold ? "held" : "queued", asked,
+             printable(output.lexically_proximate(std::filesystem::current_path()).native()));
+}
+
+}  // namespace
+
+int submit(const Words& words) {
+  Source source;
+  bool wait = false;
+  bool json = false;
+  auto options = job_option_table(source.overrides);
+  options.push_back(flag("wait", 0, "wait for the job, and exit with its status", wait));
+  options.push_back(json_flag(json));
+  const auto restored = restore_options(options, words);
+  source.remarks.repaired = restored != words;
+  const auto operands = parse_arguments(submit_usage, options, restored, Operands::EndOptions);
+  const auto option_count = restored.size() - operands.size();
+  const bool in_place = option_count > 0 && restored[option_count - 1] == "--";
+  if (in_place && operands.empty()) fail_usage(submit_usage, "name a command after --");
+
+  const auto draft = in_place ? draft_in_place(source, operands) : draft_from_operands(source, operands);
+  if (!json) tell_all("gpuq", "notice", draft.notices);
+  if (!json) tell_all("gpuq", "warning", draft.warnings);
+  const auto backend = open_backend();
+  const auto receipt = submit_draft(*backend, draft);
+  if (json) {
+    auto notices = all_remarks(draft);
+    notices.insert(notices.end(), receipt.notices.begin(), receipt.notices.end());
+    print_json({{"id", format_as(receipt.id)}, {"notices", notices}});
+  } else {
+    tell_all("gpuq", "notice", receipt.notices);
+    if (isatty(STDERR_FILENO) != 0) describe_submission(receipt.id, draft.submission);
+    fmt::print("{}\n", receipt.id);
+  }
+  return wait || draft.wait ? exit_status(await_outcome(*backend, receipt.id)) : 0;
+}
+
+}  // namespace gpuq::cli
