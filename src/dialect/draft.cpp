@@ -74,7 +74,7 @@ void finish_draft(Draft& draft, const JobOptions& options, const Source& source)
   apply_job_options(options, draft.submission);
   if (source.remarks.repaired || source.script.repaired) {
     draft.notices.emplace_back(
-        "Windows line ends, a byte-order mark or typographic dashes, quotes or spaces were read as plain "
+        "CR or CRLF line ends, a byte-order mark or typographic dashes, quotes or spaces were read as plain "
         "text");
   }
   std::ranges::copy(source.remarks.notices, std::back_inserter(draft.notices));

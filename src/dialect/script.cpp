@@ -44,7 +44,7 @@ void check_script_size(const std::string& path, std::string_view text) {
 
 Script cleaned_script(std::string path, std::string_view text) {
   auto clean = unix_text(text, script_label(path));
-  const bool repaired = clean.size() != text.size();
+  const bool repaired = clean != text;
   return {std::move(path), std::move(clean), repaired};
 }
 

@@ -13,7 +13,7 @@ namespace gpuq {
 struct Script {
   std::string path{};  // As the user gave it; empty if the text came from anywhere else.
   std::string text{};
-  bool repaired = false;  // It had CRLF line ends or a byte-order mark.
+  bool repaired = false;  // It had another system's line ends or a byte-order mark.
 
   // "job.sh, line 3"
   std::string place(std::size_t line) const;

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "os/error.h"
+#include "syntax/text.h"
 
 namespace gpuq {
 namespace {
@@ -49,6 +50,8 @@ std::string unix_text(std::string_view text, std::string_view source) {
     while (letter == '\n' && clean.ends_with('\r')) clean.pop_back();
     clean += letter;
   }
+  // Among line feeds a lone CR is data, as in a progress bar; without them it is the line end.
+  if (trim(clean).find('\n') == std::string_view::npos) std::ranges::replace(clean, '\r', '\n');
   return clean;
 }
 

@@ -7,7 +7,7 @@
 
 namespace gpuq {
 
-// Drops a byte-order mark and the CR of each CRLF. Fails, naming `source`, on binary or UTF-16 text.
+// Drops a byte-order mark and ends lines with LF alone. Fails, naming `source`, on binary or UTF-16 text.
 std::string unix_text(std::string_view text, std::string_view source);
 
 // Gives typographic dashes, quotes and spaces their ASCII form. Each dash becomes one hyphen.

@@ -13,6 +13,7 @@ TEST(Scripts, PastedAndWindowsTextMeansTheSameWithOneNotice) {
        "\uFEFF#!/bin/sh\r\n#SBATCH\u00A0\u2013gres=gpu:2 \u2013J \u201Cmy run\u201D\r\n"},
       {"#BSUB -o out -R \"rusage[gpu=1] span[hosts=1]\"\ndate\n",
        "#BSUB \u2013o out \u2013R\u00A0\u201Crusage[gpu=1]\u00A0span[hosts=1]\u201D\r\ndate\r\n"},
+      {"#!/bin/sh\n#GPUQ --gpus 1\ndate\n", "#!/bin/sh\r#GPUQ --gpus 1\rdate\r"},
       {"#GPUQ --gpus 2\n", "#GPUQ \u2014gpus 2\n"},
   };
   for (const auto& [clean, pasted] : cases) {
