@@ -24,6 +24,29 @@ std::optional<std::string> misplaced_interpreter_warning(const Script& script) {
       script.place(line));
 }
 
+// Why a line that looks as if it held a directive does not, or not only one.
+std::optional<std::string> directive_flaw(std::string_view line, std::string_view marker) {
+  const bool is_directive = after_marker(line, marker.substr(1)).has_value();
+  if (is_directive || line.starts_with("#!")) {
+    const auto second = line.find(marker, line.find('#') + 1);
+    if (second == std::string_view::npos) return std::nullopt;
+    return fmt::format("the {} in the middle is not read; start a new line for it", marker);
+  }
+  if (!line.starts_with(marker)) return std::nullopt;
+  const auto rest = trim(line.substr(marker.size()));
+  if (rest.empty() || rest.starts_with('#')) return std::nullopt;
+  return fmt::format("this line is not read, because no option follows {}", marker);
+}
+
+void notice_flawed_directives(const Script& script, Remarks& remarks) {
+  for (const auto& [number, text] : own_lines(script.text)) {
+    if (text.find('#') == std::string_view::npos) continue;
+    for (const auto* marker : {"#SBATCH", "#BSUB", "#GPUQ"}) {
+      if (const auto flaw = directive_flaw(text, marker)) remarks.notice(script.place(number) + ": " + *flaw);
+    }
+  }
+}
+
 }  // namespace
 
 void Remarks::notice(std::string text) {
@@ -77,7 +100,9 @@ void finish_draft(Draft& draft, const JobOptions& options, const Source& source)
         "CR or CRLF line ends, a byte-order mark or typographic dashes, quotes or spaces were read as plain "
         "text");
   }
-  std::ranges::copy(source.remarks.notices, std::back_inserter(draft.notices));
+  auto remarks = source.remarks;
+  notice_flawed_directives(source.script, remarks);
+  std::ranges::move(remarks.notices, std::back_inserter(draft.notices));
   const bool describes_gpus = !options.gpu_type.value_or("").empty() || options.gpu_memory || options.links;
   if (describes_gpus && draft.submission.spec.request.gpus == 0) {
     draft.notices.emplace_back("the job asks for no GPU, so their type, memory and links have no effect");

@@ -24,6 +24,10 @@ std::string with_plain_dashes(const Options& options, std::string_view word) {
   if (name.starts_with("--")) return fmt::format("{}{}", name, value);
 
   const bool pasted = take_character(word).is_lookalike();
+  // getopt would take -mem=4G for -m with the value "em=4G".
+  if (!pasted && std::ranges::count(options, name.substr(1), &Option::name) > 0) {
+    fail("'{0}' needs two dashes: -{0}{1}", name, value);
+  }
   const bool is_long =
       name.size() > 2 && (!value.empty() || long_option_for(options, name.substr(1)) != nullptr);
   return pasted && is_long ? fmt::format("-{}{}", name, value) : fmt::format("-{}", word);

@@ -36,6 +36,14 @@ TEST(Scripts, AnotherSchedulersLinesGetANotice) {
   EXPECT_THAT(draft_of("#PBS -l ngpus=1").notices, ElementsAre(HasSubstr("#PBS lines are not read")));
 }
 
+TEST(Scripts, DirectivesThatLostTheirDashesOrLineBreaksGetANotice) {
+  EXPECT_THAT(
+      draft_of("#!/bin/sh #BSUB -n 2\n#GPUQ gpus=2\n#GPUQ\n#SBATCH -n1 #SBATCH -G1\n").notices,
+      ElementsAre(HasSubstr("line 1: the #BSUB in the middle"), HasSubstr("line 2: this line is not read"),
+                  HasSubstr("line 4: the #SBATCH in the middle")));
+  EXPECT_THAT([] { draft_of("#SBATCH -mem=4G"); }, fails_with("two dashes: --mem=4G"));
+}
+
 TEST(Scripts, AnInterpreterLineThatIsNotFirstGetsAWarning) {
   EXPECT_THAT(draft_of("\n#!/bin/bash\ndate").warnings,
               ElementsAre(AllOf(HasSubstr("line 2"), HasSubstr("/bin/sh"))));

@@ -77,6 +77,9 @@ void read_section(const std::string& name, std::string_view text, Requirements& 
     read_rusage(text, requirements, remarks);
   } else if (name == "span") {
     read_span(text, requirements, remarks);
+  } else if (name == "select") {
+    decline(Support::Noticed, "select[]",
+            "there is only this machine, and GPUs are asked for with -gpu or rusage[]", remarks);
   } else {
     decline(Support::Noticed, name + "[]", name == "affinity" ? reason::binding : reason::one_machine,
             remarks);
