@@ -46,6 +46,9 @@ struct Candidate {
   }
 };
 
+// Enough to start from every card of every group on a real machine. It bounds the search on stranger ones.
+constexpr std::size_t max_seeds = 512;
+
 using CostedSet = std::pair<Cost, Cards>;
 
 // Starts from one candidate, and adds whichever costs least until there are enough.
@@ -82,11 +85,12 @@ Cards choose_cards(const Machine& machine, const Pool& pool, const std::vector<C
     alone.push_back({cost_alone(machine, pool, gpu.index), gpu.index});
     alone.back().added_cost[ShortOfCores] = short_of_cores[gpu.index] ? 1 : 0;
   }
+  const auto seeds_a_group = std::max<std::size_t>(max_seeds / groups.size(), 1);
   std::optional<CostedSet> best;
   for (const auto& group : groups) {
-    std::vector<Candidate> candidates;
-    for (const int card : group) candidates.push_back(alone[card]);
-    const std::size_t seeds = std::ssize(group) == count ? 1 : group.size();
+    std::vector<Candidate> candidates(group.size());
+    std::ranges::transform(group, candidates.begin(), [&](int card) { return alone[card]; });
+    const std::size_t seeds = std::ssize(group) == count ? 1 : std::min(group.size(), seeds_a_group);
     for (std::size_t seed = 0; seed < seeds; ++seed) {
       auto grown = grow_set(machine, candidates, seed, count);
       if (!best || grown < *best) best = std::move(grown);

@@ -33,7 +33,7 @@ Placement Placer::place_later(const Demand& demand, LinkClass link, const Pool& 
   // Of equals, always the first: a job that went to and fro between two groups might never get either.
   Cards cards = std::ranges::max(groups_.within(pool.usable(demand.suitable), link, request.gpus), {},
                                  [&](const Cards& group) { return pool.free(group).size(); });
-  std::ranges::stable_partition(cards, [&](int card) { return pool.is_card_free(card); });
+  std::ranges::sort(cards, {}, [&](int card) { return std::pair(!pool.is_card_free(card), card); });
   cards.resize(request.gpus);
   std::ranges::sort(cards);
   return {.cards = cards,
