@@ -34,11 +34,13 @@ OutputFile parse_output_name(const std::string& value) {
   for (std::size_t at = 0; at < name.size(); ++at) {
     if (name[at] != '%') {
       file.pattern += name[at];
-    } else if (name[++at] == 'j' || name[at] == '%') {
-      file.pattern += name[at] == 'j' ? "{id}" : "%";
-    } else {
+      continue;
+    }
+    const char letter = name[++at];
+    if (letter != 'j' && letter != '%') {
       fail("'{}' has an unknown pattern; write %j for the job's number and %% for a percent sign", value);
     }
+    file.pattern += letter == 'j' ? "{id}" : "%";
   }
   return file;
 }

@@ -83,6 +83,10 @@ std::string PastedWords::take() {
     if (is_meant_whole(whole)) return whole;
     current_ = whole;
   }
+  return take_pasted();
+}
+
+std::string PastedWords::take_pasted() {
   std::string word;
   char quote = 0;
   while (!current_.empty() || quote != 0) {
@@ -96,7 +100,8 @@ std::string PastedWords::take() {
     const bool opens = quote == 0 && character.is_quote() && (word.empty() || word.ends_with('='));
     const bool closes = quote != 0 && character.meant == quote;
     const bool separates = quote == 0 && character.is_blank();
-    if (!character.is_lookalike() || !(opens || closes || separates || character.meant == 0)) {
+    const bool is_syntax = opens || closes || separates || character.meant == 0;
+    if (!character.is_lookalike() || !is_syntax) {
       word += character.written;
       continue;
     }

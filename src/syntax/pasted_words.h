@@ -38,6 +38,8 @@ class PastedWords {
   bool repaired() const { return repaired_; }
 
  private:
+  std::string take_pasted();
+
   const Words& words_;
   std::size_t next_ = 0;
   std::string_view current_;  // What is left of a word that no-break spaces held together.
