@@ -3,6 +3,7 @@
 #include "machine/assemble.h"
 #include "machine/formats.h"
 #include "syntax/amounts.h"
+#include "syntax/pasted.h"
 #include "syntax/toml.h"
 
 namespace gpuq {
@@ -30,7 +31,7 @@ Bytes memory_size(const TomlValue& value) {
 void add_listed_gpus(Machine& machine, const TomlValue& entry) {
   entry.allow_only({"count", "model", "architecture", "memory", "socket"});
   Gpu gpu;
-  if (const auto model = entry.find("model")) gpu.model = model->text();
+  if (const auto model = entry.find("model")) gpu.model = plain_punctuation(model->text());
   if (const auto architecture = entry.find("architecture"))
     gpu.architecture = lower_case(architecture->text());
   if (const auto memory = entry.find("memory")) gpu.memory = memory_size(*memory);

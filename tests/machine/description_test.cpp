@@ -59,12 +59,15 @@ TEST(Description, OtherFilesAreRefusedWithTheFormats) {
   EXPECT_THAT([] { read_description("/dev/zero"); }, fails_with("limit"));
 }
 
-TEST(Description, WindowsEditorsChangeNothing) {
+TEST(Description, LineEndingsAndSpacesChangeNothing) {
   for (const auto* name :
        {"two-pairs.toml", "two-sockets.xml", "five-cards.smi.txt", "six-cards.lspci.txt"}) {
     const auto text = fixture(name);
     EXPECT_EQ(described("\uFEFF\r\n" + replaced(text, "\n", " \r\n\r\n")), described(text)) << name;
+    EXPECT_EQ(described(replaced(text, "\n", "\r")), described(text)) << name;
   }
+  const auto toml = fixture("two-pairs.toml");
+  EXPECT_EQ(described(replaced(toml, " ", "\u00A0")), described(toml));
 }
 
 TEST(Description, DamageGivesAMessageOrAWholeMachine) {
