@@ -13,14 +13,14 @@ namespace gpuq {
 namespace {
 
 constexpr unsigned nvidia_vendor = 0x10de;
-constexpr unsigned display_class = 0x03;
+constexpr int display_class = 0x03;
 
 bool is_nvidia(hwloc_obj_t object) {
   return object->type == HWLOC_OBJ_PCI_DEVICE && object->attr->pcidev.vendor_id == nvidia_vendor;
 }
 
 bool is_card(hwloc_obj_t object) {
-  return is_nvidia(object) && object->attr->pcidev.class_id >> 8U == display_class;
+  return is_nvidia(object) && object->attr->pcidev.class_id >> 8 == display_class;
 }
 
 std::string address_of(hwloc_obj_t device) {

@@ -21,7 +21,7 @@ std::vector<PciDevice> cards_in_tree(const Listing& listing) {
     listing.refuse(cards[max_machine_gpus].line,
                    fmt::format("a machine can have at most {} GPUs", max_machine_gpus));
   }
-  std::ranges::stable_sort(cards, bus_id_less, &PciDevice::bus_id);
+  std::ranges::sort(cards, bus_id_less, &PciDevice::bus_id);
   for (std::size_t at = 0; at < cards.size(); ++at) {
     if (cards[at].route.empty()) {
       listing.refuse(
@@ -30,8 +30,9 @@ std::vector<PciDevice> cards_in_tree(const Listing& listing) {
           "paste all of `lspci -tv`, without grep");
     }
     if (at > 0 && cards[at].bus_id == cards[at - 1].bus_id) {
-      listing.refuse(cards[at].line, fmt::format("{} is listed twice; keep each tree in a file of its own",
-                                                 cards[at].bus_id));
+      listing.refuse(
+          std::max(cards[at].line, cards[at - 1].line),
+          fmt::format("{} is listed twice; keep each tree in a file of its own", cards[at].bus_id));
     }
   }
   return cards;

@@ -109,7 +109,7 @@ Machine read_smi_matrix(const Listing& listing) {
   if (found == p2p_tables.end()) {
     fail("{} shows P2P status but no links; add the output of `nvidia-smi topo -m`", listing.source);
   }
-  const auto table = *found;
+  const auto table = std::move(*found);
   p2p_tables.erase(found);
   for (const auto& other : p2p_tables) {
     if (!shows_p2p(other) || other.rows.size() != table.rows.size()) {

@@ -34,7 +34,7 @@ std::string card_problem_of(nvml::Result result, const nvml::Library& library) {
 // CUDA counts in PCI order, passing over the cards that it cannot open. Those get the last numbers.
 void number_for_cuda(std::vector<Gpu>& gpus, const std::vector<bool>& reachable) {
   auto order = gpus;
-  std::ranges::stable_sort(order, [&](const Gpu& first, const Gpu& second) {
+  std::ranges::sort(order, [&](const Gpu& first, const Gpu& second) {
     if (reachable[first.index] != reachable[second.index]) return reachable[first.index];
     return bus_id_less(first.bus_id, second.bus_id);
   });
