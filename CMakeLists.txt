@@ -47,6 +47,11 @@ foreach(command IN ITEMS sbatch bsub)
   file(CREATE_LINK ../../bin/gpuq ${CMAKE_BINARY_DIR}/libexec/gpuq/${command} SYMBOLIC)
 endforeach()
 
+# The CUDA program of scripts/gpu-check. It is always built, since a GPU machine may have no compiler.
+add_executable(cuda-witness scripts/cuda_witness.cpp)
+target_link_libraries(cuda-witness PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(cuda-witness PRIVATE -static-libstdc++ -static-libgcc)
+
 if(GPUQ_TESTS)
   enable_testing()
   add_subdirectory(tests)

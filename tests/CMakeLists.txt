@@ -26,12 +26,15 @@ foreach(folder IN LISTS folders)
 endforeach()
 add_dependencies(e2e_test gpuq)
 
-# A stand-in for NVIDIA's library, which tests put on LD_LIBRARY_PATH.
+# Stand-ins for NVIDIA's libraries, which tests put on LD_LIBRARY_PATH.
 add_library(fake_nvml MODULE fake_nvml/fake_nvml.cpp)
+add_library(fake_cuda MODULE fake_nvml/fake_cuda.cpp)
 target_include_directories(fake_nvml PRIVATE ${PROJECT_SOURCE_DIR}/src)
-set_target_properties(fake_nvml PROPERTIES
-  OUTPUT_NAME nvidia-ml SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fake_nvml)
-add_dependencies(e2e_test fake_nvml)
+set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml)
+set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda)
+set_target_properties(fake_nvml fake_cuda PROPERTIES
+  SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fake_nvml)
+add_dependencies(e2e_test fake_nvml fake_cuda cuda-witness)
 add_dependencies(machine_test fake_nvml gpuq)
 
 find_path(NVML_INCLUDE_DIR nvml.h PATHS /usr/local/cuda/include)

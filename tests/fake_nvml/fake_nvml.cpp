@@ -1,11 +1,11 @@
-// A stand-in for libnvidia-ml.so.1. Every call reads the file named by $FAKE_NVML, which holds one fact to
-// a line. support/fake_gpus.h writes it.
+// A stand-in for libnvidia-ml.so.1, which answers from these facts.
 
 /*
   card INDEX UUID MINOR BUS             A GeForce RTX 3090 in PCI domain fa4e. 2n and 2n+1 share a switch.
   p2p FROM TO                           In one direction.
   nvlink FROM TO                        One link, in one direction. TO may be "switch".
   compute|graphics|mps INDEX PID BYTES  A process in one of the driver's lists.
+  context INDEX PID BYTES               A compute process, for as long as it lives.
   mode INDEX NUMBER                     The compute mode.
   mig INDEX                             MIG mode is on.
   error INDEX CODE                      Every call on that card fails.
@@ -21,38 +21,21 @@
 #include <csignal>
 #include <cstdint>
 #include <cstdio>
-#include <cstdlib>
-#include <fstream>
-#include <iterator>
-#include <sstream>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "facts.h"
 #include "machine/nvml_api.h"
 
 namespace {
 
 using namespace gpuq::nvml;
-using Fact = std::vector<std::string>;
+using namespace gpuq::fake;
 
 constexpr Result uninitialised = 1;
 constexpr Result invalid_argument = 2;
 bool started = false;
-
-// The rest of each line that starts with these words.
-std::vector<Fact> facts(const Fact& start) {
-  const char* path = std::getenv("FAKE_NVML");
-  std::ifstream file(path != nullptr ? path : "");
-  std::vector<Fact> found;
-  for (std::string line; std::getline(file, line);) {
-    std::istringstream words(line);
-    const Fact fact(std::istream_iterator<std::string>(words), {});
-    const auto [unmatched, rest] = std::ranges::mismatch(start, fact);
-    if (unmatched == start.end()) found.emplace_back(rest, fact.end());
-  }
-  return found;
-}
 
 int number_or_zero(const Fact& start) {
   const auto found = facts(start);
@@ -88,8 +71,11 @@ Result on_card(Device device, Action action) {
   return result;
 }
 
-Result list_processes(const char* kind, Device device, unsigned* count, ProcessV2* records) {
-  const auto found = facts({kind, index_of(device)});
+Result list_processes(const std::string& kind, Device device, unsigned* count, ProcessV2* records) {
+  auto found = facts({kind, index_of(device)});
+  for (const auto& context : facts({"context", index_of(device)})) {
+    if (kind == "compute" && kill(std::stoi(context.at(0)), 0) == 0) found.push_back(context);
+  }
   if (std::exchange(*count, found.size()) < found.size()) return insufficient_size;
   return on_card(device, [&] {
     for (const auto& fact : found)

@@ -1,0 +1,112 @@
+// A stand-in for libcuda.so.1, on the cards of fake_nvml.cpp. Its one kernel squares numbers on the CPU.
+// These facts make it misbehave, to show that gpu-check notices.
+
+/*
+  cuda unordered  CUDA_DEVICE_ORDER has no effect.
+  cuda unmasked   An empty CUDA_VISIBLE_DEVICES shows every card.
+  cuda unlisted   Contexts do not show in NVML.
+*/
+
+#include <unistd.h>
+
+#include <array>
+#include <cstring>
+
+#include "facts.h"
+
+namespace {
+
+using namespace gpuq::fake;
+
+constexpr int no_device = 100;
+std::array<unsigned, 1024> card_memory;
+
+bool misbehaves(const char* how) {
+  return !facts({"cuda", how}).empty();
+}
+
+// Each is INDEX UUID MINOR BUS.
+std::vector<Fact> visible_cards() {
+  auto cards = facts({"card"});
+  std::ranges::reverse(cards);
+  if (variable("CUDA_DEVICE_ORDER", "") == "PCI_BUS_ID" && !misbehaves("unordered")) {
+    std::ranges::sort(cards, {}, [](const Fact& card) { return std::stoi(card.at(3)); });
+  }
+  const auto mask = variable("CUDA_VISIBLE_DEVICES", "all");
+  if (mask == "all" || (mask.empty() && misbehaves("unmasked"))) return cards;
+
+  std::vector<Fact> visible;
+  std::istringstream entries(mask);
+  for (std::string entry; std::getline(entries, entry, ',');) {
+    for (std::size_t at = 0; at < cards.size(); ++at) {
+      if (entry == std::to_string(at) || entry == cards[at].at(1)) visible.push_back(cards[at]);
+    }
+  }
+  return visible;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+
+int cuInit(unsigned /*flags*/) {
+  return visible_cards().empty() ? no_device : 0;
+}
+
+int cuDeviceGetCount(int* count) {
+  *count = static_cast<int>(visible_cards().size());
+  return 0;
+}
+
+int cuDeviceGet(int* device, int ordinal) {
+  *device = ordinal;
+  return 0;
+}
+
+int cuDeviceGetUuid(unsigned char* uuid, int device) {
+  auto digits = visible_cards().at(device).at(1).substr(std::strlen("GPU"));
+  std::erase(digits, '-');
+  for (std::size_t at = 0; at < digits.size(); at += 2)
+    *uuid++ = std::stoi(digits.substr(at, 2), nullptr, 16);
+  return 0;
+}
+
+int cuDevicePrimaryCtxRetain(void** /*context*/, int device) {
+  if (misbehaves("unlisted")) return 0;
+  const auto fact =
+      "context " + visible_cards().at(device).at(0) + " " + std::to_string(getpid()) + " 1000000000\n";
+  std::ofstream(variable("FAKE_NVML", ""), std::ios::app) << fact;
+  return 0;
+}
+
+int cuCtxSetCurrent(void* /*context*/) {
+  return 0;
+}
+
+int cuModuleLoadData(void** /*module*/, const void* /*image*/) {
+  return 0;
+}
+
+int cuModuleGetFunction(void** /*function*/, void* /*module*/, const char* /*name*/) {
+  return 0;
+}
+
+int cuMemAlloc_v2(unsigned long long* /*address*/, std::size_t /*size*/) {
+  return 0;
+}
+
+int cuLaunchKernel(void* /*function*/, unsigned /*grid_x*/, unsigned /*grid_y*/, unsigned /*grid_z*/,
+                   unsigned block_x, unsigned /*block_y*/, unsigned /*block_z*/, unsigned /*shared*/,
+                   void* /*stream*/, void** /*parameters*/, void** /*extra*/) {
+  for (unsigned number = 0; number < block_x; ++number) card_memory.at(number) = number * number;
+  return 0;
+}
+
+int cuMemcpyDtoH_v2(void* host, unsigned long long /*address*/, std::size_t size) {
+  std::memcpy(host, card_memory.data(), size);
+  return 0;
+}
+
+}  // extern "C"
+// NOLINTEND(readability-identifier-naming)
