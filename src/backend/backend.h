@@ -1,32 +1,47 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "job/queue_rules.h"
 #include "job/record.h"
 #include "machine/machine.h"
 
 namespace gpuq {
 
 struct Receipt {
-  JobId id{};
+  JobId id{};  // 0 after a trial.
   std::vector<std::string> notices{};
+  std::string queue{};
 };
 
 // Either the jobs named, or all unfinished jobs and the most recent finished ones. Oldest first.
 struct JobQuery {
-  std::vector<JobId> ids{};
+  std::vector<JobRef> jobs{};
   std::optional<Time> finished_since{};  // Absent for no finished jobs.
   std::optional<int> most_finished{};
 };
 
-enum class JobAction { Cancel, Hold, Release };
+// Requeuing ends a job's run, if it has one, and puts it back in the queue with the same number.
+enum class JobAction { Cancel, Hold, Release, Requeue, RequeueHeld };
 
-// A job on which an action had no effect.
+// Changes to unfinished jobs. Of a running job, only the name, the time limit and the labels can change.
+struct Amendment {
+  std::optional<std::string> name{};
+  std::optional<Seconds> time_limit{};  // 0 for none.
+  std::map<std::string, std::string> labels{};
+  std::optional<std::string> queue{};
+  std::optional<Time> not_before{};
+  std::optional<Dependencies> dependencies{};
+  std::optional<int> array_throttle{};  // 0 for none.
+};
+
+// A job on which a call had no effect: of an array, on none of the tasks meant.
 struct Unaffected {
-  JobId id{};
+  JobRef job{};
   std::optional<JobState> state{};  // Absent if there is no such job.
 };
 
@@ -38,7 +53,9 @@ struct GpuUse {
 
 struct MachineUse {
   Snapshot snapshot{};
-  std::vector<GpuUse> gpus{};  // By GPU index.
+  std::vector<GpuUse> gpus{};        // By GPU index.
+  std::vector<QueueRules> queues{};  // Empty if none is configured, and then any name is accepted.
+  Seconds kill_wait{};
 };
 
 // Whatever runs the jobs. Every command, in every dialect, goes through this.
@@ -50,14 +67,17 @@ class Backend {
   // refusal: a folder or program that is missing, an output file that cannot be written, a limit passed.
   virtual Receipt submit(const Submission& submission) = 0;
 
-  // Ids that name no job are left out.
+  // What names no job is left out. A record that stands for several tasks is cut down to those meant.
   virtual std::vector<JobRecord> jobs(const JobQuery& query) = 0;
 
-  // Returns when the job has finished.
-  virtual JobRecord wait(JobId id) = 0;
+  // Returns when the job has finished. Of an array, gives the task with the highest exit status.
+  virtual JobRecord wait(const JobRef& job) = 0;
 
-  // Acts at once on all of the jobs whose state allows it, and gives the others.
-  virtual std::vector<Unaffected> act(JobAction action, const std::vector<JobId>& ids) = 0;
+  // Each of these three acts at once on all of the jobs whose state allows it, and gives the others.
+  virtual std::vector<Unaffected> act(JobAction action, const std::vector<JobRef>& jobs) = 0;
+  virtual std::vector<Unaffected> signal(JobSignal signal, const std::vector<JobRef>& jobs) = 0;
+  // Throws MisfitError, and changes nothing, if a job could then never run.
+  virtual std::vector<Unaffected> amend(const Amendment& amendment, const std::vector<JobRef>& jobs) = 0;
 
   virtual MachineUse machine() = 0;
 };

@@ -13,6 +13,7 @@
 #include "os/socket.h"
 #include "os/spawn.h"
 #include "supervisor/attempt.h"
+#include "supervisor/instructions.h"
 #include "syntax/amounts.h"
 #include "syntax/text.h"
 
@@ -40,21 +41,22 @@ void start_directly(const Instance& instance) {
 }
 
 // Started from within a job, a daemon would share that job's cores and end with it.
-void start_through_supervisor(const Instance& instance, std::string_view token) {
-  const Attempt attempt(instance.attempts(), parse_job_id(os::variable(job_id_variable).value_or("")), token);
-  const auto supervisor = os::connect_to(attempt.control_socket());
+void start_through_supervisor(const Instance& instance, const Attempt& attempt) {
+  const bool is_ours = attempt.folder().parent_path() == instance.attempts();
+  const auto supervisor = is_ours ? os::connect_to(attempt.control_socket()) : os::Fd();
   if (!supervisor) {
     fail(
         "the daemon for {} is not running, and a job cannot start it. Run `gpuq daemon start` outside the "
         "job.",
         instance.state.native());
   }
-  os::send_some(supervisor, start_daemon_message);
+  os::send_some(supervisor, start_daemon_instruction);
 }
 
 void start_daemon(const Instance& instance) {
   if (start_service(instance)) return;
-  if (const auto token = os::variable(job_token_variable)) return start_through_supervisor(instance, *token);
+  if (const auto folder = os::variable(attempt_variable))
+    return start_through_supervisor(instance, Attempt(*folder));
 
   // Of several commands that arrive together, one starts the daemon and the others wait here.
   os::make_private_folder(instance.state);

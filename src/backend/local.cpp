@@ -22,10 +22,18 @@ class LocalBackend : public Backend {
 
   std::vector<JobRecord> jobs(const JobQuery& query) override { return daemon_.call(protocol::List{query}); }
 
-  JobRecord wait(JobId id) override { return daemon_.call(protocol::Wait{id}); }
+  JobRecord wait(const JobRef& job) override { return daemon_.call(protocol::Wait{job}); }
 
-  std::vector<Unaffected> act(JobAction action, const std::vector<JobId>& ids) override {
-    return daemon_.call(protocol::Act{action, ids});
+  std::vector<Unaffected> act(JobAction action, const std::vector<JobRef>& jobs) override {
+    return daemon_.call(protocol::Act{action, jobs});
+  }
+
+  std::vector<Unaffected> signal(JobSignal signal, const std::vector<JobRef>& jobs) override {
+    return daemon_.call(protocol::Signal{signal, jobs});
+  }
+
+  std::vector<Unaffected> amend(const Amendment& amendment, const std::vector<JobRef>& jobs) override {
+    return daemon_.call(protocol::Amend{amendment, jobs});
   }
 
   MachineUse machine() override { return daemon_.call(protocol::Inspect{}); }

@@ -11,6 +11,7 @@
 #include "os/spawn.h"
 #include "supervisor/job_start.h"
 #include "syntax/amounts.h"
+#include "syntax/text.h"
 
 namespace gpuq {
 namespace {
@@ -21,10 +22,13 @@ void check_size(std::string_view what, std::size_t size, Bytes limit, std::strin
 }
 
 void check_sizes(const Submission& submission) {
-  const auto& [spec, payload, hold] = submission;
+  const auto& spec = submission.spec;
+  const auto& payload = submission.payload;
   check_size("the script", payload.script.size(), max_script_size, "keep data in files of its own");
   check_size("the job's name", spec.name.size(), max_label_size, "shorten it");
   check_size("the queue's name", spec.queue.size(), max_label_size, "shorten it");
+  for (const auto& [name, text] : spec.labels)
+    check_size("the job's " + name, text.size(), max_label_size, "shorten it");
   std::size_t total = 0;
   for (const auto& words : {payload.arguments, os::assignments(payload.environment)}) {
     for (const auto& word : words) total += word.size() + 1;
@@ -37,9 +41,17 @@ void check_job_folder(const Path& folder) {
   if (access((folder / ".").c_str(), X_OK) != 0) fail_errno("the job cannot run in {}", folder.native());
 }
 
-void check_output_file(const OutputFile& file, const JobSpec& spec) {
+void check_mail_address(const std::string& address) {
+  if (address.starts_with('-') || printable(address) != address || address.size() > max_label_size) {
+    fail("'{}' is not a mail address", address);
+  }
+}
+
+void check_output_file(const OutputFile& file, const Submission& submission) {
   // Job 0 stands in for the job, whose number is not yet known.
-  const Path path = output_path(file, {.host = os::host_name(), .spec = spec});
+  JobRecord job{.host = os::host_name(), .spec = submission.spec};
+  if (submission.array) job.array = {.tasks = *submission.array};
+  const Path path = output_path(file, job);
   std::error_code missing;
   if (std::filesystem::is_directory(path, missing)) {
     fail("the output file {} is a folder; name a file in it", path.native());
@@ -63,7 +75,8 @@ void check_output_file(const OutputFile& file, const JobSpec& spec) {
 }
 
 void check_program(const Submission& submission) {
-  const auto& [spec, payload, hold] = submission;
+  const auto& spec = submission.spec;
+  const auto& payload = submission.payload;
   const auto program =
       payload.script.empty() ? payload.arguments.at(0) : interpreter_of(payload.script).at(0);
   const auto path = payload.environment.find("PATH");
@@ -88,8 +101,9 @@ void preflight(const Submission& submission) {
   const auto& spec = submission.spec;
   check_sizes(submission);
   check_job_folder(spec.folder);
-  check_output_file(spec.output, spec);
-  if (spec.errors) check_output_file(*spec.errors, spec);
+  check_output_file(spec.output, submission);
+  if (spec.errors) check_output_file(*spec.errors, submission);
+  if (spec.mail) check_mail_address(spec.mail->address);
   check_program(submission);
 }
 

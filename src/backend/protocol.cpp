@@ -7,20 +7,23 @@
 
 // NOLINTBEGIN(misc-use-internal-linkage): found by argument-dependent look-up.
 namespace gpuq {
-GPUQ_JSON_MEMBERS(Receipt, id, notices)
-GPUQ_JSON_MEMBERS(JobQuery, ids, finished_since, most_finished)
-GPUQ_JSON_MEMBERS(Unaffected, id, state)
+GPUQ_JSON_MEMBERS(Receipt, id, notices, queue)
+GPUQ_JSON_MEMBERS(JobQuery, jobs, finished_since, most_finished)
+GPUQ_JSON_MEMBERS(Unaffected, job, state)
+GPUQ_JSON_MEMBERS(Amendment, name, time_limit, labels, queue, not_before, dependencies, array_throttle)
 GPUQ_JSON_MEMBERS(GpuUse, job, obstacle)
-GPUQ_JSON_MEMBERS(MachineUse, snapshot, gpus)
+GPUQ_JSON_MEMBERS(MachineUse, snapshot, gpus, queues, kill_wait)
 }  // namespace gpuq
 
 namespace gpuq::protocol {
 GPUQ_JSON_MEMBERS(Refusal, message, misfit)
 GPUQ_JSON_MEMBERS(DaemonStatus, pid, version, started, machine, running_jobs, waiting_jobs, problems)
 GPUQ_JSON_MEMBERS(Submit, request_id, submission)
-GPUQ_JSON_MEMBERS(Act, action, ids)
+GPUQ_JSON_MEMBERS(Act, action, jobs)
+GPUQ_JSON_MEMBERS(Signal, signal, jobs)
+GPUQ_JSON_MEMBERS(Amend, amendment, jobs)
 GPUQ_JSON_MEMBERS(List, query)
-GPUQ_JSON_MEMBERS(Wait, id)
+GPUQ_JSON_MEMBERS(Wait, job)
 // NOLINTEND(misc-use-internal-linkage)
 
 namespace {
@@ -28,7 +31,8 @@ namespace {
 constexpr int protocol_version = 1;
 
 // In the order of the variants' alternatives.
-constexpr std::array call_kinds{"submit", "act", "list", "wait", "inspect", "status", "stop"};
+constexpr std::array call_kinds{"submit", "act",     "signal", "amend", "list",
+                                "wait",   "inspect", "status", "stop"};
 constexpr std::array reply_kinds{"refusal", "stopping", "receipt", "unaffected",
                                  "jobs",    "job",      "machine", "status"};
 

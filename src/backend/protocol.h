@@ -1,7 +1,7 @@
 #pragma once
 
 // What a command and the daemon say to each other. A connection carries one call and one reply, each a line
-// of JSON. Every call may be repeated if its reply is lost.
+// of JSON. A call is repeated if its reply is lost, which at worst sends a signal or requeues a job twice.
 
 #include <optional>
 #include <string>
@@ -43,7 +43,19 @@ struct Submit {
 struct Act {
   using Result = std::vector<Unaffected>;
   JobAction action{};
-  std::vector<JobId> ids{};
+  std::vector<JobRef> jobs{};
+};
+
+struct Signal {
+  using Result = std::vector<Unaffected>;
+  JobSignal signal{};
+  std::vector<JobRef> jobs{};
+};
+
+struct Amend {
+  using Result = std::vector<Unaffected>;
+  Amendment amendment{};
+  std::vector<JobRef> jobs{};
 };
 
 struct List {
@@ -53,7 +65,7 @@ struct List {
 
 struct Wait {
   using Result = JobRecord;
-  JobId id{};
+  JobRef job{};
 };
 
 struct Inspect {
@@ -69,7 +81,7 @@ struct Stop {
 };
 
 struct Call {
-  std::variant<Submit, Act, List, Wait, Inspect, Status, Stop> body;
+  std::variant<Submit, Act, Signal, Amend, List, Wait, Inspect, Status, Stop> body;
   std::optional<std::string> machine{};  // The caller's GPUQ_MACHINE.
 };
 

@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -36,6 +37,7 @@ void run_daemon(const Instance& instance, bool to_log) {
   if (os::variable(job_token_variable)) fail("a daemon cannot run inside a job, with which it would end");
   // Nothing of the first caller's shell should constrain the queue. Each job brings its own settings.
   umask(077);
+  prctl(PR_SET_NAME, "gpuq-daemon");
   std::filesystem::current_path("/");
   os::lift_soft_limits();
   os::unbind();

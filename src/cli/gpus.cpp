@@ -48,16 +48,16 @@ void print_gpu_uses_json(const MachineUse& use) {
 
 std::string holder_text(const GpuUse& use, const std::vector<JobRecord>& holders) {
   const auto holder = std::ranges::find(holders, use.job, &JobRecord::id);
-  return holder == holders.end() ? "-" : fmt::format("{} ({})", holder->id, holder->spec.name);
+  return holder == holders.end() ? "-" : fmt::format("{} ({})", label_of(*holder), holder->spec.name);
 }
 
 void print_gpu_uses(const MachineUse& use, Backend& backend) {
   const auto& [machine, status] = use.snapshot;
   JobQuery query;
   for (const auto& card : use.gpus) {
-    if (card.job) query.ids.push_back(*card.job);
+    if (card.job) query.jobs.emplace_back(*card.job);
   }
-  const auto holders = query.ids.empty() ? std::vector<JobRecord>{} : backend.jobs(query);
+  const auto holders = query.jobs.empty() ? std::vector<JobRecord>{} : backend.jobs(query);
   const auto size_text = [](std::optional<Bytes> size) { return size ? format_size(*size) : "-"; };
 
   std::vector<Row> rows;

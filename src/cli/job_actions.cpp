@@ -7,11 +7,12 @@
 namespace gpuq::cli {
 namespace {
 
-std::string why_unaffected(const Unaffected& job) {
-  if (!job.state) return fmt::format("there is no job {}; `gpuq jobs` lists them", job.id);
-  if (is_finished(*job.state))
-    return fmt::format("job {} has already finished ({})", job.id, name_of(*job.state));
-  return fmt::format("job {0} is already running; `gpuq cancel {0}` ends it", job.id);
+std::string why_unaffected(const Unaffected& unaffected) {
+  const auto job = label_of(unaffected.job);
+  const auto state = unaffected.state;
+  if (!state) return fmt::format("there is no job {}; `gpuq jobs` lists them", job);
+  if (is_finished(*state)) return fmt::format("job {} has already finished ({})", job, name_of(*state));
+  return fmt::format("job {0} is already running; `gpuq cancel {0}` ends it", job);
 }
 
 int act_on_jobs(JobAction action, const Usage& usage, const Words& words, std::string_view all_help) {
@@ -27,10 +28,10 @@ int act_on_jobs(JobAction action, const Usage& usage, const Words& words, std::s
   const auto unaffected = backend->act(action, ids);
   for (const auto& job : unaffected) {
     if (!all) tell("gpuq", "error", why_unaffected(job));
-    if (!job.state) std::erase(ids, job.id);
+    if (!job.state) std::erase(ids, job.job);
   }
   if (wait) {
-    for (const auto id : ids) backend->wait(id);
+    for (const auto& id : ids) backend->wait(id);
   }
   return all || unaffected.empty() ? 0 : 1;
 }

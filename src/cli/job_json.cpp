@@ -42,6 +42,9 @@ Json job_json(const JobRecord& job) {
   const auto given = job.allocation.value_or(Allocation{});
   const auto outcome = job.outcome.value_or(Outcome{});
   return {{"id", job.id},
+          {"label", label_of(job)},
+          {"array",
+           job.array ? Json{{"id", job.array->id}, {"tasks", format_indices(job.array->tasks)}} : Json()},
           {"name", spec.name},
           {"user", job.user},
           {"dialect", spec.dialect},
@@ -65,6 +68,7 @@ Json job_json(const JobRecord& job) {
           {"ended", job.outcome ? timestamp_or_null(outcome.ended) : Json()},
           {"wait_seconds", seconds_or_null(time_waited(job))},
           {"run_seconds", seconds_or_null(time_run(job))},
+          {"requeues", job.earlier_runs.size()},
           {"exit_code", outcome.exit_code},
           {"signal", outcome.signal},
           {"cause", text_or_null(outcome.cause)},

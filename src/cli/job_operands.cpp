@@ -3,41 +3,46 @@
 #include <algorithm>
 #include <set>
 
-#include "syntax/amounts.h"
+#include "syntax/job_refs.h"
 
 namespace gpuq::cli {
 
-std::vector<JobId> job_ids(const Usage& usage, const Words& operands) {
+std::vector<JobRef> job_refs(const Usage& usage, const Words& operands) {
   if (operands.empty()) fail_usage(usage, "name a job by its number; `gpuq jobs` lists them");
+  std::vector<JobRef> named(operands.size());
+  std::ranges::transform(operands, named.begin(), parse_job_ref);
+  return named;
+}
+
+JobRef one_job_ref(const Usage& usage, const Words& operands) {
+  if (operands.size() > 1) fail_usage(usage, "name only one job");
+  return job_refs(usage, operands).front();
+}
+
+std::vector<JobRef> named_or_all(const Usage& usage, const Words& operands, bool all, Backend& backend) {
+  if (!all) return job_refs(usage, operands);
+  if (!operands.empty()) fail_usage(usage, "give either job numbers or --all");
   std::set<JobId> ids;
-  for (const auto& word : operands) ids.insert(parse_job_id(word));
+  for (const auto& job : backend.jobs({})) ids.insert(ref_of(job).id);
   return {ids.begin(), ids.end()};
 }
 
-std::vector<JobRecord> find_jobs(Backend& backend, const std::vector<JobId>& ids) {
-  auto jobs = backend.jobs({.ids = ids});
-  for (const auto id : ids) {
-    if (!std::ranges::binary_search(jobs, id, {}, &JobRecord::id))
-      fail("there is no job {}; `gpuq jobs --all` lists them", id);
+std::vector<JobRecord> find_jobs(Backend& backend, const std::vector<JobRef>& named) {
+  auto jobs = backend.jobs({.jobs = named});
+  for (const auto& meant : named) {
+    // An array's number is always some record's id too.
+    const bool found = meant.tasks
+                           ? std::ranges::any_of(jobs, [&](const auto& job) { return is_meant(job, meant); })
+                           : std::ranges::binary_search(jobs, meant.id, {}, &JobRecord::id);
+    if (!found) fail("there is no job {}; `gpuq jobs --all` lists them", label_of(meant));
   }
   return jobs;
 }
 
-JobRecord find_job(Backend& backend, JobId id) {
-  return find_jobs(backend, {id}).front();
-}
-
-JobId one_job_id(const Usage& usage, const Words& operands) {
-  if (operands.size() > 1) fail_usage(usage, "name only one job");
-  return job_ids(usage, operands).front();
-}
-
-std::vector<JobId> named_or_all(const Usage& usage, const Words& operands, bool all, Backend& backend) {
-  if (!all) return job_ids(usage, operands);
-  if (!operands.empty()) fail_usage(usage, "give either job numbers or --all");
-  std::vector<JobId> ids;
-  for (const auto& job : backend.jobs({})) ids.push_back(job.id);
-  return ids;
+JobRecord find_job(Backend& backend, const JobRef& named) {
+  auto jobs = find_jobs(backend, {named});
+  if (jobs.size() > 1) fail("job {0} is an array; name one task, as `gpuq jobs {0}` lists them", named.id);
+  return std::move(jobs.front());
 }
 
 }  // namespace gpuq::cli

@@ -10,16 +10,18 @@
 namespace gpuq::cli {
 
 // Fails on none.
-std::vector<JobId> job_ids(const Usage& usage, const Words& operands);
-
-// Fails on a number that names no job.
-std::vector<JobRecord> find_jobs(Backend& backend, const std::vector<JobId>& ids);
-JobRecord find_job(Backend& backend, JobId id);
+std::vector<JobRef> job_refs(const Usage& usage, const Words& operands);
 
 // For a command that takes exactly one.
-JobId one_job_id(const Usage& usage, const Words& operands);
+JobRef one_job_ref(const Usage& usage, const Words& operands);
 
 // The named jobs, or with --all, every unfinished one.
-std::vector<JobId> named_or_all(const Usage& usage, const Words& operands, bool all, Backend& backend);
+std::vector<JobRef> named_or_all(const Usage& usage, const Words& operands, bool all, Backend& backend);
+
+// Fails on a number that names no job.
+std::vector<JobRecord> find_jobs(Backend& backend, const std::vector<JobRef>& named);
+
+// Fails too on an array whose tasks have gone separate ways.
+JobRecord find_job(Backend& backend, const JobRef& named);
 
 }  // namespace gpuq::cli

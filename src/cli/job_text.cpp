@@ -54,8 +54,9 @@ std::string exit_text(const Outcome& outcome) {
 
 std::string ending_sentence(const JobRecord& job) {
   const auto& outcome = job.outcome.value();
-  auto sentence = fmt::format("Job {} {}", job.id, ending_verb(job.state));
-  if (job.state == JobState::Cancelled) return sentence + (job.started ? "." : " before it started.");
+  auto sentence = fmt::format("Job {} {}", label_of(job), ending_verb(job.state));
+  if (job.state == JobState::Cancelled && job.started) return sentence + '.';
+  if (job.state == JobState::Cancelled) sentence += " before it started";
   if (job.state == JobState::Failed) sentence += fmt::format(" ({})", exit_text(outcome));
   return sentence + (outcome.cause.empty() ? "" : ": " + outcome.cause) + '.';
 }

@@ -17,7 +17,7 @@ std::string job_note(const JobRecord& job) {
   if (job.state == JobState::Running && job.cancel_requested) return "being cancelled";
   const bool more_to_tell =
       !job.notices.empty() || (job.state == JobState::Completed && !job.outcome->cause.empty());
-  return more_to_tell ? fmt::format("see `gpuq why {}`", job.id) : "";
+  return more_to_tell ? fmt::format("see `gpuq why {}`", label_of(job)) : "";
 }
 
 Row job_row(const JobRecord& job) {
@@ -25,7 +25,7 @@ Row job_row(const JobRecord& job) {
   const auto asked = job.spec.request.gpus;
   const auto ran = time_run(job);
   auto cards = given ? cards_text(*given) : fmt::format("needs {}", asked);
-  return {fmt::format("{}", job.id),
+  return {label_of(job),
           job.spec.name,
           state_cell(job.state),
           asked > 0 && (given || !job.outcome) ? cards : "-",
@@ -53,7 +53,7 @@ int jobs(const Words& words) {
   const auto found = operands.empty()
                          ? backend->jobs({.finished_since = Time{},
                                           .most_finished = all ? std::nullopt : std::optional(recent_jobs)})
-                         : find_jobs(*backend, job_ids(usage, operands));
+                         : find_jobs(*backend, job_refs(usage, operands));
   if (json) {
     print_jobs_json(found);
   } else if (found.empty()) {

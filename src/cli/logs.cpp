@@ -18,10 +18,13 @@ constexpr Milliseconds follow_interval{200};
 // Copies to standard output what a file has gained since the last time.
 class Tail {
  public:
-  explicit Tail(Path path) : path_(std::move(path)) {}
+  explicit Tail(bool of_errors) : of_errors_(of_errors) {}
+  const std::string& path() const { return path_; }
   bool has_opened() const { return static_cast<bool>(file_); }
 
-  void catch_up() {
+  // A task's file may be named after the id that it gets when it starts.
+  void catch_up(const JobRecord& job) {
+    path_ = output_path(of_errors_ ? job.spec.errors.value_or(job.spec.output) : job.spec.output, job);
     if (!file_ && std::filesystem::is_regular_file(path_)) file_ = os::open_file(path_, O_RDONLY);
     struct stat facts{};
     if (fstat(file_.get(), &facts) != 0) return;
@@ -31,12 +34,13 @@ class Tail {
   }
 
  private:
-  Path path_;
+  bool of_errors_;
+  std::string path_;
   os::Fd file_;
 };
 
 // On a thread, so that the output flows while the back end waits.
-std::future<JobRecord> await_in_background(JobId id) {
+std::future<JobRecord> await_in_background(const JobRef& id) {
   std::packaged_task<JobRecord()> task([id] { return open_backend()->wait(id); });
   auto end = task.get_future();
   std::thread(std::move(task)).detach();
@@ -46,13 +50,14 @@ std::future<JobRecord> await_in_background(JobId id) {
 // Until the job starts, a file of that name would be an earlier run's.
 JobRecord follow_output(Backend& backend, JobRecord job, Tail& tail) {
   if (job.wait_reason)
-    tell("gpuq", "notice", fmt::format("job {} has not started. {}", job.id, job.wait_reason->explanation));
-  auto end = await_in_background(job.id);
+    tell("gpuq", "notice",
+         fmt::format("job {} has not started. {}", label_of(job), job.wait_reason->explanation));
+  auto end = await_in_background(ref_of(job));
   while (end.wait_for(follow_interval) != std::future_status::ready) {
     if (job.started) {
-      tail.catch_up();
+      tail.catch_up(job);
     } else {
-      job = find_job(backend, job.id);
+      job = find_job(backend, ref_of(job));
     }
   }
   return end.get();
@@ -70,21 +75,24 @@ int logs(const Words& words) {
   bool errors = false;
   const Options options{flag("follow", 'f', "go on printing until the job ends", follow),
                         flag("errors", 'e', "print its error file instead", errors)};
-  const auto id = one_job_id(usage, parse_arguments(usage, options, words));
+  const auto id = one_job_ref(usage, parse_arguments(usage, options, words));
 
   const auto backend = open_backend();
   auto job = find_job(*backend, id);
-  const auto path = output_path(errors ? job.spec.errors.value_or(job.spec.output) : job.spec.output, job);
-  Tail tail(path);
+  if (job.array && job.array->tasks.size() > 1)
+    fail("job {0} is an array; name one task, such as {0}_{1}", id.id, job.array->tasks.front());
+  Tail tail(errors);
   if (follow && !job.outcome) job = follow_output(*backend, job, tail);
   if (job.outcome && !job.started) fail("there is no output. {}", ending_sentence(job));
   if (!job.started)
-    fail("job {0} has not started; `gpuq logs -f {0}` waits for it, and `gpuq why {0}` explains", id);
+    fail("job {0} has not started; `gpuq logs -f {0}` waits for it, and `gpuq why {0}` explains",
+         label_of(id));
 
-  tail.catch_up();
-  const bool about_to_appear = !job.outcome && !std::filesystem::exists(path) && time_run(job) < Seconds(1);
+  tail.catch_up(job);
+  const bool about_to_appear =
+      !job.outcome && !std::filesystem::exists(tail.path()) && time_run(job) < Seconds(1);
   if (!tail.has_opened() && !about_to_appear)
-    fail("job {}'s output went to {}, which is not a file now", id, path);
+    fail("job {}'s output went to {}, which is not a file now", label_of(id), tail.path());
   return 0;
 }
 

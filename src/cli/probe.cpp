@@ -1,5 +1,7 @@
 #include "machine/probe.h"
 
+#include <sys/prctl.h>
+
 #include "cli/commands.h"
 #include "cli/usage.h"
 
@@ -12,6 +14,7 @@ int probe(const Words& words) {
       .examples = "echo | gpuq probe",
   };
   if (!parse_arguments(usage, {}, words).empty()) fail_usage(usage, "probe takes no arguments");
+  prctl(PR_SET_NAME, "gpuq-probe");
   return serve_probe();
 }
 

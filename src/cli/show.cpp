@@ -32,6 +32,11 @@ void add_allocation_rows(std::vector<Row>& rows, const Allocation& given) {
 
 void add_history_rows(std::vector<Row>& rows, const JobRecord& job) {
   rows.push_back({"Submitted", fmt::format("{} by {}", format_time(job.submitted), job.user)});
+  for (const auto& run : job.earlier_runs) {
+    rows.push_back({"Earlier run",
+                    fmt::format("{} to {}: {}", format_time(run.started), format_time(run.outcome.ended),
+                                run.outcome.cause.empty() ? name_of(run.outcome.state) : run.outcome.cause)});
+  }
   if (job.started) {
     rows.push_back({"Started", fmt::format("{}, after {}", format_time(*job.started),
                                            format_duration(time_waited(job)))});
@@ -51,11 +56,10 @@ void add_history_rows(std::vector<Row>& rows, const JobRecord& job) {
 
 std::vector<Row> job_details(const JobRecord& job) {
   const auto& spec = job.spec;
-  std::vector<Row> rows{
-      {"Job", fmt::format("{}", job.id)}, {"Name", spec.name}, {"State", state_cell(job.state)}};
+  std::vector<Row> rows{{"Job", label_of(job)}, {"Name", spec.name}, {"State", state_cell(job.state)}};
   if (job.wait_reason) rows.push_back({"Why", job.wait_reason->explanation});
   rows.push_back({"Command", spec.command});
-  if (!spec.queue.empty()) rows.push_back({"Queue", spec.queue});
+  if (spec.queue != default_queue_name) rows.push_back({"Queue", spec.queue});
   rows.push_back({"Folder", spec.folder});
   rows.push_back({"Output", output_path(spec.output, job)});
   if (spec.errors) rows.push_back({"Errors", output_path(*spec.errors, job)});
@@ -76,7 +80,7 @@ int show(const Words& words) {
       .examples = "gpuq show 12",
   };
   bool json = false;
-  const auto id = one_job_id(usage, parse_arguments(usage, {json_flag(json)}, words));
+  const auto id = one_job_ref(usage, parse_arguments(usage, {json_flag(json)}, words));
   const auto job = find_job(*open_backend(), id);
   if (json) {
     print_job_json(job);

@@ -65,9 +65,9 @@ Receipt submit_draft(Backend& backend, const Draft& draft) {
   try {
     return backend.submit(draft.submission);
   } catch (const MisfitError& error) {
-    constexpr std::array option_for_part{"gpus", "gpu-type", "gpu-memory", "links", "cpus", "memory"};
+    constexpr std::array option_for_part{"gpus", "gpu-type", "gpu-memory", "links", "cpus", "memory", "time"};
     const auto& [part, cause, fits] = error.misfit;
-    if (fits.empty()) throw;
+    if (fits.empty() || static_cast<std::size_t>(part) >= option_for_part.size()) throw;
     fail("{}. Override it with --{}={}.", cause, option_for_part.at(static_cast<std::size_t>(part)),
          shell_quote(fits));
   }

@@ -6,13 +6,13 @@
 namespace gpuq::cli {
 namespace {
 
-void await_each(Backend& backend, const std::vector<JobId>& ids, std::vector<JobRecord>& finished) {
+void await_each(Backend& backend, const std::vector<JobRef>& ids, std::vector<JobRecord>& finished) {
   // A mistyped number, or a job that cannot start, should not take a week to show.
   for (const auto& job : find_jobs(backend, ids)) {
     if (job.state == JobState::Held)
-      tell("gpuq", "notice", fmt::format("job {0} is held until `gpuq release {0}`", job.id));
+      tell("gpuq", "notice", fmt::format("job {0} is held until `gpuq release {0}`", label_of(job)));
   }
-  for (const auto id : ids) finished.push_back(backend.wait(id));
+  for (const auto& id : ids) finished.push_back(backend.wait(id));
 }
 
 }  // namespace
@@ -37,7 +37,7 @@ int wait(const Words& words) {
   std::vector<JobRecord> finished;
   for (auto ids = named_or_all(usage, operands, all, *backend); !ids.empty();) {
     await_each(*backend, ids, finished);
-    ids = all ? named_or_all(usage, operands, all, *backend) : std::vector<JobId>{};
+    ids = all ? named_or_all(usage, operands, all, *backend) : std::vector<JobRef>{};
   }
 
   if (json) print_jobs_json(finished);

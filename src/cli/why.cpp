@@ -10,14 +10,15 @@ namespace {
 std::string situation_of(const JobRecord& job) {
   if (job.outcome) return ending_sentence(job);
   if (job.wait_reason) {
-    return fmt::format("Job {} has waited {}. {}", job.id, format_duration(time_waited(job)),
+    return fmt::format("Job {} has waited {}. {}", label_of(job), format_duration(time_waited(job)),
                        job.wait_reason->explanation);
   }
   if (job.cancel_requested)
-    return fmt::format("Job {} is being cancelled, and ends when its last process has.", job.id);
+    return fmt::format("Job {} is being cancelled, and ends when its last process has.", label_of(job));
   const auto& given = job.allocation.value();
   const auto cards = fmt::format("GPU{} {}", given.gpus.size() > 1 ? "s" : "", cards_text(given));
-  return fmt::format("Job {} has been running for {} {}.", job.id, format_duration(time_run(job).value()),
+  return fmt::format("Job {} has been running for {} {}.", label_of(job),
+                     format_duration(time_run(job).value()),
                      given.gpus.empty() ? "without a GPU" : "on " + cards);
 }
 
@@ -34,7 +35,7 @@ int why(const Words& words) {
   bool json = false;
   const auto operands = parse_arguments(usage, {json_flag(json)}, words);
   const auto backend = open_backend();
-  auto found = operands.empty() ? backend->jobs({}) : find_jobs(*backend, job_ids(usage, operands));
+  auto found = operands.empty() ? backend->jobs({}) : find_jobs(*backend, job_refs(usage, operands));
   if (operands.empty()) std::erase_if(found, [](const JobRecord& job) { return !job.wait_reason; });
 
   if (json) {

@@ -1,7 +1,9 @@
 #include "config/settings.h"
 
 #include <algorithm>
+#include <cctype>
 
+#include "machine/machine.h"
 #include "os/environment.h"
 #include "syntax/amounts.h"
 #include "syntax/toml.h"
@@ -28,19 +30,54 @@ std::vector<Path> folders_setting(const TomlValue& list) {
   return folders;
 }
 
+QueueRules queue_setting(const std::string& name, const TomlValue& table) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.';
+  };
+  if (name.empty() || !std::ranges::all_of(name, is_plain))
+    table.refuse("a name may hold only letters, digits, '-', '_' and '.'");
+  table.allow_only({"default", "gpus", "max_gpus", "time_limit"});
+  QueueRules queue{name};
+  if (const auto value = table.find("default")) queue.is_default = value->boolean();
+  if (const auto value = table.find("max_gpus")) queue.max_gpus = value->integer(0, max_machine_gpus);
+  if (const auto value = table.find("time_limit")) queue.time_limit = value->parsed_by(parse_duration);
+  if (queue.time_limit == Seconds(0)) queue.time_limit.reset();
+  if (const auto cards = table.find("gpus")) {
+    if (!cards->is_list())
+      cards->refuse("expected a list of cards, such as [0, 1]; max_gpus limits how many a job may have");
+    queue.gpus.emplace();
+    for (const auto& card : cards->items()) queue.gpus->push_back(card.integer(0, max_machine_gpus - 1));
+  }
+  return queue;
+}
+
+std::vector<QueueRules> queues_setting(const TomlValue& tables) {
+  std::vector<QueueRules> queues;
+  for (const auto& [name, table] : tables.entries()) queues.push_back(queue_setting(name, table));
+  const auto defaults = std::ranges::count(queues, true, &QueueRules::is_default);
+  if (defaults > 1) tables.refuse("only one can be the default");
+  if (defaults == 0 && !queues.empty()) queues.front().is_default = true;
+  return queues;
+}
+
 }  // namespace
 
 Settings read_settings(const Path& file) {
   Settings settings;
   if (!std::filesystem::exists(file)) return settings;
   const auto table = TomlValue::parse(os::read_file(file, max_toml_size), file.native());
-  table.allow_only({"bind", "kill_wait", "lease_folder", "links_wait", "scratch", "scratch_keep"});
+  table.allow_only({"bind", "kill_wait", "lease_folder", "links_wait", "mail_command", "partitions",
+                    "scratch", "scratch_keep"});
   if (const auto value = table.find("bind")) settings.bind = value->boolean();
   if (const auto value = table.find("kill_wait")) settings.kill_wait = value->parsed_by(parse_duration);
   if (const auto value = table.find("lease_folder")) settings.lease_folder = folder_setting(*value);
   if (const auto value = table.find("links_wait")) settings.links_wait = value->parsed_by(parse_duration);
   if (const auto value = table.find("scratch")) settings.scratch = folders_setting(*value);
   if (const auto value = table.find("scratch_keep")) settings.scratch_keep = value->parsed_by(parse_duration);
+  if (const auto value = table.find("partitions")) settings.queues = queues_setting(*value);
+  if (const auto value = table.find("mail_command")) {
+    for (const auto& word : value->items()) settings.mail_command.push_back(word.text());
+  }
   return settings;
 }
 

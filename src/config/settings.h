@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "job/units.h"
+#include "job/queue_rules.h"
 #include "os/file.h"
 
 namespace gpuq {
@@ -15,6 +15,8 @@ struct Settings {
   std::vector<Path> scratch{};
   Seconds scratch_keep = std::chrono::days(14);
   Path lease_folder{};
+  std::vector<std::string> mail_command{};
+  std::vector<QueueRules> queues{};  // If there are any, exactly one is the default.
 };
 
 // The defaults if there is no such file.

@@ -7,6 +7,8 @@
 
 namespace gpuq::daemon {
 
+bool changes_queue(const protocol::Call& call);
+
 // Carries out a call that changes the queue, and gives the reply to send once that has been committed.
 // Nothing for a call that only asks.
 std::optional<protocol::Reply> carry_out(const protocol::Call& call, State& state);

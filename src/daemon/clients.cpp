@@ -1,6 +1,9 @@
 #include "daemon/clients.h"
 
+#include <malloc.h>
 #include <unistd.h>
+
+#include <algorithm>
 
 #include "os/socket.h"
 #include "syntax/amounts.h"
@@ -47,7 +50,10 @@ void Client::write() {
 Clients::Clients(const Path& socket) : listener_(os::listen_at(socket)) {}
 
 void Clients::watch(os::Poller& poller) {
+  const bool was_large = std::ranges::any_of(
+      clients_, [](const Client& client) { return client.is_done() && client.was_large(); });
   clients_.remove_if([](const Client& client) { return client.is_done(); });
+  if (was_large) malloc_trim(0);  // Or one listing of a long queue would set the daemon's size for good.
   for (auto& client : clients_) client.watch(poller);
   // Further callers wait in the socket's backlog, which leaves descriptors for the jobs.
   if (std::cmp_greater(clients_.size(), sysconf(_SC_OPEN_MAX) / 2)) return;

@@ -21,6 +21,7 @@ class Client {
   void answer(const protocol::Reply& reply);
   void watch(os::Poller& poller);
   bool is_done() const { return !socket_; }
+  bool was_large() const { return reply_.size() > mebibyte / 16; }
 
  private:
   void read();

@@ -33,35 +33,49 @@ bool uses_gpus(const Plan& plan) {
 
 }  // namespace
 
-Dispatcher::Dispatcher(const std::optional<std::string>& description, Queue& queue, const Settings& settings)
-    : queue_(queue), settings_(settings), hardware_(description) {
+Dispatcher::Dispatcher(const std::optional<std::string>& description, Queue& queue, Gatekeeper& gatekeeper,
+                       const Settings& settings)
+    : queue_(queue), gatekeeper_(gatekeeper), settings_(settings), hardware_(description) {
   find_obstacles();
 }
 
 std::vector<Launch> Dispatcher::dispatch() {
   const bool just_looked = hardware_.take_late_answer();
   if (just_looked) find_obstacles();
+  gatekeeper_.review(current_time());
   auto plan = scheduler_->plan(situation());
   const bool look_is_due =
       cards_are_worth_watching() && os::SteadyClock::now() >= last_look_ + obstacle_interval;
-  if (!machine().simulated() && !just_looked && (uses_gpus(plan) || look_is_due)) {
-    look(dispatch_patience);
-    plan = scheduler_->plan(situation());
+  std::vector<Launch> launches;
+  for (bool is_fresh = just_looked || machine().simulated();; plan = scheduler_->plan(situation())) {
+    if (!is_fresh && (look_is_due || uses_gpus(plan))) {
+      look(dispatch_patience);
+      is_fresh = true;
+    } else if (follow(std::move(plan), launches)) {
+      return launches;
+    }
   }
-  // Each failure rules out a card, so this ends.
-  auto launches = lease_cards(plan);
-  while (!launches) launches = lease_cards(plan = scheduler_->plan(situation()));
+}
 
+// False if events have overtaken the plan. Each time, a job has started or a card has been ruled out.
+bool Dispatcher::follow(Plan plan, std::vector<Launch>& launches) {
   const auto now = current_time();
-  for (std::size_t at = 0; at < plan.starts.size(); ++at) {
-    auto& start = plan.starts[at];
-    launches->at(at).visible_devices = visible_devices(start);
-    queue_.change(start.job, [&](JobRecord& job) { begin_attempt(job, start, now); });
+  for (auto& start : plan.starts) {
+    auto launch = lease_cards(start);
+    if (!launch) return false;
+    const auto& job = queue_.ready().at(start.job);
+    const bool has_more_tasks = job.array && job.array->tasks.size() > 1;
+    if (has_more_tasks) launch->job = queue_.single_out(start.job, Indices::of({job.array->tasks.front()}));
+    launch->visible_devices = visible_devices(start);
+    queue_.change(launch->job, [&](JobRecord& record) { begin_attempt(record, start, now); });
+    launches.push_back(std::move(*launch));
+    if (gatekeeper_.review(now) || has_more_tasks) return false;
   }
   for (const auto id : plan.began_links_wait)
     queue_.change(id, [&](JobRecord& job) { job.links_wait_began = now; });
+  gatekeeper_.review(now);
   reconsider_at_ = plan.reconsider_at;
-  return std::move(*launches);
+  return true;
 }
 
 std::optional<Misfit> Dispatcher::misfit(const Request& request) {
@@ -76,7 +90,8 @@ std::map<JobId, WaitReason> Dispatcher::explain(const std::vector<JobId>& waitin
 
 MachineUse Dispatcher::inspect() {
   look(inspect_patience);
-  MachineUse use{hardware_.snapshot(), std::vector<GpuUse>(machine().gpus.size())};
+  MachineUse use{hardware_.snapshot(), std::vector<GpuUse>(machine().gpus.size()), settings_.queues,
+                 settings_.kill_wait};
   if (!hardware_.doubt().empty()) use.snapshot.status.assign(use.gpus.size(), {});
   const auto holders = card_holders();
   for (const auto& gpu : machine().gpus) {
@@ -100,7 +115,7 @@ std::optional<os::Instant> Dispatcher::next_try() const {
 }
 
 Situation Dispatcher::situation() const {
-  return {queue_.waiting(), queue_.running(), obstacles_, current_time(), settings_.links_wait};
+  return {queue_.ready(), queue_.running(), obstacles_, current_time(), settings_.links_wait};
 }
 
 std::map<std::string, JobId> Dispatcher::card_holders() const {
@@ -149,16 +164,13 @@ os::Fd Dispatcher::lease(const Gpu& gpu) {
   return {};
 }
 
-std::optional<std::vector<Launch>> Dispatcher::lease_cards(const Plan& plan) {
-  std::vector<Launch> launches;
-  for (const auto& start : plan.starts) {
-    auto& launch = launches.emplace_back(Launch{start.job});
-    if (machine().simulated()) continue;
-    for (const int card : start.allocation.gpus) {
-      if (!launch.leases.emplace_back(lease(machine().gpus.at(card)))) return std::nullopt;
-    }
+std::optional<Launch> Dispatcher::lease_cards(const Start& start) {
+  Launch launch{start.job};
+  if (machine().simulated()) return launch;
+  for (const int card : start.allocation.gpus) {
+    if (!launch.leases.emplace_back(lease(machine().gpus.at(card)))) return std::nullopt;
   }
-  return launches;
+  return launch;
 }
 
 std::string Dispatcher::visible_devices(Start& start) const {

@@ -8,6 +8,7 @@
 
 #include "backend/backend.h"
 #include "config/settings.h"
+#include "daemon/gatekeeper.h"
 #include "daemon/hardware.h"
 #include "daemon/queue.h"
 #include "daemon/supervisors.h"
@@ -17,7 +18,8 @@ namespace gpuq::daemon {
 // Puts the scheduler's plans to the test of the real cards, and marks the jobs that pass as running.
 class Dispatcher {
  public:
-  Dispatcher(const std::optional<std::string>& description, Queue& queue, const Settings& settings);
+  Dispatcher(const std::optional<std::string>& description, Queue& queue, Gatekeeper& gatekeeper,
+             const Settings& settings);
 
   const Machine& machine() const { return hardware_.machine(); }
 
@@ -40,10 +42,12 @@ class Dispatcher {
   void look(Milliseconds patience);
   void find_obstacles();
   os::Fd lease(const Gpu& gpu);
-  std::optional<std::vector<Launch>> lease_cards(const Plan& plan);
+  std::optional<Launch> lease_cards(const Start& start);
+  bool follow(Plan plan, std::vector<Launch>& launches);
   std::string visible_devices(Start& start) const;
 
   Queue& queue_;
+  Gatekeeper& gatekeeper_;
   const Settings& settings_;
   Hardware hardware_;
   Machine scheduled_machine_;

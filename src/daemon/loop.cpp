@@ -5,6 +5,7 @@
 
 #include "daemon/changes.h"
 #include "daemon/log.h"
+#include "daemon/mailer.h"
 #include "daemon/questions.h"
 #include "daemon/transitions.h"
 #include "syntax/text.h"
@@ -15,11 +16,11 @@ namespace {
 constexpr Seconds retry_interval{2};
 
 // The wall clock may be set while the daemon sleeps.
-constexpr Milliseconds longest_calendar_sleep = std::chrono::hours(1);
+constexpr Milliseconds longest_calendar_sleep = std::chrono::minutes(1);
 
-bool changes_queue(const Client& client) {
-  return client.call() && (std::holds_alternative<protocol::Submit>(client.call()->body) ||
-                           std::holds_alternative<protocol::Act>(client.call()->body));
+std::optional<os::Instant> wake_time_for(std::optional<Time> time) {
+  if (!time) return std::nullopt;
+  return os::SteadyClock::now() + std::clamp(*time - current_time(), Milliseconds(0), longest_calendar_sleep);
 }
 
 }  // namespace
@@ -39,6 +40,8 @@ void Loop::run() {
     for (const auto& [client, reply] : replies) client->answer(reply);
     for (const auto& launch : launches) state_.supervisors.launch(launch);
     state_.supervisors.follow_queue();
+    for (const auto& milestone : state_.queue.take_milestones())
+      send_mail(milestone, state_.queue, state_.settings);
     answer_questions();
     if (state_.stopping) break;
     sleep();
@@ -59,16 +62,14 @@ void Loop::sleep() {
   clients_.watch(poller);
   state_.supervisors.watch(poller);
   state_.dispatcher.watch(poller);
+  state_.tethers.watch(poller);
   if (is_paused()) {
     poller.wake_by(state_.pause->until);
   } else {
     poller.wake_by(state_.supervisors.next_news());
     poller.wake_by(state_.dispatcher.next_try());
-    if (next_scratch_expiry_) {
-      const auto left =
-          std::clamp(*next_scratch_expiry_ - current_time(), Milliseconds(0), longest_calendar_sleep);
-      poller.wake_by(os::SteadyClock::now() + left);
-    }
+    poller.wake_by(wake_time_for(state_.gatekeeper.next_alarm()));
+    poller.wake_by(wake_time_for(next_scratch_expiry_));
   }
   poller.wait();
 }
@@ -91,6 +92,9 @@ Loop::Decisions Loop::decide() {
       if (reply) decisions.replies.emplace_back(&client, std::move(*reply));
     }
     if (!is_paused() && !state_.stopping) {
+      for (const auto id : state_.tethers.loose()) {
+        state_.queue.change(id, [](JobRecord& job) { apply(JobAction::Cancel, job, current_time()); });
+      }
       decisions.launches = state_.dispatcher.dispatch();
       expire_scratch();
     }
@@ -102,7 +106,7 @@ Loop::Decisions Loop::decide() {
     pause(fmt::format("the queue cannot be saved ({})", error.what()));
     decisions = {};
     for (auto& client : clients_) {
-      if (changes_queue(client))
+      if (client.call() && changes_queue(*client.call()))
         client.answer(protocol::Refusal{state_.pause->cause + "; nothing was changed"});
     }
   }
@@ -126,7 +130,8 @@ void Loop::expire_scratch() {
   if (!next_scratch_expiry_ || *next_scratch_expiry_ > current_time()) return;
   auto oldest = store.oldest_scratch();
   if (oldest && oldest->expires <= current_time()) {
-    discard_scratch(store.find(oldest->job).value());
+    // A job that has been requeued will want its folders again.
+    if (const auto job = store.find(oldest->job).value(); job.outcome) discard_scratch(job);
     store.forget_scratch(oldest->job);
     oldest = store.oldest_scratch();
   }

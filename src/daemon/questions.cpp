@@ -4,66 +4,103 @@
 
 #include <algorithm>
 
+#include "daemon/gate.h"
+#include "daemon/selection.h"
+#include "syntax/text.h"
+
 namespace gpuq::daemon {
 namespace {
 
-std::vector<JobRecord> select_jobs(const JobQuery& query, Queue& queue) {
-  std::vector<JobRecord> jobs;
-  for (const auto id : query.ids) {
-    if (auto job = queue.find(id)) jobs.push_back(std::move(*job));
-  }
-  if (query.ids.empty()) {
-    if (query.finished_since)
-      jobs = queue.store().latest_finished(*query.finished_since, query.most_finished);
-    for (const auto* unfinished : {&queue.running(), &queue.waiting(), &queue.held()}) {
-      for (const auto& [id, job] : *unfinished) jobs.push_back(job);
+// A record that two of them name is listed once, with the tasks of both.
+std::vector<JobRecord> named_jobs(const std::vector<JobRef>& named, Queue& queue) {
+  Jobs whole;
+  std::map<JobId, Indices> unnamed;
+  for (const auto& meant : named) {
+    for (auto& job : queue.parts(meant)) {
+      if (job.array) {
+        auto& rest = unnamed.emplace(job.id, job.array->tasks).first->second;
+        rest = meant.tasks ? rest - *meant.tasks : Indices{};
+      }
+      const auto id = job.id;
+      whole.emplace(id, std::move(job));
     }
   }
-  std::ranges::sort(jobs, {}, &JobRecord::id);
-  jobs.erase(std::ranges::unique(jobs, {}, &JobRecord::id).begin(), jobs.end());
+  std::vector<JobRecord> jobs;
+  for (auto& [id, job] : whole) {
+    if (job.array && !unnamed[id].empty()) job.array->tasks = job.array->tasks - unnamed[id];
+    jobs.push_back(std::move(job));
+  }
   return jobs;
 }
 
-void add_wait_reasons(std::vector<JobRecord>& jobs, const State& state) {
-  using Kind = WaitReason::Kind;
-  std::vector<JobId> waiting;
-  for (const auto& job : jobs) {
-    if (job.state == JobState::Waiting) waiting.push_back(job.id);
+std::vector<JobRecord> current_jobs(const JobQuery& query, Queue& queue) {
+  std::vector<JobRecord> jobs;
+  if (query.finished_since) jobs = queue.store().latest_finished(*query.finished_since, query.most_finished);
+  for (const auto* unfinished : {&queue.running(), &queue.ready(), &queue.gated(), &queue.held()}) {
+    for (const auto& [id, job] : *unfinished) jobs.push_back(job);
   }
-  auto reasons = state.dispatcher.explain(waiting);
+  std::ranges::sort(jobs, {}, &JobRecord::id);
+  return jobs;
+}
+
+void add_wait_reasons(std::vector<JobRecord>& jobs, State& state) {
+  using Kind = WaitReason::Kind;
+  std::vector<JobId> ready;
+  for (const auto& job : jobs) {
+    if (state.queue.ready().contains(job.id)) ready.push_back(job.id);
+  }
+  auto reasons = state.dispatcher.explain(ready);
   for (auto& job : jobs) {
     if (job.state == JobState::Held) {
-      job.wait_reason = {Kind::Held, "held",
-                         fmt::format("It is held. `gpuq release {}` lets it start.", job.id)};
+      job.wait_reason = {
+          Kind::Held, "held",
+          fmt::format("It is held. `gpuq release {}` lets it start.", shell_quote(label_of(job)))};
     } else if (job.state == JobState::Waiting && state.pause) {
       job.wait_reason = {
           Kind::Paused, "queue paused",
           fmt::format("No job can start: {}. The queue goes on by itself once that is put right.",
                       state.pause->cause)};
-    } else if (job.state == JobState::Waiting) {
+    } else if (reasons.contains(job.id)) {
       job.wait_reason = std::move(reasons[job.id]);
+    } else if (job.state == JobState::Waiting) {
+      job.wait_reason = judge_gate(job, state.queue, current_time())
+                            .closed_by.value_or(WaitReason{Kind::Turn, "its start", "It is about to start."});
     }
   }
 }
 
 std::vector<JobRecord> list_jobs(const JobQuery& query, State& state) {
-  auto jobs = select_jobs(query, state.queue);
+  auto jobs = query.jobs.empty() ? current_jobs(query, state.queue) : named_jobs(query.jobs, state.queue);
   add_wait_reasons(jobs, state);
-  // It costs a file for each, so only for those who ask about particular jobs.
+  // It costs files to read, so it is only for those who ask about particular jobs.
   for (auto& job : jobs) {
-    if (job.state == JobState::Running && !query.ids.empty())
-      job.scratch = state.supervisors.scratch_of(job.id);
+    if (job.state == JobState::Running && !query.jobs.empty()) state.supervisors.complete_record(job);
   }
   return jobs;
 }
 
+std::optional<protocol::Reply> worst_outcome(const JobRef& meant, Queue& queue) {
+  if (!queue.unfinished_parts(meant).empty()) return std::nullopt;
+  const auto parts = queue.parts(meant);
+  if (parts.empty()) return protocol::Refusal{"there is no job " + label_of(meant)};
+  return *std::ranges::max_element(parts, {}, [](const JobRecord& job) { return exit_status(*job.outcome); });
+}
+
+std::vector<Unaffected> pass_signal(const protocol::Signal& call, State& state) {
+  const auto runs = [](const JobRecord& job) { return job.state == JobState::Running; };
+  const auto selection = select(call.jobs, false, state.queue, runs);
+  for (const auto& chosen : selection.chosen) state.supervisors.signal(chosen.record, call.signal);
+  return selection.unaffected;
+}
+
 protocol::DaemonStatus status_of(const State& state) {
-  protocol::DaemonStatus status{.pid = getpid(),
-                                .version = GPUQ_VERSION,
-                                .started = state.started,
-                                .machine = state.dispatcher.machine().source,
-                                .running_jobs = state.queue.running().size(),
-                                .waiting_jobs = state.queue.waiting().size() + state.queue.held().size()};
+  protocol::DaemonStatus status{
+      .pid = getpid(),
+      .version = GPUQ_VERSION,
+      .started = state.started,
+      .machine = state.dispatcher.machine().source,
+      .running_jobs = state.queue.running().size(),
+      .waiting_jobs = state.queue.ready().size() + state.queue.gated().size() + state.queue.held().size()};
   if (!state.settings_problem.empty()) status.problems.push_back(state.settings_problem);
   if (state.pause) status.problems.push_back("no job can start: " + state.pause->cause);
   return status;
@@ -72,11 +109,9 @@ protocol::DaemonStatus status_of(const State& state) {
 }  // namespace
 
 std::optional<protocol::Reply> answer(const protocol::Call& call, State& state) {
-  if (const auto* wait = std::get_if<protocol::Wait>(&call.body)) {
-    if (state.queue.is_unfinished(wait->id)) return std::nullopt;
-    if (auto job = state.queue.find(wait->id)) return std::move(*job);
-    return protocol::Refusal{fmt::format("there is no job {}", wait->id)};
-  }
+  if (const auto* wait = std::get_if<protocol::Wait>(&call.body))
+    return worst_outcome(wait->job, state.queue);
+  if (const auto* signal = std::get_if<protocol::Signal>(&call.body)) return pass_signal(*signal, state);
   if (const auto* list = std::get_if<protocol::List>(&call.body)) return list_jobs(list->query, state);
   if (std::holds_alternative<protocol::Inspect>(call.body)) return state.dispatcher.inspect();
   state.stopping |= std::holds_alternative<protocol::Stop>(call.body);

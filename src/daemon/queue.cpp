@@ -1,67 +1,141 @@
 #include "daemon/queue.h"
 
+#include <algorithm>
+
 namespace gpuq::daemon {
-namespace {
 
-bool waits_for_gpus(const JobRecord& job) {
-  return job.state == JobState::Waiting && job.spec.request.gpus > 0;
+bool has_gate(const JobRecord& job) {
+  const auto& spec = job.spec;
+  return job.state == JobState::Waiting &&
+         (spec.not_before || spec.array_throttle || !spec.dependencies.empty());
 }
-
-}  // namespace
 
 Queue::Queue(const Path& database) : store_(database) {
   load();
 }
 
-bool Queue::is_unfinished(JobId id) const {
-  return waiting_.contains(id) || held_.contains(id) || running_.contains(id);
+const JobRecord* Queue::unfinished(JobId id) const {
+  for (const auto* jobs : {&ready_, &gated_, &held_, &running_}) {
+    if (const auto found = jobs->find(id); found != jobs->end()) return &found->second;
+  }
+  return nullptr;
+}
+
+std::vector<const JobRecord*> Queue::unfinished_parts(const JobRef& meant) const {
+  std::vector<const JobRecord*> found;
+  if (const auto* job = unfinished(meant.id); job && (!job->array || job->array->id != meant.id))
+    found.push_back(job);
+  for (auto part = by_array_.lower_bound({meant.id, {}}); part != by_array_.end() && part->first == meant.id;
+       ++part) {
+    found.push_back(unfinished(part->second));
+  }
+  std::erase_if(found, [&](const JobRecord* job) { return !is_meant(*job, meant); });
+  return found;
+}
+
+std::optional<JobId> Queue::first_named(const std::string& name) const {
+  const auto first = by_name_.lower_bound({name, {}});
+  return first != by_name_.end() && first->first == name ? std::optional(first->second) : std::nullopt;
 }
 
 std::optional<JobRecord> Queue::find(JobId id) {
-  for (const auto* jobs : {&waiting_, &held_, &running_}) {
-    if (const auto found = jobs->find(id); found != jobs->end()) return found->second;
+  const auto* job = unfinished(id);
+  return job ? *job : store_.find(id);
+}
+
+std::vector<JobRecord> Queue::parts(const JobRef& meant) {
+  std::vector<JobRecord> found;
+  if (auto job = find(meant.id)) {
+    found =
+        job->array && job->array->id == meant.id ? store_.array_parts(meant) : std::vector{std::move(*job)};
   }
-  return store_.find(id);
+  std::erase_if(found, [&](const JobRecord& job) { return !is_meant(job, meant); });
+  return found;
 }
 
 JobId Queue::add(JobRecord job, const Payload& payload, const std::string& request_id) {
   const auto id = job.id = store_.add(job, payload, request_id);
+  if (job.array) {
+    job.array->id = id;
+    store_.update(job);
+  }
+  note(job);
   file(std::move(job));
   return id;
 }
 
 void Queue::change(JobId id, const std::function<void(JobRecord&)>& edit) {
-  auto job = take(id);
+  auto job = unfinished(id) ? take(id) : store_.find(id).value();
+  note(job);  // Under its old name too.
+  const auto before = job.state;
   edit(job);
   store_.update(job);
+  if (job.spec.mail && job.state != before)
+    milestones_.push_back({job, before, unfinished_parts(ref_of(job).id).empty()});
+  note(job);
   file(std::move(job));
+}
+
+JobId Queue::single_out(JobId id, const Indices& tasks) {
+  auto part = find(id).value();
+  const auto rest = part.array->tasks - tasks;
+  if (rest.empty()) return id;
+  part.array->tasks = part.array->tasks & tasks;
+  change(id, [&](JobRecord& job) { job.array->tasks = rest; });
+  const auto part_id = part.id = store_.add_part(part);
+  note(part);
+  file(std::move(part));
+  return part_id;
+}
+
+bool Queue::set_gate(JobId id, bool open) {
+  if (open == ready_.contains(id)) return false;
+  file(take(id), open);
+  return true;
 }
 
 void Queue::roll_back() {
   store_.roll_back();
+  milestones_.clear();
   load();
 }
 
 void Queue::load() {
-  for (auto* jobs : {&waiting_, &held_, &running_}) jobs->clear();
-  waiting_for_gpus_ = 0;
-  for (auto& job : store_.unfinished()) file(std::move(job));
+  for (auto* jobs : {&ready_, &gated_, &held_, &running_}) jobs->clear();
+  by_array_.clear();
+  by_name_.clear();
+  ready_for_gpus_ = 0;
+  for (auto& job : store_.unfinished()) {
+    note(job);
+    file(std::move(job));
+  }
 }
 
-void Queue::file(JobRecord job) {
+void Queue::note(const JobRecord& job) {
+  changes_.push_back({job.id, job.array ? job.array->id : job.id, job.spec.name});
+}
+
+void Queue::file(JobRecord job, bool gate_is_open) {
   if (is_finished(job.state)) return;
-  if (waits_for_gpus(job)) ++waiting_for_gpus_;
-  auto& not_running = job.state == JobState::Held ? held_ : waiting_;
   const auto id = job.id;
-  (job.state == JobState::Running ? running_ : not_running).emplace(id, std::move(job));
+  if (job.array) by_array_.emplace(job.array->id, id);
+  by_name_.emplace(job.spec.name, id);
+
+  auto* place = has_gate(job) && !gate_is_open ? &gated_ : &ready_;
+  if (job.state != JobState::Waiting) place = job.state == JobState::Held ? &held_ : &running_;
+  if (place == &ready_ && job.spec.request.gpus > 0) ++ready_for_gpus_;
+  place->emplace(id, std::move(job));
 }
 
 JobRecord Queue::take(JobId id) {
-  for (auto* jobs : {&waiting_, &held_, &running_}) {
+  for (auto* jobs : {&ready_, &gated_, &held_, &running_}) {
     auto node = jobs->extract(id);
     if (!node) continue;
-    if (waits_for_gpus(node.mapped())) --waiting_for_gpus_;
-    return std::move(node.mapped());
+    auto& job = node.mapped();
+    if (jobs == &ready_ && job.spec.request.gpus > 0) --ready_for_gpus_;
+    if (job.array) by_array_.erase({job.array->id, id});
+    by_name_.erase({job.spec.name, id});
+    return std::move(job);
   }
   fail("job {} is not in the queue", id);
 }

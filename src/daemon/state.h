@@ -8,6 +8,7 @@
 #include "daemon/dispatcher.h"
 #include "daemon/queue.h"
 #include "daemon/supervisors.h"
+#include "daemon/tethers.h"
 
 namespace gpuq::daemon {
 
@@ -21,7 +22,9 @@ struct State {
   Settings settings = read_settings(instance.settings_file);
   std::string settings_problem;  // While the file is wrong, the last good settings hold.
   Queue queue{instance.database()};
-  Dispatcher dispatcher{instance.machine, queue, settings};
+  Gatekeeper gatekeeper{queue};
+  Tethers tethers{queue};
+  Dispatcher dispatcher{instance.machine, queue, gatekeeper, settings};
   Supervisors supervisors{instance.attempts(), queue, settings};
 
   // Set when a start or a commit has failed for a reason that is no job's fault, such as a full disk.

@@ -7,6 +7,7 @@
 #include "daemon/log.h"
 #include "os/socket.h"
 #include "os/spawn.h"
+#include "supervisor/instructions.h"
 
 namespace gpuq::daemon {
 namespace {
@@ -34,12 +35,15 @@ Supervisors::Supervisors(Path attempts_folder, Queue& queue, const Settings& set
 
 void Supervisors::launch(const Launch& launch) {
   const auto& job = queue_.running().at(launch.job);
-  auto& contact =
-      contacts_.insert_or_assign(job.id, Contact{.attempt = attempt_of(job), .launched_here = true})
-          .first->second;
+  if (const auto last = contacts_.extract(job.id)) remove_attempt(last.mapped().attempt.folder());
+  auto& contact = contacts_
+                      .emplace(job.id, Contact{.attempt = attempt_of(job),
+                                               .launched_here = true,
+                                               .instructed = standing_instructions(job)})
+                      .first->second;
   try {
     spawn({.job = job,
-           .payload = queue_.store().payload(job.id),
+           .payload = queue_.store().payload(ref_of(job).id),
            .visible_devices = launch.visible_devices,
            .scratch_roots = {settings_.scratch.begin(), settings_.scratch.end()},
            .bind = settings_.bind},
@@ -58,8 +62,9 @@ void Supervisors::follow_queue() {
       entry = contacts_.erase(entry);
       continue;
     }
-    if (job->second.cancel_requested && contact.control && !std::exchange(contact.cancel_sent, true)) {
-      os::send_some(contact.control, cancel_message);
+    const auto instructions = standing_instructions(job->second);
+    if (contact.control && std::exchange(contact.instructed, instructions) != instructions) {
+      os::send_some(contact.control, instructions);
     }
     ++entry;
   }
@@ -81,11 +86,16 @@ std::map<JobId, AttemptResult> Supervisors::results() {
   return over;
 }
 
-std::vector<std::string> Supervisors::scratch_of(JobId running_job) const {
-  std::vector<std::string> paths;
-  const auto mark = contacts_.at(running_job).attempt.start_mark().value_or(StartMark{});
-  for (const auto& folder : mark.scratch) paths.push_back(folder.path);
-  return paths;
+void Supervisors::signal(JobId running_job, JobSignal signal) {
+  os::send_some(contacts_.at(running_job).control, signal_instruction(signal));
+}
+
+void Supervisors::complete_record(JobRecord& running_job) const {
+  const auto& attempt = contacts_.at(running_job.id).attempt;
+  const auto mark = attempt.start_mark().value_or(StartMark{});
+  running_job.scratch.clear();
+  for (const auto& folder : mark.scratch) running_job.scratch.push_back(folder.path);
+  for (const auto& step : attempt.steps()) running_job.steps.push_back(step.record);
 }
 
 void Supervisors::watch(os::Poller& poller) {
@@ -106,13 +116,13 @@ std::optional<os::Instant> Supervisors::next_news() const {
 }
 
 Attempt Supervisors::attempt_of(const JobRecord& job) const {
-  return {folder_, job.id, job.token};
+  return Attempt(folder_ / fmt::format("{}-{}", job.id, job.token));
 }
 
 // The order matters: once nobody listens, the folder can no longer change.
 void Supervisors::inquire(const JobRecord& job, Contact& contact) {
   const auto& attempt = contact.attempt;
-  contact.cancel_sent = false;
+  contact.instructed.clear();
   contact.control = os::connect_to(attempt.control_socket());
   if (contact.control) return;
   contact.result = attempt.result();

@@ -28,13 +28,17 @@ class Supervisors {
   // Only after a commit.
   void launch(const Launch& launch);
 
-  // Only after a commit: passes on cancellations, and clears away the attempts of jobs that no longer run.
+  // Only after a commit: passes on changes to running jobs, and clears away the attempts of jobs that no
+  // longer run.
   void follow_queue();
 
   // The attempts that are over, for as long as the queue shows their jobs as running.
   std::map<JobId, AttemptResult> results();
 
-  std::vector<std::string> scratch_of(JobId running_job) const;
+  void signal(JobId running_job, JobSignal signal);
+
+  // Adds what only its attempt folder knows: its scratch folders and its steps.
+  void complete_record(JobRecord& running_job) const;
 
   void watch(os::Poller& poller);
 
@@ -48,7 +52,7 @@ class Supervisors {
     std::optional<AttemptResult> result{};
     bool launched_here = false;
     bool inherited = false;
-    bool cancel_sent = false;
+    std::string instructed{};
     os::Instant next_inquiry{};
   };
 

@@ -1,9 +1,40 @@
 #include "daemon/transitions.h"
 
+#include <algorithm>
+
 #include "os/process.h"
 #include "os/random.h"
 
 namespace gpuq::daemon {
+namespace {
+
+// A job that brings the machine down must not do so for ever.
+constexpr std::size_t most_interruptions = 5;
+
+void return_to_queue(JobRecord& job, JobState state) {
+  if (job.started && job.outcome)
+    job.earlier_runs.push_back({*job.started, *job.allocation, *job.outcome, job.token});
+  change_state(job, JobState::Waiting);
+  if (state == JobState::Held) change_state(job, state);
+  job.links_wait_began = job.started = std::nullopt;
+  job.allocation.reset();
+  job.outcome.reset();
+  job.requeue_as.reset();
+  job.cancel_requested = false;
+  job.notices.clear();
+  job.steps.clear();
+}
+
+bool reruns_by_itself(const JobRecord& job) {
+  const auto was_interrupted = [](const EarlierRun& run) {
+    return run.outcome.state == JobState::Interrupted;
+  };
+  return job.state == JobState::Interrupted && job.spec.rerun == Rerun::IfInterrupted &&
+         job.spec.tether.empty() &&
+         std::cmp_less(std::ranges::count_if(job.earlier_runs, was_interrupted), most_interruptions);
+}
+
+}  // namespace
 
 void begin_attempt(JobRecord& job, const Start& start, Time now) {
   change_state(job, JobState::Running);
@@ -15,35 +46,59 @@ void begin_attempt(JobRecord& job, const Start& start, Time now) {
 }
 
 void end_attempt(JobRecord& job, const AttemptResult& result, Time now) {
+  const bool cancelled = job.cancel_requested;
   if (result.outcome) {
     change_state(job, result.outcome->state);
     job.outcome = result.outcome;
     job.scratch = result.kept_scratch;
+    job.steps = result.steps;
     job.notices.insert(job.notices.end(), result.notices.begin(), result.notices.end());
-    return;
+    if (cancelled || !(job.requeue_as || reruns_by_itself(job))) return;
   }
-  change_state(job, JobState::Waiting);
-  job.started.reset();
-  job.allocation.reset();
-  job.notices.clear();
-  if (job.cancel_requested) apply(JobAction::Cancel, job, now);
+  return_to_queue(job, job.requeue_as.value_or(JobState::Waiting));
+  if (cancelled) apply(JobAction::Cancel, job, now);
 }
 
-bool allows(JobState state, JobAction action) {
-  return !is_finished(state) && (state != JobState::Running || action == JobAction::Cancel);
+bool allows(const JobRecord& job, JobAction action) {
+  const bool runs = job.state == JobState::Running;
+  if (action == JobAction::Requeue || action == JobAction::RequeueHeld) {
+    return (runs ? !job.cancel_requested : is_finished(job.state)) && job.spec.rerun != Rerun::Never &&
+           job.spec.tether.empty();
+  }
+  return !is_finished(job.state) && (!runs || action == JobAction::Cancel);
 }
 
 void apply(JobAction action, JobRecord& job, Time now) {
+  const auto next =
+      action == JobAction::Hold || action == JobAction::RequeueHeld ? JobState::Held : JobState::Waiting;
   if (job.state == JobState::Running) {
-    job.cancel_requested = true;  // It keeps its cards until its supervisor has seen its processes end.
+    // It keeps its cards until its supervisor has seen its processes end.
+    job.cancel_requested = action == JobAction::Cancel;
+    job.requeue_as = job.cancel_requested ? std::nullopt : std::optional(next);
+  } else if (is_finished(job.state)) {
+    return_to_queue(job, next);
   } else if (action == JobAction::Cancel) {
     change_state(job, JobState::Cancelled);
-    job.outcome = {.state = JobState::Cancelled, .ended = now, .cause = "it was cancelled before it started"};
-  } else if (const auto next = action == JobAction::Hold ? JobState::Held : JobState::Waiting;
-             next != job.state) {
+    job.outcome = {.state = JobState::Cancelled, .ended = now};
+  } else if (next != job.state) {
     change_state(job, next);
     job.links_wait_began.reset();
   }
+}
+
+bool allows(const JobRecord& job, const Amendment& amendment) {
+  const bool concerns_start = amendment.queue || amendment.not_before || amendment.dependencies;
+  return !is_finished(job.state) && !(concerns_start && job.state == JobState::Running);
+}
+
+void apply(const Amendment& amendment, JobSpec& spec) {
+  if (amendment.name) spec.name = *amendment.name;
+  if (amendment.queue) spec.queue = *amendment.queue;
+  if (amendment.not_before) spec.not_before = amendment.not_before;
+  if (amendment.dependencies) spec.dependencies = *amendment.dependencies;
+  if (const auto& limit = amendment.time_limit) spec.time_limit = *limit > Seconds(0) ? limit : std::nullopt;
+  if (const auto& most = amendment.array_throttle) spec.array_throttle = *most > 0 ? most : std::nullopt;
+  for (const auto& [key, value] : amendment.labels) spec.labels[key] = value;
 }
 
 }  // namespace gpuq::daemon

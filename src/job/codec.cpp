@@ -29,17 +29,30 @@ void from_json(const Json& json, Links& value) {
   value = known(links_named(json.get<std::string>()), json);
 }
 
-GPUQ_JSON_MEMBERS(Request, gpus, gpu_type, gpu_memory, links, cpus, memory)
+GPUQ_JSON_MEMBERS(Request, gpus, gpu_type, gpu_memory, links, cpus, memory, whole_machine, cards)
 GPUQ_JSON_MEMBERS(Misfit, part, cause, fits)
 GPUQ_JSON_MEMBERS(Allocation, gpus, gpu_uuids, cpus, allowed_cpus, memory, link)
 GPUQ_JSON_MEMBERS(OutputFile, pattern, append)
+GPUQ_JSON_MEMBERS(Indices::Run, first, last, step)
+GPUQ_JSON_MEMBERS(Indices, runs)
+GPUQ_JSON_MEMBERS(JobRef, id, tasks)
+GPUQ_JSON_MEMBERS(Condition, kind, job, delay)
+GPUQ_JSON_MEMBERS(JobSignal, number, target)
+GPUQ_JSON_MEMBERS(TimeWarning, signal, lead)
+GPUQ_JSON_MEMBERS(MailWishes, address, begin, end, fail, timeout, requeue, each_task)
+GPUQ_JSON_MEMBERS(QueueRules, name, time_limit, gpus, max_gpus, is_default)
 GPUQ_JSON_MEMBERS(JobSpec, name, dialect, queue, command, folder, output, errors, request, time_limit,
-                  memory_limit)
-GPUQ_JSON_MEMBERS(Payload, script, arguments, environment, variables, umask, soft_limits)
-GPUQ_JSON_MEMBERS(Submission, spec, payload, hold)
+                  memory_limit, time_warning, input, not_before, dependencies, cancel_if_hopeless,
+                  array_throttle, rerun, mail, tether, labels)
+GPUQ_JSON_MEMBERS(Payload, script, arguments, environment, variables, farewells, umask, soft_limits)
+GPUQ_JSON_MEMBERS(Submission, spec, payload, hold, array, trial)
 GPUQ_JSON_MEMBERS(Outcome, state, ended, exit_code, signal, cause, cpu_time, peak_memory)
 GPUQ_JSON_MEMBERS(WaitReason, kind, summary, explanation, blockers)
+GPUQ_JSON_MEMBERS(ArrayPart, id, tasks, first_task)
+GPUQ_JSON_MEMBERS(StepRecord, number, name, tasks, cpus, gpus, started, outcome)
+GPUQ_JSON_MEMBERS(EarlierRun, started, allocation, outcome, token)
 GPUQ_JSON_MEMBERS(JobRecord, id, user, host, spec, state, submitted, links_wait_began, started, allocation,
-                  token, boot_id, scratch, cancel_requested, outcome, notices, wait_reason)
+                  token, boot_id, scratch, cancel_requested, requeue_as, array, earlier_runs, steps, outcome,
+                  notices, wait_reason)
 
 }  // namespace gpuq

@@ -1,10 +1,11 @@
 #pragma once
 
-// How jobs are written to the store, the socket and the supervisor's files. Member names and state
-// names are part of those formats.
+// How jobs are written to the store, the socket and the supervisor's files. Member names, state
+// names and the order of other enumerations are part of those formats.
 
 #include <nlohmann/json_fwd.hpp>
 
+#include "job/queue_rules.h"
 #include "job/record.h"
 
 namespace gpuq {
@@ -19,11 +20,22 @@ GPUQ_DECLARE_JSON(Request);
 GPUQ_DECLARE_JSON(Misfit);
 GPUQ_DECLARE_JSON(Allocation);
 GPUQ_DECLARE_JSON(OutputFile);
+GPUQ_DECLARE_JSON(Indices::Run);
+GPUQ_DECLARE_JSON(Indices);
+GPUQ_DECLARE_JSON(JobRef);
+GPUQ_DECLARE_JSON(Condition);
+GPUQ_DECLARE_JSON(JobSignal);
+GPUQ_DECLARE_JSON(TimeWarning);
+GPUQ_DECLARE_JSON(MailWishes);
+GPUQ_DECLARE_JSON(QueueRules);
 GPUQ_DECLARE_JSON(JobSpec);
 GPUQ_DECLARE_JSON(Payload);
 GPUQ_DECLARE_JSON(Submission);
 GPUQ_DECLARE_JSON(Outcome);
 GPUQ_DECLARE_JSON(WaitReason);
+GPUQ_DECLARE_JSON(ArrayPart);
+GPUQ_DECLARE_JSON(StepRecord);
+GPUQ_DECLARE_JSON(EarlierRun);
 GPUQ_DECLARE_JSON(JobRecord);
 
 }  // namespace gpuq

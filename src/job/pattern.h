@@ -3,25 +3,20 @@
 #include <string>
 #include <string_view>
 
-#include "job/allocation.h"
-#include "job/units.h"
+#include "job/record.h"
 
 namespace gpuq {
 
 // A pattern is text with gaps for what is not known until a job starts. Dialects write their file names
 // and variables as patterns, in fmt's syntax, so `{id:05}` pads with zeros:
 //
-//   {id}         the job's number         {cpus}   how many hardware threads it reserved
-//   {name}       its name                 {gpus}   its cards' numbers: "2,3"
-//   {host}       the machine's name       {gpu_count}
-struct PatternValues {
-  JobId id{};
-  std::string name{};
-  std::string host{};
-  Allocation allocation{};
-};
-
-std::string expand(std::string_view pattern, const PatternValues& values);
+//   {id}         the job's number          {cpus}       how many hardware threads it reserved
+//   {name}       its name                  {gpus}       its cards' numbers: "2,3"
+//   {host}       the machine's name        {gpu_count}  how many they are; empty for none
+//   {queue}      its queue                 {reruns}     how often it has been requeued; empty for never
+//   {array_id}   its array's number        {task}       its number in the array; of several, the first
+//   {now}        the local time: "2026-03-01T14:05:09"
+std::string expand(std::string_view pattern, const JobRecord& job);
 
 // The pattern that expands to exactly `text`. All text from a user goes through this.
 std::string literal_pattern(std::string_view text);

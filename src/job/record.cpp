@@ -9,16 +9,16 @@ namespace {
 
 constexpr Names<JobState, 9> state_names{"waiting",   "held",    "running",       "completed",  "failed",
                                          "cancelled", "timeout", "out-of-memory", "interrupted"};
-constexpr Names<WaitReason::Kind, 6> wait_names{"held",  "turn",        "resources",
-                                                "links", "unavailable", "paused"};
+constexpr Names<WaitReason::Kind, 10> wait_names{"held",   "turn",       "resources", "links", "unavailable",
+                                                 "paused", "dependency", "hopeless",  "begin", "throttle"};
 
 bool may_change(JobState from, JobState to) {
   using enum JobState;
   switch (from) {
     case Waiting: return to == Held || to == Running || to == Cancelled;
     case Held: return to == Waiting || to == Cancelled;
-    case Running: return is_finished(to) || to == Waiting;  // Back to waiting only if nothing of it ran.
-    default: return false;
+    case Running: return is_finished(to) || to == Waiting;
+    default: return to == Waiting;
   }
 }
 
@@ -40,16 +40,24 @@ std::string_view name_of(WaitReason::Kind kind) {
   return wait_names.of(kind);
 }
 
+JobRef ref_of(const JobRecord& job) {
+  return job.array ? JobRef(job.array->id, job.array->tasks) : job.id;
+}
+
+std::string label_of(const JobRecord& job) {
+  return label_of(ref_of(job));
+}
+
+bool is_meant(const JobRecord& job, const JobRef& meant) {
+  if (!job.array || job.array->id != meant.id) return job.id == meant.id && !meant.tasks;
+  return !meant.tasks || !(job.array->tasks & *meant.tasks).empty();
+}
+
 void change_state(JobRecord& job, JobState next) {
   if (!may_change(job.state, next)) {
     fail("job {} cannot go from {} to {}", job.id, name_of(job.state), name_of(next));
   }
   job.state = next;
-}
-
-std::string expand(std::string_view pattern, const JobRecord& job) {
-  return expand(pattern,
-                PatternValues{job.id, job.spec.name, job.host, job.allocation.value_or(Allocation{})});
 }
 
 std::string output_path(const OutputFile& file, const JobRecord& job) {

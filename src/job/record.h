@@ -47,6 +47,10 @@ struct WaitReason {
     Links,        // Enough cards are free, but better-linked ones are worth waiting for.
     Unavailable,  // It needs cards that are lost, or in use outside the queue.
     Paused,       // Nothing can start: the queue cannot save its state, or make a scratch folder.
+    Dependency,
+    Hopeless,  // Its dependencies can no longer be met.
+    Begin,     // Its time has not come.
+    Throttle,  // Enough of its array's tasks are running.
   };
 
   Kind kind = Kind::Turn;
@@ -56,6 +60,33 @@ struct WaitReason {
 };
 
 std::string_view name_of(WaitReason::Kind kind);
+
+// The tasks of an array that one record stands for. Those that have not started share a record, and each is
+// given its own, with a new id, when it starts or is singled out. The last keeps the array's id.
+struct ArrayPart {
+  JobId id{};
+  Indices tasks{};
+  int first_task = 0;  // Of the whole array.
+};
+
+// One `srun` inside a job.
+struct StepRecord {
+  int number = 0;
+  std::string name{};
+  int tasks = 0;
+  int cpus = 0;
+  std::vector<int> gpus{};
+  Time started{};
+  std::optional<Outcome> outcome{};
+};
+
+// A run before the job was requeued.
+struct EarlierRun {
+  Time started{};
+  Allocation allocation{};
+  Outcome outcome{};
+  std::string token{};
+};
 
 struct JobRecord {
   JobId id{};
@@ -71,16 +102,24 @@ struct JobRecord {
   std::string boot_id{};               // Of the boot in which it started.
   std::vector<std::string> scratch{};  // Its folders while it runs; afterwards, those that were kept.
   bool cancel_requested = false;
+  std::optional<JobState> requeue_as{};  // Waiting or Held, once the present run has ended.
+  std::optional<ArrayPart> array{};
+  std::vector<EarlierRun> earlier_runs{};
+  std::vector<StepRecord> steps{};  // Of a running job, only if it was asked for by its number.
   std::optional<Outcome> outcome{};
   std::vector<std::string> notices{};
   std::optional<WaitReason> wait_reason{};  // Filled in when asked for; not stored.
 };
 
+// The record's own tasks: "137_4" rather than the id that the task was given.
+JobRef ref_of(const JobRecord& job);
+std::string label_of(const JobRecord& job);
+
+// Whether the record stands for any of what is meant.
+bool is_meant(const JobRecord& job, const JobRef& meant);
+
 // Fails unless a job's life allows the change.
 void change_state(JobRecord& job, JobState next);
-
-// Fills a pattern's gaps from the job: see job/pattern.h.
-std::string expand(std::string_view pattern, const JobRecord& job);
 
 // The absolute path of one of the job's output files.
 std::string output_path(const OutputFile& file, const JobRecord& job);

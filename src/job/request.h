@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "job/units.h"
 #include "os/error.h"
@@ -25,19 +26,22 @@ struct Request {
   std::string gpu_type{};             // A model or an architecture; empty for any.
   std::optional<Bytes> gpu_memory{};  // The least that each card must have.
   Links links = Links::Best;
-  std::optional<int> cpus{};      // Hardware threads.
-  std::optional<Bytes> memory{};  // Reserved for the whole job.
+  std::optional<int> cpus{};                // Hardware threads.
+  std::optional<Bytes> memory{};            // Reserved for the whole job.
+  bool whole_machine = false;               // Every core, and if it names no GPUs, every card too.
+  std::optional<std::vector<int>> cards{};  // Its queue's, if that has only some. Set on admission.
 
   bool operator==(const Request&) const = default;
 };
 
 // Why a request can never run here. Each dialect names its own option for the part at fault.
 struct Misfit {
-  enum class Part { Gpus, GpuType, GpuMemory, Links, Cpus, Memory };
+  enum class Part { Gpus, GpuType, GpuMemory, Links, Cpus, Memory, TimeLimit, Queue, Dependency };
 
   Part part = Part::Gpus;
   std::string cause{};  // "the job asks for 8 GPUs, but this machine has 4"
-  std::string fits{};   // A value for that part that the machine can meet: "4", "k20m", "5G", "any".
+  std::string
+      fits{};  // A value for that part that the machine can meet: "4", "k20m", "5G", "2h". May be empty.
 };
 
 class MisfitError : public Error {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "job/dependency.h"
 #include "job/request.h"
 #include "job/units.h"
 
@@ -23,11 +24,44 @@ struct OutputFile {
   bool operator==(const OutputFile&) const = default;
 };
 
+// The values are stored, so new ones go last.
+enum class SignalTarget { Steps, Shell, Everything };
+
+struct JobSignal {
+  int number = 0;
+  SignalTarget target = SignalTarget::Steps;
+
+  bool operator==(const JobSignal&) const = default;
+};
+
+// A signal that tells a job to save its work before its time is up.
+struct TimeWarning {
+  JobSignal signal{};
+  Seconds lead{};
+
+  bool operator==(const TimeWarning&) const = default;
+};
+
+// When a job that has run may run again. The values are stored, so new ones go last.
+enum class Rerun { OnRequest, Never, IfInterrupted };
+
+struct MailWishes {
+  std::string address{};  // Empty for the user's own name.
+  bool begin = false;
+  bool end = false;   // However it ends.
+  bool fail = false;  // In any way.
+  bool timeout = false;
+  bool requeue = false;
+  bool each_task = false;  // Otherwise an array counts as one job.
+
+  bool operator==(const MailWishes&) const = default;
+};
+
 // A job as the queue sees it, the same whichever dialect it was written in.
 struct JobSpec {
   std::string name{};
   std::string dialect{};  // "gpuq", "slurm" or "lsf". Only ever shown.
-  std::string queue{};    // As the user named it; may be empty.
+  std::string queue{};    // With commas between, any of several; empty for the default. One, once admitted.
   std::string command{};  // The script's path or the command line, cut to a label's size. Only ever shown.
   std::string folder{};   // Absolute.
   OutputFile output{};
@@ -35,6 +69,21 @@ struct JobSpec {
   Request request{};
   std::optional<Seconds> time_limit{};
   std::optional<Bytes> memory_limit{};
+  std::optional<TimeWarning> time_warning{};
+  std::optional<std::string> input{};  // A pattern, like the output's.
+
+  std::optional<Time> not_before{};
+  Dependencies dependencies{};
+  bool cancel_if_hopeless = false;      // Otherwise it stays, since a rerun of the other job may yet help.
+  std::optional<int> array_throttle{};  // The most tasks that run at once.
+  Rerun rerun = Rerun::OnRequest;
+  std::optional<MailWishes> mail{};
+
+  // For an interactive job, a socket on which its command listens. The job is cancelled once nobody does.
+  std::string tether{};
+
+  // What a dialect wants to show again later, such as an account. The queue only keeps them.
+  std::map<std::string, std::string> labels{};
 
   bool operator==(const JobSpec&) const = default;
 };
@@ -44,7 +93,11 @@ struct Payload {
   std::string script{};  // Run from a copy, under its `#!` line or else /bin/sh. Empty for a command.
   std::vector<std::string> arguments{};  // The script's arguments, or the whole command.
   std::map<std::string, std::string> environment{};
-  std::map<std::string, std::string> variables{};  // The dialect's own, as patterns. They win.
+  std::map<std::string, std::string>
+      variables{};  // The dialect's own, as patterns. They win; an empty one is unset.
+  // Patterns for the line that tells the job's error file why gpuq is ending it, under "cancelled", "timeout"
+  // or "requeued". Without one, gpuq uses its own words.
+  std::map<std::string, std::string> farewells{};
   unsigned umask = 022;
   std::map<std::string, std::uint64_t> soft_limits{};  // The submitter's `ulimit` settings, by name.
 
@@ -55,6 +108,8 @@ struct Submission {
   JobSpec spec{};
   Payload payload{};
   bool hold = false;
+  std::optional<Indices> array{};
+  bool trial = false;  // Only find out whether it would be accepted.
 };
 
 }  // namespace gpuq

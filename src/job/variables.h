@@ -4,7 +4,8 @@
 
 namespace gpuq {
 
-inline constexpr const char* job_id_variable = "GPUQ_JOB_ID";
+// The job's attempt folder, through which a command in the job reaches its supervisor and its other steps.
+inline constexpr const char* attempt_variable = "GPUQ_JOB_ATTEMPT";
 
 // Holds the job's token. It is how a job's processes are found once their supervisor is gone.
 inline constexpr const char* job_token_variable = "GPUQ_JOB_TOKEN";

@@ -77,6 +77,7 @@ Cards suitable_cards(const Machine& machine, const Request& request) {
   Cards cards;
   if (request.gpus == 0) return cards;
   for (const auto& gpu : machine.gpus) {
+    if (request.cards && std::ranges::count(*request.cards, gpu.index) == 0) continue;
     if (!request.gpu_type.empty() && !is_of_type(gpu, request.gpu_type)) continue;
     if (nominal_memory(gpu) >= request.gpu_memory.value_or(0)) cards.push_back(gpu.index);
   }

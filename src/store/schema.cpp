@@ -10,10 +10,15 @@ constexpr std::array migrations{
     R"(
       CREATE TABLE jobs (
         id         INTEGER PRIMARY KEY AUTOINCREMENT,
-        request_id TEXT NOT NULL UNIQUE,  -- Chosen by the client, so that a retry finds the first attempt.
-        ended      INTEGER,               -- Milliseconds since 1970; NULL until the job has finished.
-        record     TEXT NOT NULL          -- A JobRecord.
+        request_id TEXT UNIQUE,    -- Chosen by the client, so that a retry finds the first attempt.
+        ended      INTEGER,        -- Milliseconds since 1970; NULL until the job has finished.
+        failed     INTEGER,        -- 1 once it has finished in any way but by completing.
+        array_id   INTEGER,
+        task       INTEGER,        -- NULL unless the record stands for exactly one task.
+        record     TEXT NOT NULL   -- A JobRecord.
       );
+      CREATE INDEX jobs_by_task ON jobs (array_id, task) WHERE array_id IS NOT NULL;
+      CREATE INDEX failed_tasks ON jobs (array_id) WHERE array_id IS NOT NULL AND failed;
       CREATE INDEX jobs_by_end ON jobs (ended);
       CREATE TABLE payloads (
         job     INTEGER PRIMARY KEY REFERENCES jobs,

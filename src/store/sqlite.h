@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -25,6 +26,10 @@ class Query {
   explicit Query(sqlite3_stmt* statement) : statement_(statement) {}
   void bind(int place, std::int64_t value);
   void bind(int place, std::string_view value);
+  template <typename Value>
+  void bind(int place, const std::optional<Value>& value) {
+    if (value) bind(place, *value);  // NULL otherwise.
+  }
 
   // Moves to the next row. False when there is none.
   bool next();

@@ -1,5 +1,7 @@
 #include "store/store.h"
 
+#include <algorithm>
+
 #include "job/codec.h"
 #include "os/json.h"
 #include "store/schema.h"
@@ -24,6 +26,18 @@ std::optional<JobRecord> read_record(Query row) {
   auto jobs = read_records(std::move(row));
   if (jobs.empty()) return std::nullopt;
   return std::move(jobs.front());
+}
+
+// Each row has a task, or else a record of several.
+Indices read_tasks(Query rows) {
+  std::vector<int> tasks;
+  while (rows.next()) {
+    const auto more = rows.text(1).empty() ? std::vector{static_cast<int>(rows.integer(0))}
+                                           : os::decode(rows.text(1)).get<JobRecord>().array->tasks.numbers();
+    tasks.insert(tasks.end(), more.begin(), more.end());
+  }
+  std::ranges::sort(tasks);
+  return Indices::of(tasks);
 }
 
 }  // namespace
@@ -53,13 +67,24 @@ JobId Store::add(const JobRecord& job, const Payload& payload, const std::string
   return JobId{id};
 }
 
+JobId Store::add_part(const JobRecord& tasks) {
+  change("INSERT INTO jobs (record) VALUES ('')");
+  auto part = tasks;
+  part.id = JobId{database_.last_id()};
+  update(part);
+  return part.id;
+}
+
 void Store::update(const JobRecord& job) {
-  if (job.outcome) {
-    change("UPDATE jobs SET record = ?, ended = ? WHERE id = ?", os::encode(job),
-           to_column(job.outcome->ended), format_as(job.id));
-  } else {
-    change("UPDATE jobs SET record = ? WHERE id = ?", os::encode(job), format_as(job.id));
-  }
+  std::optional<std::int64_t> ended;
+  std::optional<std::int64_t> array;
+  std::optional<std::int64_t> task;
+  if (job.outcome) ended = to_column(job.outcome->ended);
+  if (job.array) array = format_as(job.array->id);
+  if (job.array && job.array->tasks.size() == 1) task = job.array->tasks.front();
+  const std::int64_t failed = job.outcome && job.state != JobState::Completed ? 1 : 0;
+  change("UPDATE jobs SET record = ?, ended = ?, failed = ?, array_id = ?, task = ? WHERE id = ?",
+         os::encode(job), ended, failed, array, task, format_as(job.id));
 }
 
 std::optional<JobRecord> Store::find(JobId id) {
@@ -86,8 +111,28 @@ std::vector<JobRecord> Store::latest_finished(Time since, std::optional<int> mos
                       to_column(since), most.value_or(-1)));
 }
 
+std::vector<JobRecord> Store::array_parts(const JobRef& meant) {
+  const auto array = format_as(meant.id);
+  return read_records(
+      database_.query("SELECT id, record FROM jobs WHERE array_id = ? AND task IS NULL UNION ALL "
+                      "SELECT id, record FROM jobs WHERE array_id = ? AND task BETWEEN ? AND ?",
+                      array, array, meant.tasks ? meant.tasks->front() : 0,
+                      meant.tasks ? meant.tasks->back() : max_task_index));
+}
+
+Indices Store::all_tasks(JobId array) {
+  return read_tasks(database_.query("SELECT task, iif(task IS NULL, record, '') FROM jobs WHERE array_id = ?",
+                                    format_as(array)));
+}
+
+Indices Store::failed_tasks(JobId array) {
+  return read_tasks(
+      database_.query("SELECT task, iif(task IS NULL, record, '') FROM jobs WHERE array_id = ? AND failed",
+                      format_as(array)));
+}
+
 void Store::keep_scratch(KeptScratch kept) {
-  change("INSERT INTO kept_scratch (job, expires) VALUES (?, ?)", format_as(kept.job),
+  change("INSERT OR REPLACE INTO kept_scratch (job, expires) VALUES (?, ?)", format_as(kept.job),
          to_column(kept.expires));
 }
 

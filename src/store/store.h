@@ -20,6 +20,7 @@ class Store {
 
   // Gives the job a number that was never used before.
   JobId add(const JobRecord& job, const Payload& payload, const std::string& request_id);
+  JobId add_part(const JobRecord& tasks);  // Of an array, whose payload it shares.
   void update(const JobRecord& job);
 
   std::optional<JobRecord> find(JobId id);
@@ -27,6 +28,11 @@ class Store {
   Payload payload(JobId id);
   std::vector<JobRecord> unfinished();
   std::vector<JobRecord> latest_finished(Time since, std::optional<int> most);
+
+  // At least the records that stand for the tasks meant.
+  std::vector<JobRecord> array_parts(const JobRef& meant);
+  Indices all_tasks(JobId array);
+  Indices failed_tasks(JobId array);
 
   struct KeptScratch {
     JobId job;

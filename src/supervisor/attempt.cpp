@@ -3,8 +3,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "job/codec.h"
 #include "os/json.h"
+#include "syntax/amounts.h"
 
 namespace gpuq {
 
@@ -13,8 +16,9 @@ namespace os {
 GPUQ_JSON_MEMBERS(ProcessId, pid, start_time)
 }
 GPUQ_JSON_MEMBERS(ScratchFolder, path, inode, birth_time)
-GPUQ_JSON_MEMBERS(StartMark, boot_id, leader, cgroups, scratch)
-GPUQ_JSON_MEMBERS(AttemptResult, outcome, obstacle, kept_scratch, notices)
+GPUQ_JSON_MEMBERS(StartMark, boot_id, leader, cgroups, scratch, job, allocation, visible_devices)
+GPUQ_JSON_MEMBERS(StepMark, record, launcher)
+GPUQ_JSON_MEMBERS(AttemptResult, outcome, obstacle, kept_scratch, notices, steps)
 // NOLINTEND(misc-use-internal-linkage)
 
 namespace {
@@ -39,9 +43,6 @@ std::optional<Contents> read_attempt_file(const Path& file) {
 
 }  // namespace
 
-Attempt::Attempt(const Path& parent, JobId job, std::string_view token)
-    : folder_(parent / fmt::format("{}-{}", job, token)) {}
-
 void Attempt::mark_started(const StartMark& mark) const {
   // Not synced: after a reboot, a job that the store shows as running counts as started anyway.
   const auto file = os::open_file(folder_ / "started", O_WRONLY | O_CREAT | O_EXCL);
@@ -60,6 +61,22 @@ bool Attempt::has_started() const {
 std::optional<StartMark> Attempt::start_mark() const {
   if (!has_started()) return std::nullopt;
   return read_attempt_file<StartMark>(folder_ / "started").value_or(StartMark{});
+}
+
+void Attempt::save_step(const StepMark& step) const {
+  os::make_private_folder(steps_folder());
+  os::replace_file(steps_folder() / std::to_string(step.record.number), encode_attempt_file(step));
+}
+
+std::vector<StepMark> Attempt::steps() const {
+  std::vector<StepMark> marks;
+  std::error_code has_none;
+  for (const auto& file : std::filesystem::directory_iterator(steps_folder(), has_none)) {
+    if (!to_integer(file.path().filename().native())) continue;
+    if (auto mark = read_attempt_file<StepMark>(file)) marks.push_back(std::move(*mark));
+  }
+  std::ranges::sort(marks, {}, [](const StepMark& mark) { return mark.record.number; });
+  return marks;
 }
 
 void Attempt::write_result(const AttemptResult& result, bool sync) const {

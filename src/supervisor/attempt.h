@@ -11,12 +11,20 @@
 
 namespace gpuq {
 
-// What is needed to clear up after a job whose supervisor is gone.
+// What is needed to clear up after a job whose supervisor is gone, and to share it out among steps.
 struct StartMark {
   std::string boot_id{};
   os::ProcessId leader{};  // The job's first process, which leads its session.
   std::vector<std::string> cgroups{};
   std::vector<ScratchFolder> scratch{};
+  JobId job{};
+  Allocation allocation{};
+  std::string visible_devices{};  // One for each of the allocation's cards, in order, with commas between.
+};
+
+struct StepMark {
+  StepRecord record{};
+  os::ProcessId launcher{};  // The tasks' ancestor. A signal for steps goes to its descendants.
 };
 
 struct AttemptResult {
@@ -24,6 +32,7 @@ struct AttemptResult {
   std::string obstacle{};            // Why it never began.
   std::vector<std::string> kept_scratch{};
   std::vector<std::string> notices{};
+  std::vector<StepRecord> steps{};
 };
 
 // The folder through which one run of a job is known, whichever of gpuq's processes have died:
@@ -31,13 +40,13 @@ struct AttemptResult {
 //   control  a socket that the supervisor listens on for as long as it lives
 //   script   the job's copy of its script
 //   started  made, exclusively, before anything of the job runs
+//   steps/   a mark for each step, named after its number
 //   result   written after all of the job's processes have ended
 //
 // A daemon meets the folders of supervisors from older releases, so all of this is a stored format.
 class Attempt {
  public:
   explicit Attempt(Path folder) : folder_(std::move(folder)) {}
-  Attempt(const Path& parent, JobId job, std::string_view token);
 
   const Path& folder() const { return folder_; }
   Path control_socket() const { return folder_ / "control"; }
@@ -49,15 +58,15 @@ class Attempt {
   // A mark that a power cut has damaged still counts, though it tells nothing more.
   std::optional<StartMark> start_mark() const;
 
+  Path steps_folder() const { return folder_ / "steps"; }
+  void save_step(const StepMark& step) const;  // Again when it has ended.
+  std::vector<StepMark> steps() const;         // By number. Other files in their folder are passed over.
+
   void write_result(const AttemptResult& result, bool sync) const;
   std::optional<AttemptResult> result() const;
 
  private:
   Path folder_;
 };
-
-// What can be said on the control socket.
-inline constexpr std::string_view cancel_message = "cancel\n";
-inline constexpr std::string_view start_daemon_message = "start daemon\n";  // By a gpuq command in the job.
 
 }  // namespace gpuq

@@ -4,7 +4,6 @@
 
 #include "os/socket.h"
 #include "os/spawn.h"
-#include "supervisor/attempt.h"
 
 namespace gpuq {
 
@@ -21,11 +20,9 @@ void Inbox::wait(std::optional<os::Instant> deadline) {
   for (auto& caller : callers_) {
     poller.on_readable(caller.socket.get(), [&] {
       if (!os::read_some(caller.socket.get(), caller.said)) caller.socket.close();
-      cancelled_ |= caller.said == cancel_message;
-      if (caller.socket && caller.said == start_daemon_message) {
-        caller.socket.close();
-        // A daemon that descended from this process would be swept away with the job.
-        os::spawn_unrelated({.program = os::this_program, .arguments = {"gpuq", "daemon", "start"}});
+      for (std::size_t end = 0; (end = caller.said.find('\n')) != std::string::npos;
+           caller.said.erase(0, end + 1)) {
+        instructions_.read(std::string_view(caller.said).substr(0, end));
       }
     });
   }
@@ -33,6 +30,10 @@ void Inbox::wait(std::optional<os::Instant> deadline) {
   poller.on_readable(listener_.get(), [&] { callers_.push_back({os::accept_from(listener_)}); });
   poller.wait();
   std::erase_if(callers_, [](const Caller& caller) { return !caller.socket; });
+  // A daemon that descended from this process would be swept away with the job.
+  if (std::exchange(instructions_.start_daemon, false)) {
+    os::spawn_unrelated({.program = os::this_program, .arguments = {"gpuq", "daemon", "start"}});
+  }
 }
 
 void Inbox::close() {

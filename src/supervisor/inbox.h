@@ -7,6 +7,7 @@
 #include "os/fd.h"
 #include "os/poller.h"
 #include "os/signals.h"
+#include "supervisor/instructions.h"
 
 namespace gpuq {
 
@@ -18,7 +19,7 @@ class Inbox {
   // Sleeps until one of those has something, or the deadline has come.
   void wait(std::optional<os::Instant> deadline);
 
-  bool cancelled() const { return cancelled_; }
+  Instructions& instructions() { return instructions_; }
   bool told_to_quit() const { return told_to_quit_; }  // By a signal, as at shutdown.
   bool daemon_is_listening() const { return !callers_.empty(); }
 
@@ -34,7 +35,7 @@ class Inbox {
   os::SignalQueue signals_;
   os::Fd listener_;
   std::vector<Caller> callers_;
-  bool cancelled_ = false;
+  Instructions instructions_;
   bool told_to_quit_ = false;
 };
 

@@ -33,13 +33,14 @@ os::Environment own_variables(const Orders& orders) {
       // Empty, never unset, for a job without cards: unset would show it all of them.
       {"CUDA_VISIBLE_DEVICES", orders.visible_devices},
       {"CUDA_DEVICE_ORDER", "PCI_BUS_ID"},
-      {job_id_variable, fmt::format("{}", job.id)},
+      {"GPUQ_JOB_ID", fmt::format("{}", job.id)},
       {"GPUQ_JOB_NAME", job.spec.name},
       {"GPUQ_GPUS", fmt::format("{}", fmt::join(given.gpus, ","))},
       {"GPUQ_GPU_UUIDS", fmt::format("{}", fmt::join(given.gpu_uuids, ","))},
       {"GPUQ_CPUS", format_ranges(given.allowed_cpus)},
       {"GPUQ_CPU_COUNT", fmt::to_string(given.allowed_cpus.size())},
       {job_token_variable, job.token},
+      {attempt_variable, orders.attempt_folder},
   };
 }
 
@@ -49,8 +50,14 @@ os::Environment job_environment(const Orders& orders, const std::vector<ScratchF
   auto environment = orders.payload.environment;
   auto added = own_variables(orders);
   if (!scratch.empty()) added["GPUQ_SCRATCH"] = scratch.front().path;
-  for (const auto& [name, pattern] : orders.payload.variables)
-    added.emplace(name, expand(pattern, orders.job));
+  if (const auto& array = orders.job.array) {
+    added["GPUQ_ARRAY_ID"] = label_of(array->id);
+    added["GPUQ_ARRAY_TASK"] = std::to_string(array->tasks.front());
+  }
+  for (const auto& [name, pattern] : orders.payload.variables) {
+    environment.erase(name);
+    if (auto value = expand(pattern, orders.job); !value.empty()) added.emplace(name, std::move(value));
+  }
   for (const auto& [name, value] : mpi_settings) {
     if (!environment.contains(name)) added.emplace(name, value);
   }

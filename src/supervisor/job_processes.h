@@ -29,6 +29,7 @@ class Descendants : public JobProcesses {
 
   // Collects the children that have ended. The leader's wait status is kept.
   void reap();
+  pid_t leader() const { return leader_; }
   void set_leader(pid_t leader) { leader_ = leader; }
   std::optional<int> leader_status() const { return leader_status_; }
 

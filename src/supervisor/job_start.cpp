@@ -39,10 +39,10 @@ os::Fd open_output(const OutputFile& file, const JobRecord& job) {
 }
 
 void redirect_streams(const JobRecord& job) {
-  dup2(os::open_file("/dev/null", O_RDONLY).get(), STDIN_FILENO);
   dup2(open_output(job.spec.output, job).get(), STDOUT_FILENO);
   dup2(STDOUT_FILENO, STDERR_FILENO);
   if (job.spec.errors) dup2(open_output(*job.spec.errors, job).get(), STDERR_FILENO);
+  dup2(os::open_file(output_path({job.spec.input.value_or("/dev/null")}, job), O_RDONLY).get(), STDIN_FILENO);
 }
 
 // If the supervisor is killed, these keep the job's cards leased and its processes recognisable.
@@ -99,8 +99,8 @@ StartedJob start_job(const Orders& orders, const Confinement& confinement,
     setsid();
     // This process holds the control socket until it execs, so no daemon can find the attempt both
     // abandoned and unmarked while it may still go on to run.
-    attempt.mark_started(
-        {orders.job.boot_id, os::find_process(getpid()).value().id, confinement.cgroups(), scratch});
+    attempt.mark_started({orders.job.boot_id, os::find_process(getpid()).value().id, confinement.cgroups(),
+                          scratch, orders.job.id, *orders.job.allocation, orders.visible_devices});
     become_job(orders, environment, notices);
   } catch (const std::exception& error) {
     const std::string_view cause = std::string_view(error.what()).substr(0, PIPE_BUF);
@@ -109,11 +109,15 @@ StartedJob start_job(const Orders& orders, const Confinement& confinement,
   _exit(cannot_run_status);
 }
 
-void tell_job(const JobRecord& job, std::string_view text) {
+void add_to_errors(const JobRecord& job, std::string_view line) {
   const auto path = output_path(job.spec.errors.value_or(job.spec.output), job);
   const os::Fd file(open(path.c_str(), O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
-  const auto line = fmt::format("gpuq: job {}: {}\n", job.id, printable(text));
-  [[maybe_unused]] const auto written = write(file.get(), line.data(), line.size());
+  const auto text = printable(line) + '\n';
+  [[maybe_unused]] const auto written = write(file.get(), text.data(), text.size());
+}
+
+void tell_job(const JobRecord& job, std::string_view text) {
+  add_to_errors(job, fmt::format("gpuq: job {}: {}", label_of(job), text));
 }
 
 }  // namespace gpuq

@@ -25,7 +25,10 @@ struct StartedJob {
 StartedJob start_job(const Orders& orders, const Confinement& confinement,
                      const std::vector<ScratchFolder>& scratch, const std::vector<std::string>& notices);
 
-// Adds a line of gpuq's own to the job's standard error file, if that can be done at once.
+// Adds a line to the job's standard error file, if that can be done at once.
+void add_to_errors(const JobRecord& job, std::string_view line);
+
+// The same, as gpuq's own.
 void tell_job(const JobRecord& job, std::string_view text);
 
 }  // namespace gpuq

@@ -1,6 +1,7 @@
 #include "supervisor/limit_watch.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "syntax/amounts.h"
 
@@ -25,20 +26,36 @@ std::optional<Bytes> memory_above(Bytes limit, const std::vector<os::Process>& p
 
 LimitWatch::LimitWatch(const JobSpec& spec) : spec_(spec) {
   next_memory_check_ += least_memory_interval;
+  set_time_limit(spec.time_limit);
+}
+
+void LimitWatch::set_time_limit(std::optional<Seconds> limit) {
+  if (std::exchange(time_limit_, limit) == limit) return;
+  warning_due_.reset();
+  if (!limit || !spec_.time_warning) return;
+  // At the very start a job has no handler yet, so a lead as long as the limit is cut to half of it.
+  warning_due_ = began_ + (spec_.time_warning->lead < *limit ? Milliseconds(*limit - spec_.time_warning->lead)
+                                                             : Milliseconds(*limit) / 2);
 }
 
 std::optional<os::Instant> LimitWatch::next_check() const {
-  if (!spec_.time_limit && !spec_.memory_limit) return std::nullopt;
-  return std::min(spec_.time_limit ? began_ + *spec_.time_limit : os::Instant::max(),
-                  spec_.memory_limit ? next_memory_check_ : os::Instant::max());
+  if (!time_limit_ && !spec_.memory_limit) return std::nullopt;
+  constexpr auto never = os::Instant::max();
+  return std::min({time_limit_ ? began_ + *time_limit_ : never, warning_due_.value_or(never),
+                   spec_.memory_limit ? next_memory_check_ : never});
+}
+
+std::optional<JobSignal> LimitWatch::take_warning() {
+  if (!warning_due_ || os::SteadyClock::now() < *warning_due_) return std::nullopt;
+  warning_due_.reset();
+  return spec_.time_warning->signal;
 }
 
 std::optional<Outcome> LimitWatch::check(JobProcesses& processes) {
   const auto now = os::SteadyClock::now();
-  if (spec_.time_limit && now - began_ >= *spec_.time_limit) {
-    return Outcome{
-        .state = JobState::TimedOut,
-        .cause = fmt::format("it reached its time limit of {}", format_duration(*spec_.time_limit))};
+  if (time_limit_ && now - began_ >= *time_limit_) {
+    return Outcome{.state = JobState::TimedOut,
+                   .cause = fmt::format("it reached its time limit of {}", format_duration(*time_limit_))};
   }
   if (!spec_.memory_limit || now < next_memory_check_) return std::nullopt;
   next_memory_check_ = now + std::clamp((now - began_) / 4, least_memory_interval, most_memory_interval);

@@ -13,7 +13,13 @@ class LimitWatch {
  public:
   explicit LimitWatch(const JobSpec& spec);
 
+  // A job that is given more time is warned again.
+  void set_time_limit(std::optional<Seconds> limit);
+
   std::optional<os::Instant> next_check() const;
+
+  // The signal that warns of the time limit, once, when it is due.
+  std::optional<JobSignal> take_warning();
 
   // The state and cause with which the job is to end, if it has passed a limit.
   std::optional<Outcome> check(JobProcesses& processes);
@@ -22,6 +28,8 @@ class LimitWatch {
   const JobSpec& spec_;
   os::Instant began_ = os::SteadyClock::now();
   os::Instant next_memory_check_ = began_;
+  std::optional<Seconds> time_limit_;
+  std::optional<os::Instant> warning_due_;
 };
 
 }  // namespace gpuq

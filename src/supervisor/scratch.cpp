@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "os/error.h"
 #include "os/file.h"
 #include "os/spawn.h"
@@ -23,6 +25,11 @@ ScratchFolder identify_folder(const std::string& path) {
   return {path, facts.stx_ino, facts.stx_btime.tv_sec * 1'000'000'000 + facts.stx_btime.tv_nsec};
 }
 
+bool holds_note(const std::string& path, const std::string& token) {
+  return !identify_folder(path).path.empty() &&
+         os::try_read_file(Path(path) / scratch_note_name).value_or("").starts_with(token + '\n');
+}
+
 void leave_note(const Path& folder, const JobRecord& job) {
   try {
     // The job may have copied in an earlier job's folder, note and all.
@@ -39,6 +46,13 @@ void leave_note(const Path& folder, const JobRecord& job) {
 }  // namespace
 
 ScratchFolder make_scratch(const std::string& root, const JobRecord& job, std::vector<std::string>& notices) {
+  // What the last run left there may be the checkpoint that this one needs.
+  for (const auto& kept : job.scratch) {
+    const auto is_its_note = [&](const EarlierRun& run) { return holds_note(kept, run.token); };
+    if (Path(kept).parent_path() != root || std::ranges::none_of(job.earlier_runs, is_its_note)) continue;
+    unlink((Path(kept) / scratch_note_name).c_str());
+    return identify_folder(kept);
+  }
   const std::string usual = Path(root) / fmt::format("{}", job.id);
   if (mkdir(usual.c_str(), 0700) == 0) return identify_folder(usual);
 
@@ -64,9 +78,7 @@ std::vector<std::string> close_scratch(const std::vector<ScratchFolder>& folders
 
 void discard_scratch(const JobRecord& job) {
   for (const auto& path : job.scratch) {
-    if (identify_folder(path).path.empty()) continue;
-    if (!os::try_read_file(Path(path) / scratch_note_name).value_or("").starts_with(job.token + '\n'))
-      continue;
+    if (!holds_note(path, job.token)) continue;
     os::spawn({.program = "/bin/rm",
                .arguments = {"rm", "-rf", "--one-file-system", "--", path},
                .descriptors = {{STDERR_FILENO, STDERR_FILENO}}});

@@ -8,10 +8,11 @@
 
 #include <algorithm>
 
+#include "job/pattern.h"
 #include "os/cgroup.h"
 #include "supervisor/job_start.h"
+#include "supervisor/job_watch.h"
 #include "supervisor/lease.h"
-#include "supervisor/limit_watch.h"
 #include "supervisor/sweep.h"
 #include "syntax/terminal.h"
 
@@ -21,26 +22,32 @@ namespace {
 // What a job leaves running when its script ends gets long enough to flush a pipe or a checkpoint.
 constexpr Seconds leftover_grace{3};
 
+// A farm may run any number of steps, but its record is read whole.
+constexpr std::size_t most_steps_kept = 1000;
+
 os::Fd take_inherited(int fd) {
   if (fcntl(fd, F_SETFD, FD_CLOEXEC) != 0) fail("`gpuq supervise` is for the daemon to run");
   return os::Fd(fd);
 }
 
-// Returns when the job's first process has ended, or else with the reason to end it.
-std::optional<Outcome> watch_job(const JobSpec& spec, Descendants& processes, Inbox& inbox) {
-  LimitWatch limits(spec);
-  while (true) {
-    inbox.wait(limits.next_check());
-    processes.reap();
-    // At shutdown the job gets the signal too, and its exit status would not tell that it was cut short.
-    if (inbox.told_to_quit()) {
-      return Outcome{.state = JobState::Interrupted,
-                     .cause = "its supervisor was told to quit, as at a shutdown"};
-    }
-    if (processes.leader_status()) return std::nullopt;
-    if (inbox.cancelled()) return Outcome{.state = JobState::Cancelled, .cause = "it was cancelled"};
-    if (auto excess = limits.check(processes)) return excess;
+// In the words of the job's dialect, which scripts search their output for.
+void announce_end(const Orders& orders, const Outcome& outcome, bool requeued) {
+  const auto& farewells = orders.payload.farewells;
+  const auto farewell = farewells.find(requeued ? "requeued" : std::string(name_of(outcome.state)));
+  if (farewell != farewells.end())
+    add_to_errors(orders.job, expand(farewell->second, orders.job));
+  else
+    tell_job(orders.job, outcome.cause);
+}
+
+std::vector<StepRecord> latest_steps(const Attempt& attempt, const Outcome& job_outcome) {
+  const auto marks = attempt.steps();
+  std::vector<StepRecord> steps;
+  for (auto at = marks.size() - std::min(marks.size(), most_steps_kept); at < marks.size(); ++at) {
+    auto& step = steps.emplace_back(marks[at].record);
+    if (!step.outcome) step.outcome = {.state = JobState::Cancelled, .ended = job_outcome.ended};
   }
+  return steps;
 }
 
 void add_status_and_usage(Outcome& outcome, int wait_status) {
@@ -56,7 +63,9 @@ void add_status_and_usage(Outcome& outcome, int wait_status) {
 Outcome see_job_through(const Orders& orders, const StartedJob& started, Descendants& processes,
                         Inbox& inbox) {
   processes.set_leader(started.leader);
-  const auto stopped = watch_job(orders.job.spec, processes, inbox);
+  const auto stopped = watch_job(orders, processes, inbox);
+  if (stopped)
+    announce_end(orders, *stopped, stopped->state == JobState::Cancelled && !inbox.instructions().cancel);
   const bool left_processes = !stopped && !processes.all_gone();
   sweep(processes, stopped ? orders.kill_wait : std::min(orders.kill_wait, leftover_grace), inbox);
 
@@ -65,6 +74,8 @@ Outcome see_job_through(const Orders& orders, const StartedJob& started, Descend
                                           .cause = os::read_all(started.failure.get())});
   if (left_processes)
     outcome.cause = "it left processes running, which were ended; a script must `wait` for them";
+  if (!stopped && !outcome.cause.empty() && Attempt(orders.attempt_folder).has_started())
+    tell_job(orders.job, outcome.cause);
   add_status_and_usage(outcome, status);
   return outcome;
 }
@@ -98,9 +109,10 @@ AttemptResult inherit_attempt(const Orders& orders, Inbox& inbox) {
   for (const auto& group : mark.cgroups) os::remove_cgroup(group);
 
   const bool rebooted = orders.job.boot_id != os::boot_id();
-  return {.outcome = Outcome{.state = JobState::Interrupted,
-                             .cause = rebooted ? "the machine restarted while it ran"
-                                               : "its supervisor was killed, so its processes were ended"},
+  const auto* cause = rebooted ? "the machine restarted while it ran"
+                               : "its supervisor was killed, so its processes were ended";
+  tell_job(orders.job, cause);
+  return {.outcome = Outcome{.state = JobState::Interrupted, .cause = cause},
           .kept_scratch = close_scratch(mark.scratch, orders.job)};
 }
 
@@ -129,8 +141,10 @@ int supervise() {
   for (int at = 0; at < orders.leases; ++at) leases[at] = take_inherited(first_lease_fd + at);
 
   auto result = orders.inherit ? inherit_attempt(orders, inbox) : run_attempt(orders, inbox);
-  if (result.outcome) result.outcome->ended = current_time();
-  if (result.outcome && !result.outcome->cause.empty()) tell_job(orders.job, result.outcome->cause);
+  if (result.outcome) {
+    result.outcome->ended = current_time();
+    result.steps = latest_steps(Attempt(orders.attempt_folder), *result.outcome);
+  }
   for (const auto& lease : leases) end_lease(lease);
   deliver(result, Attempt(orders.attempt_folder), inbox);
   inbox.close();

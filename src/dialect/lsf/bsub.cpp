@@ -85,7 +85,7 @@ int run_bsub(const Words& words, bool& submitted) {
   tell_all("bsub", "notice", receipt.notices);
   const auto& queue = draft.submission.spec.queue;
   fmt::print("Job <{}> is submitted to {}queue <{}>.\n", receipt.id, queue.empty() ? "default " : "",
-             printable(queue.empty() ? default_queue : queue));
+             printable(receipt.queue));
   return draft.wait ? wait_as_lsf_does(*backend, receipt.id) : 0;
 }
 

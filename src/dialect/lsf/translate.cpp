@@ -69,7 +69,7 @@ void set_variables(const Job& job, Submission& submission) {
       {"LSB_BATCH_JID", "{id}"},
       {"LSB_JOBINDEX", "0"},
       {"LSB_JOBNAME", "{name}"},
-      {"LSB_QUEUE", literal_pattern(spec.queue.empty() ? default_queue : spec.queue)},
+      {"LSB_QUEUE", "{queue}"},
       {"LSB_MCPU_HOSTS", fmt::format("{{host}} {}", slots)},
       {"LSB_DJOB_NUMPROC", fmt::to_string(slots)},
       {"LSB_MAX_NUM_PROCESSORS", fmt::to_string(slots)},
@@ -101,6 +101,10 @@ std::string fix_for(const Misfit& misfit, const Request& request) {
     case GpuMemory: return fmt::format("Override it with -gpu num={}:gmem={}", request.gpus, fits);
     case Links: return fmt::format("Override it with -gpu num={}:glink=no", request.gpus);
     case Cpus: return fmt::format("Override it with -n {}", fits);
+    case TimeLimit:
+      return fmt::format("Override it with -W {}", parse_duration(fits) / std::chrono::minutes(1));
+    case Queue: return fmt::format("Override it with -q {}", fits);
+    case Dependency:
     case Memory: break;
   }
   // A -R on the command line would discard the script's others, its GPUs among them.

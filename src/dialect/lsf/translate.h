@@ -4,8 +4,6 @@
 
 namespace gpuq::lsf {
 
-inline constexpr std::string_view default_queue = "normal";
-
 // The script's #BSUB lines, then its #GPUQ lines, then the command line: the later wins.
 Draft translate(Source source, const Job& command_line);
 

@@ -57,6 +57,9 @@ std::string fix_for(const Misfit& misfit, const Request& request, const Shape& s
     case GpuMemory: return fmt::format("the line `#GPUQ --gpu-memory={}`", fits);
     case Links: return fmt::format("the line `#GPUQ --links={}`", fits);
     case Cpus: return fewer_cpus(shape, parse_count(fits, 1));
+    case TimeLimit: return fmt::format("--time={}", parse_duration(fits) / std::chrono::minutes(1));
+    case Queue: return "--partition=" + fits;
+    case Dependency:
     case Memory: break;
   }
   return fmt::format("--mem={}M", parse_size(fits) / mebibyte);

@@ -79,7 +79,7 @@ void set_variables(const Job& job, const Shape& shape, Submission& submission) {
       {"SLURM_JOB_ID", "{id}"},
       {"SLURM_JOBID", "{id}"},
       {"SLURM_JOB_NAME", "{name}"},
-      {"SLURM_JOB_PARTITION", literal_pattern(job.partition.value_or("normal"))},
+      {"SLURM_JOB_PARTITION", "{queue}"},
       {"SLURM_JOB_NODELIST", "{host}"},
       {"SLURM_NODELIST", "{host}"},
       {"SLURMD_NODENAME", "{host}"},

@@ -1,0 +1,183 @@
+#include "daemon/gate.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "syntax/amounts.h"
+#include "syntax/text.h"
+
+namespace gpuq::daemon {
+namespace {
+
+// From best to worst.
+enum class Prospect { Met, Pending, Hopeless };
+
+constexpr std::size_t most_conditions_named = 5;
+
+bool pairs_tasks(const Condition& condition, const JobRecord& job, Queue& queue) {
+  if (condition.kind != Condition::Kind::SameTaskSucceeded || !job.array) return false;
+  const auto other = queue.find(condition.job.id);
+  return other && other->array && other->array->id == other->id;
+}
+
+class Judge {
+ public:
+  Judge(const JobRecord& job, Queue& queue, Time now) : job_(job), queue_(queue), now_(now) {}
+
+  Gate gate() && {
+    gate_.closed_by = dependencies();
+    if (!gate_.closed_by) gate_.closed_by = start_time();
+    if (!gate_.closed_by) gate_.closed_by = throttle();
+    return std::move(gate_);
+  }
+
+ private:
+  std::optional<WaitReason> start_time() {
+    const auto& begin = job_.spec.not_before;
+    if (!begin || has_come(*begin)) return std::nullopt;
+    return WaitReason{WaitReason::Kind::Begin, "its start time",
+                      fmt::format("It may not start before {}.", format_time(*begin))};
+  }
+
+  std::optional<WaitReason> throttle() {
+    if (!job_.array || !job_.spec.array_throttle) return std::nullopt;
+    gate_.watched_jobs.push_back(job_.array->id);
+    WaitReason reason{WaitReason::Kind::Throttle, "its array's limit"};
+    for (const auto& [id, other] : queue_.running()) {
+      if (other.array && other.array->id == job_.array->id) reason.blockers.push_back(id);
+    }
+    if (std::cmp_less(reason.blockers.size(), *job_.spec.array_throttle)) return std::nullopt;
+    reason.explanation =
+        fmt::format("Its array may run only {} at once.", count_of(*job_.spec.array_throttle, "task"));
+    return reason;
+  }
+
+  std::optional<WaitReason> dependencies() {
+    Words awaited;
+    WaitReason reason{WaitReason::Kind::Dependency, "other jobs"};
+    for (const auto& alternatives : job_.spec.dependencies) {
+      auto best = Prospect::Hopeless;
+      for (const auto& condition : alternatives) best = std::min(best, prospect_of(condition));
+      if (best == Prospect::Met) continue;
+      if (best == Prospect::Hopeless) {
+        return WaitReason{
+            WaitReason::Kind::Hopeless, "a dependency that failed",
+            fmt::format("It waits for {}, which can no longer happen. Cancel it, or requeue the other job.",
+                        in_words(alternatives))};
+      }
+      if (awaited.size() <= most_conditions_named) {
+        awaited.push_back(awaited.size() < most_conditions_named ? in_words(alternatives) : "more");
+      }
+      for (const auto& condition : alternatives) {
+        reason.blockers.push_back(condition.kind == Condition::Kind::NoNamesake ? *namesake()
+                                                                                : condition.job.id);
+      }
+    }
+    if (awaited.empty()) return std::nullopt;
+    reason.explanation = fmt::format("It waits for {}.", fmt::join(awaited, ", and for "));
+    return reason;
+  }
+
+  Prospect prospect_of(const Condition& condition) {
+    using enum Condition::Kind;
+    if (condition.kind == NoNamesake) {
+      gate_.watches_name = true;
+      return namesake() ? Prospect::Pending : Prospect::Met;
+    }
+    const auto other =
+        pairs_tasks(condition, job_, queue_) ? JobRef(condition.job.id, job_.array->tasks) : condition.job;
+    const auto unfinished = queue_.unfinished_parts(other);
+    auto prospect = Prospect::Pending;
+    if (condition.kind == Started) {
+      const auto runs = [](const JobRecord* part) { return part->state == JobState::Running; };
+      if (std::ranges::all_of(unfinished, runs) && has_waited(condition)) prospect = Prospect::Met;
+    } else if (unfinished.empty()) {
+      const bool met = condition.kind == Ended || has_failed(other) == (condition.kind == Failed);
+      prospect = met ? Prospect::Met : Prospect::Hopeless;
+    }
+    if (prospect != Prospect::Met) gate_.watched_jobs.push_back(other.id);
+    return prospect;
+  }
+
+  bool has_failed(const JobRef& other) {
+    const auto job = queue_.find(other.id).value();
+    if (!job.array || job.array->id != job.id) return job.state != JobState::Completed;
+    const auto failed = queue_.store().failed_tasks(other.id);
+    return !(other.tasks ? failed & *other.tasks : failed).empty();
+  }
+
+  bool has_waited(const Condition& condition) {
+    if (condition.delay == Seconds(0)) return true;
+    Time latest{};
+    for (const auto& part : queue_.parts(condition.job)) {
+      latest = std::max(latest, part.started ? *part.started : part.outcome->ended);
+    }
+    return has_come(latest + condition.delay);
+  }
+
+  bool has_come(Time time) {
+    if (time > now_) gate_.alarm = std::min(time, gate_.alarm.value_or(time));
+    return time <= now_;
+  }
+
+  // A job of the same name that runs, or else is ahead in the queue.
+  std::optional<JobId> namesake() const {
+    for (const auto& [id, other] : queue_.running()) {
+      if (other.spec.name == job_.spec.name) return id;
+    }
+    const auto first = queue_.first_named(job_.spec.name);
+    return first == job_.id ? std::nullopt : first;
+  }
+
+  std::string in_words(const std::vector<Condition>& alternatives) const {
+    Words phrases;
+    for (const auto& condition : alternatives) phrases.push_back(in_words(condition));
+    return fmt::to_string(fmt::join(phrases, " or "));
+  }
+
+  std::string in_words(const Condition& condition) const {
+    using enum Condition::Kind;
+    const auto other = "job " + label_of(condition.job);
+    switch (condition.kind) {
+      case Started:
+        return other + (condition.delay > Seconds(0)
+                            ? " to be " + format_duration(condition.delay) + " past its start"
+                            : " to start");
+      case Ended: return other + " to end";
+      case Succeeded: return other + " to succeed";
+      case Failed: return other + " to fail";
+      case SameTaskSucceeded: return fmt::format("the same task of {} to succeed", other);
+      case NoNamesake: break;
+    }
+    return fmt::format("job {}, which has the same name, to end", namesake().value());
+  }
+
+  const JobRecord& job_;
+  Queue& queue_;
+  Time now_;
+  Gate gate_;
+};
+
+}  // namespace
+
+Gate judge_gate(const JobRecord& job, Queue& queue, Time now) {
+  return Judge(job, queue, now).gate();
+}
+
+Indices tasks_to_judge_apart(const JobRecord& job, Queue& queue) {
+  if (!job.array || job.array->tasks.size() == 1) return {};
+  const auto& tasks = job.array->tasks;
+  for (const auto& alternatives : job.spec.dependencies) {
+    for (const auto& condition : alternatives) {
+      if (!pairs_tasks(condition, job, queue)) continue;
+      auto ended = tasks;
+      for (const auto* part : queue.unfinished_parts(condition.job.id)) ended = ended - part->array->tasks;
+      auto apart = ended == tasks ? tasks & queue.store().failed_tasks(condition.job.id) : ended;
+      if (!apart.empty() && apart != tasks) return apart;
+    }
+  }
+  return {};
+}
+
+}  // namespace gpuq::daemon

@@ -1,0 +1,39 @@
+#include "daemon/selection.h"
+
+#include <algorithm>
+#include <set>
+
+namespace gpuq::daemon {
+
+Selection select(const std::vector<JobRef>& jobs, bool finished_too, Queue& queue,
+                 const std::function<bool(const JobRecord&)>& is_suitable) {
+  Selection selection;
+  for (const auto& meant : jobs) {
+    const auto before = selection.chosen.size();
+    std::optional<JobState> state;
+    const auto consider = [&](const JobRecord& job) {
+      state = job.state;
+      if (is_suitable(job)) selection.chosen.push_back({job.id, meant.tasks});
+    };
+    if (!finished_too) {
+      for (const auto* job : queue.unfinished_parts(meant)) consider(*job);
+    }
+    if (!state) std::ranges::for_each(queue.parts(meant), consider);
+    if (selection.chosen.size() == before) selection.unaffected.push_back({meant, state});
+  }
+  return selection;
+}
+
+void change_each(const Selection& selection, Queue& queue,
+                 const std::function<void(JobId, JobRecord&)>& edit) {
+  std::set<JobId> edited;
+  for (const auto& chosen : selection.chosen) {
+    const auto& [id, tasks] = chosen;
+    if (edited.contains(id) || (tasks && (queue.find(id)->array->tasks & *tasks).empty())) continue;
+    const auto part = tasks ? queue.single_out(id, *tasks) : id;
+    edited.insert(part);
+    queue.change(part, [&](JobRecord& job) { edit(chosen.record, job); });
+  }
+}
+
+}  // namespace gpuq::daemon

@@ -1,0 +1,43 @@
+#include "daemon/tethers.h"
+
+#include "os/socket.h"
+
+namespace gpuq::daemon {
+
+Tethers::Tethers(const Queue& queue) : queue_(queue) {
+  for (const auto* jobs : {&queue.ready(), &queue.gated(), &queue.held(), &queue.running()}) {
+    for (const auto& [id, job] : *jobs) attach(job);
+  }
+}
+
+void Tethers::attach(const JobRecord& job) {
+  if (job.spec.tether.empty()) return;
+  auto& connection = connections_[job.id];
+  try {
+    connection = os::connect_to(job.spec.tether);
+  } catch (const Error&) {
+    connection.close();
+  }
+}
+
+std::vector<JobId> Tethers::loose() {
+  // The number of a job that was rolled back may have passed to another.
+  std::erase_if(connections_, [&](const auto& entry) {
+    const auto* job = queue_.unfinished(entry.first);
+    return job == nullptr || job->spec.tether.empty();
+  });
+  std::vector<JobId> ids;
+  for (const auto& [id, connection] : connections_) {
+    if (!connection && !queue_.unfinished(id)->cancel_requested) ids.push_back(id);
+  }
+  return ids;
+}
+
+void Tethers::watch(os::Poller& poller) {
+  for (auto& [id, connection] : connections_) {
+    // A command says nothing to the daemon here, so there is something to read only when it has gone.
+    if (connection) poller.on_readable(connection.get(), [tether = &connection] { tether->close(); });
+  }
+}
+
+}  // namespace gpuq::daemon

@@ -1,0 +1,29 @@
+#include "supervisor/instructions.h"
+
+#include "syntax/amounts.h"
+#include "syntax/text.h"
+
+namespace gpuq {
+
+void Instructions::read(std::string_view line) {
+  const auto words = split(line, ' ');
+  const auto number = [&](std::size_t at) { return to_integer(words[at]).value_or(0); };
+  cancel |= line == "cancel";
+  requeue |= line == "requeue";
+  start_daemon |= line == trim(start_daemon_instruction);
+  if (words.size() == 2 && words[0] == "time-limit") time_limit = Seconds(number(1));
+  if (words.size() == 3 && words[0] == "signal") {
+    signals.push_back({static_cast<int>(number(1)), static_cast<SignalTarget>(number(2))});
+  }
+}
+
+std::string standing_instructions(const JobRecord& job) {
+  return fmt::format("time-limit {}\n{}{}", job.spec.time_limit.value_or(Seconds(0)).count(),
+                     job.cancel_requested ? "cancel\n" : "", job.requeue_as ? "requeue\n" : "");
+}
+
+std::string signal_instruction(JobSignal signal) {
+  return fmt::format("signal {} {}\n", signal.number, static_cast<int>(signal.target));
+}
+
+}  // namespace gpuq

@@ -1,0 +1,34 @@
+#pragma once
+
+// What can be said on a supervisor's control socket, one to a line. Daemons talk to the supervisors of older
+// releases, so these lines never change, and a supervisor passes over one that it does not know.
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "job/record.h"
+
+namespace gpuq {
+
+// What a supervisor has been told and has yet to do.
+struct Instructions {
+  void read(std::string_view line);
+
+  bool cancel = false;
+  bool requeue = false;
+  bool start_daemon = false;
+  std::optional<Seconds> time_limit{};  // 0 for none.
+  std::vector<JobSignal> signals{};
+};
+
+// All that a supervisor needs to know of changes to its job. It is safe to say again.
+std::string standing_instructions(const JobRecord& job);
+
+std::string signal_instruction(JobSignal signal);
+
+// From a gpuq command in the job.
+inline constexpr std::string_view start_daemon_instruction = "start-daemon\n";
+
+}  // namespace gpuq

@@ -1,0 +1,54 @@
+#include "supervisor/job_watch.h"
+
+#include "supervisor/limit_watch.h"
+
+namespace gpuq {
+namespace {
+
+std::vector<os::Process> processes_meant(SignalTarget target, const Attempt& attempt,
+                                         Descendants& processes) {
+  auto all = processes.list();
+  if (target == SignalTarget::Shell) {
+    std::erase_if(all, [&](const os::Process& process) { return process.id.pid != processes.leader(); });
+  }
+  if (target != SignalTarget::Steps) return all;
+
+  std::vector<pid_t> launchers;
+  for (const auto& step : attempt.steps()) {
+    if (!step.record.outcome && os::is_alive(step.launcher)) launchers.push_back(step.launcher.pid);
+  }
+  return os::descendants(all, launchers);
+}
+
+}  // namespace
+
+std::optional<Outcome> watch_job(const Orders& orders, Descendants& processes, Inbox& inbox) {
+  LimitWatch limits(orders.job.spec);
+  while (true) {
+    inbox.wait(limits.next_check());
+    processes.reap();
+    // At shutdown the job gets the signal too, and its exit status would not tell that it was cut short.
+    if (inbox.told_to_quit()) {
+      return Outcome{.state = JobState::Interrupted,
+                     .cause = "its supervisor was told to quit, as at a shutdown"};
+    }
+    if (processes.leader_status()) return std::nullopt;
+
+    auto& told = inbox.instructions();
+    if (told.cancel) return Outcome{.state = JobState::Cancelled, .cause = "it was cancelled"};
+    if (told.requeue) return Outcome{.state = JobState::Cancelled, .cause = "it was requeued"};
+    if (const auto limit = std::exchange(told.time_limit, {})) {
+      limits.set_time_limit(*limit > Seconds(0) ? limit : std::nullopt);
+    }
+    if (auto excess = limits.check(processes)) return excess;
+
+    if (const auto warning = limits.take_warning()) told.signals.push_back(*warning);
+    for (const auto [number, target] : std::exchange(told.signals, {})) {
+      for (const auto& process : processes_meant(target, Attempt(orders.attempt_folder), processes)) {
+        os::send_signal(process.id, number);
+      }
+    }
+  }
+}
+
+}  // namespace gpuq

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+
+#include "supervisor/inbox.h"
+#include "supervisor/job_processes.h"
+#include "supervisor/orders.h"
+
+namespace gpuq {
+
+// Passes on signals while the job runs. Returns when its first process has ended, or else with the reason to
+// end it.
+std::optional<Outcome> watch_job(const Orders& orders, Descendants& processes, Inbox& inbox);
+
+}  // namespace gpuq
