@@ -25,6 +25,7 @@ foreach(folder IN LISTS folders)
   endif()
 endforeach()
 add_dependencies(e2e_test gpuq)
+add_dependencies(daemon_test gpuq)
 
 # Stand-ins for NVIDIA's libraries, which tests put on LD_LIBRARY_PATH.
 add_library(fake_nvml MODULE fake_nvml/fake_nvml.cpp)

@@ -27,6 +27,10 @@ TEST(Settings, TheManualsExampleIsReadAndHasEveryKey) {
   const auto start = page.find("```toml\n") + 8;
   const auto settings = settings_from(page.substr(start, page.find("```", start) - start));
   EXPECT_FALSE(settings.bind);
+  EXPECT_THAT(settings.mail_command, ElementsAre("msmtp", "--account=lab"));
+  ASSERT_EQ(settings.queues.size(), 2);
+  EXPECT_EQ(settings.queues[0].gpus, std::vector({0, 1}));
+  EXPECT_TRUE(settings.queues[1].is_default);
   EXPECT_EQ(settings.kill_wait, 2min);
   EXPECT_EQ(settings.links_wait, 30min);
   EXPECT_EQ(settings.scratch_keep, 30 * 24h);
@@ -44,6 +48,8 @@ TEST(Settings, AMistakeIsNamedWithItsLine) {
   EXPECT_THAT([] { settings_from("\nscratch = ['tmp']"); }, fails_with("gpuq.toml:2", "must start with /"));
   EXPECT_THAT([] { settings_from("scratch = ['/a', '/a/']"); }, fails_with("/a is listed twice"));
   EXPECT_THAT([] { settings_from("kill_wait = 30"); }, fails_with("gpuq.toml:1", "kill_wait"));
+  EXPECT_THAT([] { settings_from("[partitions.a]\ngpus = 2"); }, fails_with("gpuq.toml:2", "max_gpus"));
+  EXPECT_THAT([] { settings_from("partitions = {a.default = true, b.default = true}"); }, fails_with("only one"));
   EXPECT_THAT([] { settings_from("bind = 3"); }, fails_with("bind", "true or false"));
 }
 
