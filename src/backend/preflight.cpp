@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdlib>
 
 #include "job/record.h"
@@ -56,6 +57,9 @@ void check_output_file(const OutputFile& file, const Submission& submission) {
   if (std::filesystem::is_directory(path, missing)) {
     fail("the output file {} is a folder; name a file in it", path.native());
   }
+  if (std::filesystem::equivalent(path, submission.spec.command, missing)) {
+    fail("the output would overwrite the script {}; choose another file", path.native());
+  }
   if (access(path.c_str(), W_OK) == 0) return;
   if (errno != ENOENT) {
     fail("cannot write the output file {}: {}. Choose another.", path.native(),
@@ -63,6 +67,9 @@ void check_output_file(const OutputFile& file, const Submission& submission) {
   }
   const auto folder = path.parent_path();
   if (!std::filesystem::exists(folder, missing)) {
+    if (file.pattern.starts_with("~") || file.pattern.find('$') != std::string::npos) {
+      fail("~ and $ are not expanded in the output file's name, {}; write the path in full", path.native());
+    }
     fail("the output folder {} does not exist; create it, or choose another", folder.native());
   }
   // Permissions do not tell of quotas, or of what a file server thinks of root. Trying does.
@@ -74,15 +81,29 @@ void check_output_file(const OutputFile& file, const Submission& submission) {
   unlink(trial.c_str());
 }
 
+// A script that runs in place is not cleaned up as a copied one is.
+void check_line_ends(const Path& program) {
+  const os::Fd file(open(program.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  std::array<char, 256> head{};
+  if (read(file.get(), head.data(), head.size() - 1) <= 0) return;
+  const std::string_view text = head.data();
+  const bool has_mark = text.starts_with("\xEF\xBB\xBF#!");
+  if (has_mark || (text.starts_with("#!") && text.substr(0, text.find('\n')).ends_with('\r'))) {
+    fail("{0} cannot run, because it was saved with {1}; run `dos2unix` on it", program.native(),
+         has_mark ? "a byte-order mark" : "CRLF line ends");
+  }
+}
+
 void check_program(const Submission& submission) {
   const auto& spec = submission.spec;
   const auto& payload = submission.payload;
   const auto program =
       payload.script.empty() ? payload.arguments.at(0) : interpreter_of(payload.script).at(0);
   const auto path = payload.environment.find("PATH");
-  if (os::find_program(program, path == payload.environment.end() ? "/bin:/usr/bin" : path->second,
-                       spec.folder))
-    return;
+  if (const auto found = os::find_program(
+          program, path == payload.environment.end() ? "/bin:/usr/bin" : path->second, spec.folder)) {
+    return check_line_ends(*found);
+  }
 
   if (!payload.script.empty())
     fail("the script's #! line names '{}', which is not a program here; correct it", program);
@@ -90,6 +111,7 @@ void check_program(const Submission& submission) {
   if (std::filesystem::is_regular_file(Path(spec.folder) / program, missing)) {
     const bool executable = os::find_program(program, "", spec.folder).has_value();
     if (executable) fail("'{0}' is not on PATH; write ./{0}", program);
+    if (access((Path(spec.folder) / program).c_str(), R_OK) != 0) fail_errno("cannot read '{}'", program);
     fail("'{}' is not executable; run `chmod +x` on it", program);
   }
   fail("there is no script or program '{}'; check its name and PATH, or load its module first", program);

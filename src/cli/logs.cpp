@@ -1,7 +1,9 @@
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <future>
 #include <thread>
 
@@ -39,6 +41,12 @@ class Tail {
   os::Fd file_;
 };
 
+// As after `| head`, which a quiet job might not reveal for days.
+bool reader_has_gone() {
+  pollfd output{.fd = STDOUT_FILENO, .events = 0, .revents = 0};
+  return poll(&output, 1, 0) > 0;
+}
+
 // On a thread, so that the output flows while the back end waits.
 std::future<JobRecord> await_in_background(const JobRef& id) {
   std::packaged_task<JobRecord()> task([id] { return open_backend()->wait(id); });
@@ -54,6 +62,7 @@ JobRecord follow_output(Backend& backend, JobRecord job, Tail& tail) {
          fmt::format("job {} has not started. {}", label_of(job), job.wait_reason->explanation));
   auto end = await_in_background(ref_of(job));
   while (end.wait_for(follow_interval) != std::future_status::ready) {
+    if (reader_has_gone()) std::raise(SIGPIPE);
     if (job.started) {
       tail.catch_up(job);
     } else {

@@ -73,7 +73,7 @@ const Command& command_named(std::string_view name) {
 
 int dispatch(const Words& words) {
   const bool help = words.empty() || words[0] == "help" || words[0] == "--help" || words[0] == "-h";
-  if (help && words.size() > 1) return command_named(words[1]).run({"--help"});
+  if (help && words.size() > 1 && !words[1].starts_with('-')) return command_named(words[1]).run({"--help"});
   if (help) {
     print_overview();
   } else if (words[0] == "--version") {

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "cli/commands.h"
+#include "cli/job_text.h"
 #include "cli/json_output.h"
 #include "cli/usage.h"
 #include "dialect/translate.h"
@@ -22,25 +23,10 @@ constexpr Usage submit_usage{
     "its #SBATCH, #BSUB and #GPUQ lines are read, and these options override them. A command runs in place.",
     "gpuq submit --gpus 1 gmx mdrun -deffnm md\ngpuq submit --gpus 2 --time 12h md.sh"};
 
-Draft draft_in_place(Source source, const Words& command) {
-  const auto& program = command[0];
-  std::error_code no_such_file;
-  try {
-    const auto script =
-        std::filesystem::is_regular_file(program, no_such_file) ? script_named(program) : std::nullopt;
-    if (script && has_directives(*script)) {
-      source.remarks.notice(
-          fmt::format("the directives in {} are not read, because it comes after --", program));
-    }
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): what cannot be copied as a script may still run.
-  }
-  source.arguments = command;
-  return translate_command(source);
-}
-
 Draft draft_from_operands(Source source, Words operands) {
-  if (operands.empty()) {
-    if (isatty(STDIN_FILENO) != 0) fail_usage(submit_usage, "name a script or a command");
+  if (operands.empty() && isatty(STDIN_FILENO) != 0) fail_usage(submit_usage, "name a script or a command");
+  if (operands.empty() || operands[0] == "-") {
+    if (!operands.empty()) source.arguments.assign(operands.begin() + 1, operands.end());
     source.script = read_script_from_stdin();
     return translate_script(std::move(source));
   }
@@ -99,7 +85,8 @@ int submit(const Words& words) {
   const bool in_place = option_count > 0 && restored[option_count - 1] == "--";
   if (in_place && operands.empty()) fail_usage(submit_usage, "name a command after --");
 
-  const auto draft = in_place ? draft_in_place(source, operands) : draft_from_operands(source, operands);
+  if (in_place) source.arguments = operands;
+  const auto draft = in_place ? translate_command(source) : draft_from_operands(source, operands);
   if (!json) tell_all("gpuq", "notice", draft.notices);
   if (!json) tell_all("gpuq", "warning", draft.warnings);
   const auto backend = open_backend();
@@ -113,7 +100,11 @@ int submit(const Words& words) {
     if (isatty(STDERR_FILENO) != 0) describe_submission(receipt.id, draft.submission);
     fmt::print("{}\n", receipt.id);
   }
-  return wait || draft.wait ? exit_status(await_outcome(*backend, receipt.id)) : 0;
+  if (!wait && !draft.wait) return 0;
+  if (std::fflush(stdout) != 0) fail_errno("cannot write the output");
+  const auto job = backend->wait(receipt.id);
+  if (!json && job.state != JobState::Completed) fmt::print(stderr, "{}\n", printable(ending_sentence(job)));
+  return exit_status(*job.outcome);
 }
 
 }  // namespace gpuq::cli

@@ -101,6 +101,11 @@ bool changes_queue(const protocol::Call& call) {
 
 std::optional<protocol::Reply> carry_out(const protocol::Call& call, State& state) {
   if (call.machine && call.machine != state.instance.machine) {
+    if (std::error_code missing; call.machine != "demo" && !std::filesystem::exists(*call.machine, missing)) {
+      return Refusal{
+          fmt::format("GPUQ_MACHINE names {}, which does not exist; give `demo`, or a file's absolute path",
+                      *call.machine)};
+    }
     return Refusal{fmt::format(
         "GPUQ_MACHINE is {}, but this queue's daemon manages {}. Run `gpuq daemon stop` first, or "
         "set GPUQ_HOME to a new folder for a second queue.",

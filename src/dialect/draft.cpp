@@ -4,6 +4,7 @@
 
 #include "backend/submitter.h"
 #include "dialect/device_warning.h"
+#include "dialect/slips.h"
 #include "os/file.h"
 #include "syntax/pasted_words.h"
 
@@ -69,7 +70,12 @@ Draft draft_for(const Source& source, std::string_view dialect, std::string_view
 JobOptions read_gpuq_lines(const Script& script, Remarks& remarks) {
   JobOptions options;
   const auto table = job_option_table(options);
+  const auto lines = split(script.text, '\n');
   for (const auto& [line, text] : find_directives(script, "GPUQ")) {
+    if (trim(lines[line - 1]).starts_with("# ")) {
+      remarks.notice(script.place(line) + " is skipped, because of the blank after its #");
+      continue;
+    }
     try {
       const auto [written, repaired] = split_directive(text, Comments::AtWordStart);
       const auto words = restore_options(table, written);
@@ -102,6 +108,7 @@ void finish_draft(Draft& draft, const JobOptions& options, const Source& source)
   }
   auto remarks = source.remarks;
   notice_flawed_directives(source.script, remarks);
+  notice_misspelt_directives(source.script, remarks);
   std::ranges::move(remarks.notices, std::back_inserter(draft.notices));
   const bool describes_gpus = !options.gpu_type.value_or("").empty() || options.gpu_memory || options.links;
   if (describes_gpus && draft.submission.spec.request.gpus == 0) {
@@ -113,6 +120,8 @@ void finish_draft(Draft& draft, const JobOptions& options, const Source& source)
   const bool is_command = script.text.empty();
   const auto line = line_that_picks_devices(is_command ? shell_join(source.arguments) : script.text);
   if (line) draft.warnings.push_back(device_warning(is_command ? "the command" : script.place(*line)));
+  if (is_command) remark_on_scripts_in(source.arguments, draft);
+  notice_gpus_among_arguments(draft);
 }
 
 std::string as_label(std::string_view text) {

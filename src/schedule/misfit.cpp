@@ -44,16 +44,14 @@ Misfit no_gpus(const Machine& machine, const std::string& asked) {
           "0"};
 }
 
-// Finds the first of count, type and size that leaves too few cards.
+// Finds the first of type, count and size that leaves too few cards.
 Misfit too_few_cards(const Machine& machine, const Request& request) {
   auto asked = "the job asks for " + count_of(request.gpus, "GPU");
   const auto but_has = [&] { return fmt::format("{}, but this machine has {}", asked, inventory(machine)); };
   if (machine.gpus.empty()) return no_gpus(machine, asked);
-  if (std::ssize(machine.gpus) < request.gpus)
-    return {Part::Gpus, but_has(), fmt::to_string(machine.gpus.size())};
-
   if (!request.gpu_type.empty()) asked += fmt::format(" of type '{}'", request.gpu_type);
-  auto cards = suitable_cards(machine, {.gpus = request.gpus, .gpu_type = request.gpu_type});
+  auto cards =
+      suitable_cards(machine, {.gpus = request.gpus, .gpu_type = request.gpu_type, .cards = request.cards});
   if (cards.empty()) return {Part::GpuType, but_has(), commonest_type(machine)};
   if (std::ssize(cards) < request.gpus) return {Part::Gpus, but_has(), fmt::to_string(cards.size())};
 

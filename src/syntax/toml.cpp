@@ -35,7 +35,7 @@ std::string plain_toml(std::string_view text, std::string_view source) {
 std::string_view hint_for_toml_line(std::string_view line) {
   if (plain_punctuation(line) != line) return " Retype the line's curly quotes, dashes or special spaces.";
   const bool unquoted = line.find('=') != std::string_view::npos && line.find('"') == std::string_view::npos;
-  return unquoted ? " Text, sizes and durations need quotes, as in \"16G\"." : "";
+  return unquoted ? " Text, sizes and durations need quotes, as in \"16G\"; a switch is true or false." : "";
 }
 
 }  // namespace

@@ -45,6 +45,12 @@ TEST(Commands, LogsFollowsAJobFromBeforeItsStartToItsEnd) {
   EXPECT_EQ(lab.gpuq({"logs", "--errors", job}).out, "oops\n");
 }
 
+TEST(Commands, LogsStopsFollowingWhenNobodyReads) {
+  const QueueLab lab;
+  lab.start({}, "echo only line");
+  EXPECT_EQ(lab.shell("gpuq logs -f 1 | head -1").out, "only line\n");
+}
+
 TEST(Commands, WaitAllFollowsSuccessorsAndReportsTheFirstFailure) {
   const QueueLab lab;
   const auto first = lab.submit({"--hold"}, "gpuq submit --hold -- sh -c 'exit 6'");
@@ -98,10 +104,14 @@ TEST(Commands, WhatCouldOnlyFailIsRefusedAtOnce) {
   const QueueLab lab;
   lab.folder.write("lost.sh", "#!/no/such/python\n#GPUQ --gpus 1\n");
   lab.folder.write("results/file", "");
+  lab.folder.write("windows.py", "#!/usr/bin/env python3\r\nprint(1)\r\n");
   const std::vector<std::pair<Words, std::string>> cases{
       {{"-o", "missing/out", "true"}, "missing does not exist"},
       {{"-e", "results", "true"}, "results is a folder"},
       {{"-o", "results/file/out", "true"}, "Not a directory"},
+      {{"-o", "~/md.out", "true"}, "~ and $ are not expanded"},
+      {{"-o", "./lost.sh", "lost.sh"}, "would overwrite the script"},
+      {{"./windows.py"}, "CRLF line ends"},
       {{"--chdir=nowhere", "true"}, "cannot run in"},
       {{"--", "pmemd.nowhere"}, "no script or program 'pmemd.nowhere'"},
       {{"lost.sh"}, "#! line names '/no/such/python'"},

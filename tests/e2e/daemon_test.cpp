@@ -104,6 +104,8 @@ TEST(Daemon, ABadSettingIsNamedAndDisturbsNoJob) {
 TEST(Daemon, ItSaysWhenItsMachineIsNotTheCallers) {
   QueueLab lab;
   lab.gpuq({"daemon", "start"});
+  EXPECT_THAT(lab.shell("GPUQ_MACHINE=dmeo gpuq jobs").err, HasSubstr("dmeo, which does not exist"));
+  lab.folder.write("other.toml", "");
   EXPECT_THAT(lab.shell("GPUQ_MACHINE=other.toml gpuq submit true").err,
               HasSubstr("this queue's daemon manages demo"));
   EXPECT_THAT(lab.shell("GPUQ_MACHINE= gpuq submit true").err, HasSubstr("simulated (demo)"));

@@ -7,11 +7,11 @@ namespace {
 
 TEST(Submit, PrintsOnlyTheNumberAndPassesArgumentsUnchanged) {
   const Lab lab;
-  const auto run = lab.gpuq({"submit", "--wait", "printf", "[%s]", "a b", "$HOME", "--gpus", "", "\u2013n"});
+  const auto run = lab.gpuq({"submit", "--wait", "printf", "[%s]", "a b", "$HOME", "--time", "", "\u2013n"});
   EXPECT_EQ(run.status, 0);
   EXPECT_EQ(run.out, "1\n");
   EXPECT_EQ(run.err, "");
-  EXPECT_EQ(lab.read("gpuq-1.out"), "[a b][$HOME][--gpus][][\u2013n]");
+  EXPECT_EQ(lab.read("gpuq-1.out"), "[a b][$HOME][--time][][\u2013n]");
 }
 
 TEST(Submit, WaitGivesTheJobsStatus) {

@@ -2,6 +2,7 @@
 
 #include "backend/backend.h"
 #include "dialect/lsf/translate.h"
+#include "dialect/slips.h"
 #include "dialect/submit.h"
 #include "os/environment.h"
 #include "os/file.h"
@@ -75,7 +76,9 @@ int run_bsub(const Words& words, bool& submitted) {
 
   set_script(source, command);
   if (trim(source.script.text).empty()) fail("No command is specified");
-  const auto draft = translate(std::move(source), typed);
+  const bool is_command = source.script.path.empty();
+  auto draft = translate(std::move(source), typed);
+  if (is_command) remark_on_scripts_in(command, draft);
   tell_all("bsub", "notice", draft.notices);
   tell_all("bsub", "warning", draft.warnings);
 
@@ -97,7 +100,7 @@ int bsub(const Words& words) {
     return run_bsub(words, submitted);
   } catch (const std::exception& error) {
     const std::string_view cause = error.what();
-    fmt::print(stderr, "{}{}{}\n", printable(cause), cause.ends_with('.') ? "" : ".",
+    fmt::print(stderr, "{}{}{}\n", printable(cause), cause.ends_with('.') || cause.ends_with('?') ? "" : ".",
                submitted ? "" : " Job not submitted.");
     return 255;
   }

@@ -95,7 +95,9 @@ std::string fix_for(const Misfit& misfit, const Request& request) {
   using enum Misfit::Part;
   const auto& fits = misfit.fits;
   switch (misfit.part) {
-    case Gpus: return fmt::format("Override it with -gpu num={}", fits);
+    case Gpus:
+      return fmt::format("{}Override it with -gpu num={}",
+                         request.cpus > 1 ? "A count in rusage[] is for each slot. " : "", fits);
     case GpuType:
       return "Override it with -gpu " + shell_quote(fmt::format("num={}:gmodel={}", request.gpus, fits));
     case GpuMemory: return fmt::format("Override it with -gpu num={}:gmem={}", request.gpus, fits);

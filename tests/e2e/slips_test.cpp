@@ -1,0 +1,35 @@
+#include "support/expect.h"
+#include "support/lab.h"
+
+namespace gpuq::test {
+namespace {
+
+TEST(Slips, AMisspeltMarkerIsNamed) {
+  const Lab lab;
+  for (const std::string line :
+       {"#SBACTH --gres=gpu:1", "SBATCH -G1", "#BUSB -gpu num=1", "# GPUQ --gpus 1"}) {
+    const auto run = lab.gpuq({"check", "-"}, "#!/bin/sh\n" + line + "\ntrue\n");
+    EXPECT_THAT(run.out + run.err, HasSubstr("line 2")) << line;
+  }
+  const auto innocent = lab.gpuq({"check", "-"}, "#!/bin/sh\n##SBATCH -G1\n#TODO - more\nbsub -n 1 true\n");
+  EXPECT_THAT(innocent.out + innocent.err, Not(HasSubstr("line ")));
+}
+
+TEST(Slips, ScriptsThatACommandRunsAreLookedAtToo) {
+  const Lab lab;
+  lab.folder.write("md.sh", "#!/bin/sh\n#SBATCH -G1\n");
+  lab.folder.write("run.py", "import os\nos.environ['CUDA_VISIBLE_DEVICES'] = '3'\n");
+  for (const std::string submit : {"gpuq submit --hold ", "gpuq bsub -H "}) {
+    EXPECT_THAT(lab.shell(submit + "bash md.sh").err, HasSubstr("the directives in md.sh are not read"));
+    EXPECT_THAT(lab.shell(submit + "env python3 run.py").err, HasSubstr("run.py, line 2"));
+  }
+}
+
+TEST(Slips, AnOptionAfterTheProgramIsPointedOut) {
+  const Lab lab;
+  EXPECT_THAT(lab.shell("gpuq submit true --gpus 2").err, HasSubstr("--gpus goes to its program"));
+  EXPECT_EQ(lab.shell("gpuq submit --gpus 2 true --gpus 2").err, "");
+}
+
+}  // namespace
+}  // namespace gpuq::test
