@@ -49,7 +49,8 @@ TEST(Settings, AMistakeIsNamedWithItsLine) {
   EXPECT_THAT([] { settings_from("scratch = ['/a', '/a/']"); }, fails_with("/a is listed twice"));
   EXPECT_THAT([] { settings_from("kill_wait = 30"); }, fails_with("gpuq.toml:1", "kill_wait"));
   EXPECT_THAT([] { settings_from("[partitions.a]\ngpus = 2"); }, fails_with("gpuq.toml:2", "max_gpus"));
-  EXPECT_THAT([] { settings_from("partitions = {a.default = true, b.default = true}"); }, fails_with("only one"));
+  EXPECT_THAT([] { settings_from("partitions = {a.default = true, b.default = true}"); },
+              fails_with("only one"));
   EXPECT_THAT([] { settings_from("bind = 3"); }, fails_with("bind", "true or false"));
 }
 
