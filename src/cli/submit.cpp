@@ -49,7 +49,7 @@ Draft draft_from_operands(Source source, Words operands) {
 Receipt submit_draft(Backend& backend, const Draft& draft) {
   if (!draft.too_wide.empty()) fail("{}", draft.too_wide);
   try {
-    return backend.submit(draft.submission);
+    return send_draft(backend, draft);
   } catch (const MisfitError& error) {
     constexpr std::array option_for_part{"gpus", "gpu-type", "gpu-memory", "links", "cpus", "memory", "time"};
     const auto& [part, cause, fits] = error.misfit;

@@ -4,6 +4,7 @@
 
 #include "backend/submitter.h"
 #include "dialect/device_warning.h"
+#include "dialect/modules.h"
 #include "dialect/slips.h"
 #include "os/file.h"
 #include "syntax/pasted_words.h"
@@ -109,6 +110,7 @@ void finish_draft(Draft& draft, const JobOptions& options, const Source& source)
   auto remarks = source.remarks;
   notice_flawed_directives(source.script, remarks);
   notice_misspelt_directives(source.script, remarks);
+  let_script_use_modules(draft.submission.payload, remarks);
   std::ranges::move(remarks.notices, std::back_inserter(draft.notices));
   const bool describes_gpus = !options.gpu_type.value_or("").empty() || options.gpu_memory || options.links;
   if (describes_gpus && draft.submission.spec.request.gpus == 0) {

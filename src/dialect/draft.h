@@ -27,7 +27,8 @@ struct Draft {
   Words warnings{};
   // For a job of several nodes: why it cannot run, and the fix. Its request is for one of the nodes.
   std::string too_wide{};
-  bool wait = false;  // The submitting command stays until the job ends.
+  std::optional<int> threads_per_core{};  // If the job is to leave its cores' other threads idle.
+  bool wait = false;                      // The submitting command stays until the job ends.
 };
 
 // What a dialect is asked to translate.

@@ -14,6 +14,9 @@ Words all_remarks(const Draft& draft);
 
 void tell_all(std::string_view program, std::string_view label, const Words& texts);
 
+// Submits the draft, with as many more CPUs as it takes to leave threads idle on this machine's cores.
+Receipt send_draft(Backend& backend, const Draft& draft);
+
 // Waits for the job, having first sent on what was printed: a caller may need the id meanwhile.
 Outcome await_outcome(Backend& backend, JobId id);
 

@@ -9,7 +9,7 @@ namespace {
 
 Draft native_draft(const Source& source, const JobOptions& options, std::string_view name) {
   auto draft = draft_for(source, "gpuq", name);
-  draft.submission.spec.output = {"gpuq-{id}.out"};
+  draft.submission.spec.output = {options.array ? "gpuq-{array_id}_{task}.out" : "gpuq-{id}.out"};
   finish_draft(draft, options, source);
   return draft;
 }

@@ -5,6 +5,8 @@
 #include "job/pattern.h"
 #include "os/file.h"
 #include "syntax/amounts.h"
+#include "syntax/job_refs.h"
+#include "syntax/pasted.h"
 
 namespace gpuq {
 namespace {
@@ -14,7 +16,7 @@ void for_each_job_option(JobOptions& lower, const JobOptions& upper, Visit visit
   using O = JobOptions;
   std::apply([&](auto... member) { (visit(lower.*member, upper.*member), ...); },
              std::tuple(&O::gpus, &O::gpu_type, &O::gpu_memory, &O::links, &O::cpus, &O::memory, &O::time,
-                        &O::name, &O::output, &O::errors, &O::folder));
+                        &O::name, &O::output, &O::errors, &O::folder, &O::array, &O::dependencies));
 }
 
 std::string filled_in(const std::string& value) {
@@ -36,16 +38,40 @@ OutputFile parse_output_name(const std::string& value) {
       file.pattern += name[at];
       continue;
     }
-    const char letter = name[++at];
-    if (letter != 'j' && letter != '%') {
-      fail("'{}' has an unknown pattern; write %j for the job's number and %% for a percent sign", value);
+    switch (name[++at]) {
+      case 'j': file.pattern += "{id}"; break;
+      case 'A': file.pattern += "{array_id}"; break;
+      case 'a': file.pattern += "{task}"; break;
+      case '%': file.pattern += '%'; break;
+      default:
+        fail(
+            "'{}' has an unknown pattern; write %j for the job's number, %A and %a for an array's and its "
+            "task's, and %% for a percent sign",
+            value);
     }
-    file.pattern += letter == 'j' ? "{id}" : "%";
   }
   return file;
 }
 
+// Commas part the jobs, except in brackets: "7,137_[1,4]".
+void add_predecessors(Dependencies& dependencies, std::string_view list) {
+  for (std::size_t start = 0, end = 0; end != std::string_view::npos; start = end + 1) {
+    end = list.find_first_of(",[", start);
+    if (end != std::string_view::npos && list[end] == '[') end = list.find(',', list.find(']', end));
+    dependencies.push_back({{Condition::Kind::Succeeded, parse_job_ref(list.substr(start, end - start))}});
+  }
+}
+
 }  // namespace
+
+TaskArray parse_task_array(std::string_view text) {
+  const auto plain = plain_punctuation(text);
+  const auto percent = plain.find('%');
+  auto list = std::string_view(plain).substr(0, percent);
+  if (list.starts_with('[') && list.ends_with(']')) list = list.substr(1, list.size() - 2);
+  const int throttle = percent == std::string::npos ? 0 : parse_count(plain.substr(percent + 1), 0);
+  return {parse_indices(list), throttle > 0 ? std::optional(throttle) : std::nullopt};
+}
 
 Options job_option_table(JobOptions& target) {
   const auto into = [](auto& member, auto parse) {
@@ -70,6 +96,12 @@ Options job_option_table(JobOptions& target) {
       {"error", 'e', "FILE", "file for errors (default: with the output)",
        into(target.errors, parse_output_name)},
       {"chdir", 0, "FOLDER", "where the job runs (default: here)", into(target.folder, filled_in)},
+      {"array", 0, "LIST", "run once for each number; 0-99%4 runs four at a time",
+       into(target.array, parse_task_array)},
+      {"after", 0, "JOB,...", "start once these jobs have succeeded",
+       [&after = target.dependencies](const std::string& value) {
+         add_predecessors(after ? *after : after.emplace(), value);
+       }},
       flag("hold", 0, "do not start until released", target.hold),
   };
 }
@@ -105,6 +137,11 @@ void apply_job_options(const JobOptions& options, Submission& submission) {
   spec.output = options.output.value_or(spec.output);
   spec.errors = options.errors;
   if (options.folder) spec.folder = Path(spec.folder) / *options.folder;
+  spec.dependencies = options.dependencies.value_or(Dependencies{});
+  if (options.array) {
+    submission.array = options.array->tasks;
+    spec.array_throttle = options.array->throttle;
+  }
   submission.hold = options.hold;
 }
 

@@ -10,6 +10,14 @@
 
 namespace gpuq {
 
+struct TaskArray {
+  Indices tasks{};
+  std::optional<int> throttle{};  // The most that run at once.
+};
+
+// "0-15", "1-7:2,10" or "0-99%4".
+TaskArray parse_task_array(std::string_view text);
+
 // What one source says about a job. What it does not mention is absent, so that sources can be layered.
 struct JobOptions {
   std::optional<int> gpus{};
@@ -23,6 +31,8 @@ struct JobOptions {
   std::optional<OutputFile> output{};
   std::optional<OutputFile> errors{};
   std::optional<std::string> folder{};
+  std::optional<TaskArray> array{};
+  std::optional<Dependencies> dependencies{};
   bool hold = false;
 };
 

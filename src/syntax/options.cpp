@@ -61,7 +61,8 @@ Words parse_options(const Options& options, const Words& words, Operands operand
   names.reserve(options.size());
   std::vector<::option> table;
   for (const auto& option : options) {
-    if (option.letter != 0) letters += fmt::format("{}{}", option.letter, option.needs_value() ? ":" : "");
+    // getopt takes no colon after a flag, one for a value and two for a value that may be left out.
+    if (option.letter != 0) letters += option.letter + std::string(argument_kind(option), ':');
     table.push_back({names.emplace_back(option.name).c_str(), argument_kind(option), nullptr,
                      first_long_code + static_cast<int>(table.size())});
   }

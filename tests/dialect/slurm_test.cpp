@@ -1,14 +1,13 @@
 #include "dialect/drafts.h"
 #include "dialect/slurm/file_pattern.h"
-#include "dialect/slurm/translate.h"
+#include "dialect/slurm/submission.h"
 
 namespace gpuq::test {
 namespace {
 
 slurm::Translation sbatch_with(const Words& words, std::string_view script) {
-  Source source{.script = make_script("job.sh", script)};
-  const auto line = slurm::read_command_line(words, source.remarks);
-  return slurm::translate(source, line.settings);
+  const auto call = slurm::read_invocation(slurm::Command::Sbatch, words);
+  return slurm::translate({.script = make_script("job.sh", script), .remarks = call.remarks}, call);
 }
 
 TEST(Slurm, ATypicalScriptIsReadWithoutRemark) {
@@ -62,7 +61,7 @@ TEST(Slurm, LinesThatSlurmSkipsAreSkippedWithANotice) {
 
 TEST(Slurm, NoOptionIsDroppedInSilence) {
   for (const auto& row : slurm::option_table()) {
-    if (row.support == Support::Works) continue;
+    if (row.support == Support::Works || !includes(row.commands, slurm::Command::Sbatch)) continue;
     const auto option = fmt::format("--{}", row.name);
     const auto script = fmt::format("#SBATCH {}{}", option, row.value.empty() ? "" : "=1");
     if (row.support == Support::Refused) {
@@ -97,14 +96,14 @@ TEST(Slurm, FilePatterns) {
 }
 
 TEST(Slurm, SomeVariablesExistOnlyWhenAskedFor) {
-  const auto plain = draft_of("#SBATCH -p {odd}");
+  const auto plain = draft_of("#SBATCH -A {odd}");
   EXPECT_EQ(variable_in(plain, "SLURM_JOB_ID"), "7");
-  EXPECT_EQ(variable_in(plain, "SLURM_JOB_PARTITION"), "{odd}");
-  const auto full = draft_of("#SBATCH -n2 -c3 --mem=1G --gres=gpu:2");
+  EXPECT_EQ(variable_in(plain, "SLURM_JOB_ACCOUNT"), "{odd}");
+  const auto full = draft_of("#SBATCH -n2 -c3 --mem=1G --gpus=2");
   for (const auto& [name, value] : {std::pair("SLURM_NTASKS", "2"),
                                     {"SLURM_CPUS_PER_TASK", "3"},
                                     {"SLURM_MEM_PER_NODE", "1024"},
-                                    {"SLURM_JOB_GPUS", "2,3"}}) {
+                                    {"SLURM_GPUS", "2"}}) {
     EXPECT_EQ(variable_in(plain, name), std::nullopt) << name;
     EXPECT_EQ(variable_in(full, name), value) << name;
   }

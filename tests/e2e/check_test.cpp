@@ -7,15 +7,14 @@ namespace {
 
 TEST(Check, CountsPerNodeWithNoRegardToTheMachine) {
   const Lab lab;
-  lab.folder.write(
-      "big.sh",
-      "#!/bin/sh\n#SBATCH -N4 --gres=gpu:h100:8 --ntasks-per-node=8 -c12\n#SBATCH --mail-type=END\n");
+  lab.folder.write("big.sh",
+                   "#!/bin/sh\n#SBATCH -N4 --gres=gpu:h100:8 --ntasks-per-node=8 -c12\n#SBATCH --tmp=1G\n");
   const auto run = lab.gpuq({"check", "--json", "big.sh"});
   ASSERT_EQ(run.status, 0) << run.err;
   const auto answer = Json::parse(run.out);
   EXPECT_EQ(answer["gpus"], 8);
   EXPECT_EQ(answer["cpus"], 96);
-  EXPECT_THAT(answer["notices"].get<Words>(), ElementsAre(HasSubstr("--mail-type"), HasSubstr("4 nodes")));
+  EXPECT_THAT(answer["notices"].get<Words>(), ElementsAre(HasSubstr("--tmp"), HasSubstr("4 nodes")));
   EXPECT_FALSE(exists(lab.home() / "gpuq.db"));
 }
 

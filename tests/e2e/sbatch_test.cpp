@@ -27,9 +27,9 @@ echo $SLURM_JOB_GPUS $CUDA_VISIBLE_DEVICES >&2
 
 TEST(Sbatch, StandardOutputHoldsOnlyWhatSlurmPrints) {
   const Lab lab;
-  const auto parsable = lab.gpuq({"sbatch", "--parsable", "--mail-type=END"}, "#!/bin/sh\n");
+  const auto parsable = lab.gpuq({"sbatch", "--parsable", "--tmp=1G"}, "#!/bin/sh\n");
   EXPECT_EQ(parsable.out, "1\n");
-  EXPECT_EQ(parsable.err, "sbatch: notice: --mail-type has no effect: gpuq sends no mail\n");
+  EXPECT_EQ(parsable.err, "sbatch: notice: --tmp has no effect: gpuq does not reserve disk space\n");
   EXPECT_EQ(lab.gpuq({"sbatch", "-Q", "--wrap=true"}).out, "");
   EXPECT_THAT(lab.shell("gpuq sbatch --nice --wrap=true 2>&1").out,
               testing::EndsWith("\nSubmitted batch job 3\n"));
@@ -56,7 +56,8 @@ TEST(Sbatch, RefusalsHaveSlurmsWordsAndExitCodes) {
     const auto run = lab.shell("gpuq sbatch " + arguments);
     EXPECT_EQ(run.status, status) << arguments;
     EXPECT_EQ(run.out, "");
-    EXPECT_THAT(run.err, testing::StartsWith("sbatch: error: " + words));
+    EXPECT_THAT(run.err,
+                testing::StartsWith("sbatch: " + (words.starts_with("unrec") ? words : "error: " + words)));
   }
 }
 

@@ -3,32 +3,23 @@
 // Every option of Slurm's submit commands, so that prefixes resolve as they do in Slurm.
 
 #include <span>
-#include <string>
 #include <string_view>
 
-#include "dialect/slurm/job.h"
+#include "dialect/slurm/command.h"
+#include "dialect/slurm/option_values.h"
 #include "dialect/support.h"
 
 namespace gpuq::slurm {
 
-// A mistake for which Slurm's commands exit with 255 instead of 1.
-class SyntaxError : public Error {
- public:
-  using Error::Error;
-};
-
-struct Argument {
-  std::string_view option;
-  std::string value;
-};
-
+// An option that differs between the commands has a row for each.
 struct OptionRow {
   std::string_view name;
   char letter;
   std::string_view value;  // As in gpuq::Option.
+  Command commands;
   Support support;
-  std::string_view text;  // The help if it works, or else the reason.
-  void (*set)(Job& job, const Argument& argument) = nullptr;
+  std::string_view text;                                      // The help if it works, or else the reason.
+  void (*set)(Job& job, const Argument& argument) = nullptr;  // Even a noticed one may leave a label.
 };
 
 std::span<const OptionRow> option_table();

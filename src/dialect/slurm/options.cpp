@@ -1,7 +1,10 @@
 #include "dialect/slurm/options.h"
 
+#include <fmt/format.h>
+
 #include <utility>
 
+#include "dialect/slurm/option_variables.h"
 #include "syntax/pasted.h"
 #include "syntax/pasted_words.h"
 
@@ -10,31 +13,48 @@ namespace {
 
 constexpr std::string_view sbatch_marker = "#SBATCH";
 
-Options collecting_into(Settings& settings) {
+// Adds the settings and gives the operands.
+Words collect_settings(Command command, const Words& words, Settings& settings, Remarks& remarks) {
   Options options;
   for (const auto& row : option_table()) {
+    if (!includes(row.commands, command)) continue;
     options.push_back({row.name, row.letter, row.value, row.text,
                        [&](const std::string& value) { settings.push_back({&row, value}); }});
   }
-  return options;
+  try {
+    const auto restored = restore_options(options, words);
+    remarks.repaired |= restored != words;
+    return parse_options(options, restored, Operands::EndOptions);
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
 }
 
-void apply_settings(Job& job, const Settings& settings, Remarks& remarks) {
-  for (const auto& [option, value] : settings) {
-    if (option->support == Support::Works) {
-      option->set(job, {option->name, value});
-    } else {
-      decline(option->support, fmt::format("--{}", option->name), option->text, remarks);
-    }
+// Adds the place to a failure's message, and keeps its type, which decides the exit status.
+void naming_place(const std::string& place, const std::function<void()>& body) {
+  try {
+    body();
+  } catch (Error& error) {
+    if (!place.empty()) error = Error(fmt::format("{} ({})", error.what(), place));
+    throw;
   }
+}
+
+void apply_setting(Job& job, const Setting& setting, Remarks& remarks) {
+  const auto& row = *setting.option;
+  if (row.support != Support::Works) decline(row.support, fmt::format("--{}", row.name), row.text, remarks);
+  if (row.set != nullptr) row.set(job, {row.name, setting.value, remarks});
 }
 
 void apply_directive(Job& job, std::string_view text, Remarks& remarks) {
   const auto [words, repaired] = split_directive(text, Comments::Anywhere);
   remarks.repaired |= repaired;
-  const auto [settings, stray] = read_command_line(words, remarks);
+  Settings settings;
+  const auto stray = collect_settings(Command::Sbatch, words, settings, remarks);
+  if (!stray.empty() && (stray[0] == "hetjob" || stray[0] == "packjob"))
+    fail("heterogeneous jobs are not supported: ask for the sum of the parts in one job");
   if (!stray.empty()) throw SyntaxError("Invalid directive found in batch script: " + stray[0]);
-  apply_settings(job, settings, remarks);
+  for (const auto& setting : settings) apply_setting(job, setting, remarks);
 }
 
 // The lines that Slurm reads. It passes over the other lookalikes without a word; gpuq names them.
@@ -59,29 +79,35 @@ std::vector<Directive> live_directives(const Script& script, Remarks& remarks) {
 
 }  // namespace
 
-CommandLine read_command_line(const Words& words, Remarks& remarks) {
-  CommandLine line;
-  const auto options = collecting_into(line.settings);
-  try {
-    const auto restored = restore_options(options, words);
-    remarks.repaired |= restored != words;
-    line.operands = parse_options(options, restored, Operands::EndOptions);
-  } catch (const Error& error) {
-    throw SyntaxError(error.what());
+Invocation read_invocation(Command command, const Words& words) {
+  Invocation call{.command = command, .line = fmt::format("{} {}", name_of(command), fmt::join(words, " "))};
+  call.settings = settings_from_variables(command, os::current_environment(), call.remarks);
+  call.operands = collect_settings(command, words, call.settings, call.remarks);
+  call.job = with_settings({}, call.settings, call.remarks);
+  return call;
+}
+
+bool answer_help_or_version(const Invocation& invocation, std::string_view introduction,
+                            std::string_view example) {
+  if (invocation.job.version) fmt::print("gpuq {}\n", GPUQ_VERSION);
+  if (!invocation.job.help) return invocation.job.version;
+  Options working;
+  for (const auto& row : option_table()) {
+    if (includes(row.commands, invocation.command) && row.support == Support::Works)
+      working.push_back({row.name, row.letter, row.value, row.text, {}});
   }
-  return line;
+  fmt::print(
+      "{}\nSlurm's other options are accepted with a notice, or refused with the reason.\n\n"
+      "Options:\n{}\nExample:\n  {}\n",
+      introduction, describe_options(working), example);
+  return true;
 }
 
 Job read_directives(const Script& script, Remarks& remarks) {
   Job job;
-  for (const auto& [line, text] : live_directives(script, remarks)) {
-    try {
-      if (!trim(text).empty()) apply_directive(job, text, remarks);
-    } catch (const SyntaxError& error) {
-      throw SyntaxError(fmt::format("{} ({})", error.what(), script.place(line)));
-    } catch (const Error& error) {
-      fail("{} ({})", error.what(), script.place(line));
-    }
+  for (const auto& directive : live_directives(script, remarks)) {
+    if (trim(directive.text).empty()) continue;
+    naming_place(script.place(directive.line), [&] { apply_directive(job, directive.text, remarks); });
   }
   if (job.wrap || job.help || job.version)
     fail("--wrap, --help and --version cannot be given in an #SBATCH line");
@@ -89,19 +115,16 @@ Job read_directives(const Script& script, Remarks& remarks) {
 }
 
 Job with_settings(Job job, const Settings& settings, Remarks& remarks) {
-  // Unlike Slurm's, any way of asking for memory replaces the script's, so that one can always be overridden.
-  const auto earlier_memory = std::exchange(job.memory, std::nullopt);
-  apply_settings(job, settings, remarks);
-  if (!job.memory) job.memory = earlier_memory;
-  return job;
-}
-
-std::string describe_working_options() {
-  Options options;
-  for (const auto& row : option_table()) {
-    if (row.support == Support::Works) options.push_back({row.name, row.letter, row.value, row.text, {}});
+  for (const bool typed : {false, true}) {
+    // Unlike in Slurm, any way of asking for memory replaces an earlier source's, so it can be overridden.
+    const auto earlier_memory = std::exchange(job.memory, std::nullopt);
+    for (const auto& setting : settings) {
+      if (setting.variable.empty() == typed)
+        naming_place(setting.variable, [&] { apply_setting(job, setting, remarks); });
+    }
+    if (!job.memory) job.memory = earlier_memory;
   }
-  return describe_options(options);
+  return job;
 }
 
 }  // namespace gpuq::slurm

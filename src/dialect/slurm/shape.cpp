@@ -14,6 +14,10 @@ int node_count(const Job& job) {
 
 std::optional<int> gpus_named(const Job& job, int nodes) {
   if (!job.gpus) return std::nullopt;
+  if (job.gpus->per == Per::Socket) {
+    if (!job.sockets_per_node) fail("--gpus-per-socket option requires --sockets-per-node specification");
+    return times(*job.sockets_per_node, job.gpus->amount.count);
+  }
   return share_of(job.gpus->amount.count, job.gpus->per == Per::Job ? nodes : 1);
 }
 
@@ -24,7 +28,9 @@ std::optional<int> tasks_on_node(const Job& job, int nodes, std::optional<int> g
   if (gpus > 0 && job.gpus_per_task && job.gpus_per_task->count > 0) {
     return share_of(*gpus, job.gpus_per_task->count);
   }
-  return std::nullopt;
+  if (!counts_tasks_by_layout(job)) return std::nullopt;
+  return times(times(job.sockets_per_node.value_or(1), job.cores_per_socket.value_or(1)),
+               job.threads_per_core.value_or(1));
 }
 
 std::optional<int> gpus_for_tasks(const Job& job, int tasks) {
@@ -34,12 +40,10 @@ std::optional<int> gpus_for_tasks(const Job& job, int tasks) {
 }
 
 std::optional<int> cpus_on_node(const Job& job, const Shape& shape) {
-  const int tasks = shape.tasks.value_or(1);
+  const int tasks = job.overcommit ? 1 : shape.tasks.value_or(1);
   if (job.cpus && job.cpus->per == Per::Task) return times(tasks, job.cpus->amount);
   if (job.cpus) return std::max(tasks, times(shape.gpus.value_or(0), job.cpus->amount));
-  if (shape.tasks || !(job.sockets_per_node || job.cores_per_socket)) return shape.tasks;
-  return times(times(job.sockets_per_node.value_or(1), job.cores_per_socket.value_or(1)),
-               job.threads_per_core.value_or(1));
+  return shape.tasks ? std::optional(tasks) : std::nullopt;
 }
 
 std::optional<Bytes> memory_on_node(const Job& job, const Shape& shape) {
@@ -51,14 +55,21 @@ std::optional<Bytes> memory_on_node(const Job& job, const Shape& shape) {
 
 }  // namespace
 
+bool counts_tasks_by_layout(const Job& job) {
+  const bool has_layout = job.sockets_per_node || job.cores_per_socket || job.threads_per_core;
+  return has_layout && job.nodes && !job.tasks && !job.tasks_per_node;
+}
+
 Shape shape_of(const Job& job, const JobOptions& overrides) {
   Shape shape{.nodes = node_count(job)};
   shape.gpus = overrides.gpus ? overrides.gpus : gpus_named(job, shape.nodes);
   shape.tasks = tasks_on_node(job, shape.nodes, shape.gpus);
   if (!shape.gpus) shape.gpus = gpus_for_tasks(job, shape.tasks.value_or(1));
   shape.cpus = overrides.cpus ? overrides.cpus : cpus_on_node(job, shape);
-  if (shape.tasks) shape.tasks = std::min(*shape.tasks, *shape.cpus);
-  if (job.cpus && job.cpus->per == Per::Task) shape.cpus_per_task = *shape.cpus / shape.tasks.value_or(1);
+  if (shape.tasks && !job.overcommit) shape.tasks = std::min(*shape.tasks, *shape.cpus);
+  if (job.cpus && job.cpus->per == Per::Task)
+    shape.cpus_per_task = *shape.cpus / (job.overcommit ? 1 : shape.tasks.value_or(1));
+  if (!overrides.cpus) shape.cpus = std::max(shape.cpus, job.least_cpus);
   shape.memory = overrides.memory ? overrides.memory : memory_on_node(job, shape);
   return shape;
 }

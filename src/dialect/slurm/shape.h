@@ -15,6 +15,9 @@ struct Shape {
   std::optional<Bytes> memory{};
 };
 
+// With --nodes and no count of tasks, there is a task for each of the sockets, cores and threads named.
+bool counts_tasks_by_layout(const Job& job);
+
 // Amounts that are counted per GPU or per CPU follow the overrides.
 Shape shape_of(const Job& job, const JobOptions& overrides);
 

@@ -1,12 +1,16 @@
 #include "dialect/slurm/translate.h"
 
-#include "dialect/counts.h"
 #include "dialect/slurm/file_pattern.h"
+#include "dialect/slurm/labels.h"
 #include "dialect/slurm/variables.h"
-#include "syntax/amounts.h"
+#include "os/file.h"
 
 namespace gpuq::slurm {
 namespace {
+
+std::string batch_file(const std::string& name, bool in_array) {
+  return lower_case(name) == "none" ? "/dev/null" : file_pattern(name, {in_array});
+}
 
 JobOptions as_job_options(const Job& job, const Shape& shape) {
   JobOptions options{.gpus = shape.gpus,
@@ -15,12 +19,21 @@ JobOptions as_job_options(const Job& job, const Shape& shape) {
                      .time = job.time,
                      .name = job.name,
                      .folder = job.folder,
+                     .array = job.array,
+                     .dependencies = job.dependencies,
                      .hold = job.hold};
   if (job.gpus_per_task && !job.gpus_per_task->type.empty()) options.gpu_type = job.gpus_per_task->type;
   if (job.gpus && !job.gpus->amount.type.empty()) options.gpu_type = job.gpus->amount.type;
-  if (job.output) options.output = {file_pattern(*job.output), job.append};
-  if (job.errors) options.errors = {file_pattern(*job.errors), job.append};
   return options;
+}
+
+// The #GPUQ lines, less what the command line settles. Only whether it names an amount matters here.
+JobOptions own_options(const Script& script, Job typed, Remarks& remarks) {
+  if (typed.gpus) typed.gpus->per = Per::Node;
+  auto settled = as_job_options(typed, shape_of(typed, {}));
+  if (typed.output) settled.output.emplace();
+  if (typed.errors) settled.errors.emplace();
+  return without(read_gpuq_lines(script, remarks), settled);
 }
 
 void notice_surprises(const Job& job, const Shape& shape, Remarks& remarks) {
@@ -33,75 +46,94 @@ void notice_surprises(const Job& job, const Shape& shape, Remarks& remarks) {
   if (job.cpus && job.cpus->per == Per::Gpu && shape.gpus.value_or(0) == 0) {
     remarks.notice("--cpus-per-gpu has no effect: the job asks for no GPU");
   }
-  const bool counted = !job.cpus && !shape.tasks && (job.sockets_per_node || job.cores_per_socket);
-  if (!counted && (job.sockets_per_node || job.cores_per_socket || job.threads_per_core)) {
-    remarks.notice(fmt::format("socket, core and thread counts have no effect here: {}", reason::binding));
+  const bool sockets_count = counts_tasks_by_layout(job) || (job.gpus && job.gpus->per == Per::Socket);
+  if (!sockets_count && (job.sockets_per_node || job.cores_per_socket)) {
+    remarks.notice(fmt::format("socket and core counts have no effect here: {}", reason::binding));
+  }
+  if (job.signal && job.time == Seconds(0))
+    remarks.notice("--signal has no effect: the job has no time limit");
+}
+
+void set_conditions(const Job& job, JobSpec& spec) {
+  spec.queue = job.partition.value_or("");
+  spec.request.whole_machine = job.exclusive;
+  spec.time_warning = job.signal;
+  spec.not_before = job.begin;
+  spec.cancel_if_hopeless = job.kill_on_invalid_dependency;
+  if (job.mail && *job.mail != MailWishes{}) {
+    spec.mail = job.mail;
+    spec.mail->address = job.mail_user.value_or("");
   }
 }
 
-// Fewer tasks if that will do, since their size is often tuned to the program.
-std::string fewer_cpus(const Shape& shape, int most) {
-  const int per_task = share_of(shape.cpus.value_or(1), shape.tasks.value_or(1));
-  if (per_task > most || (!shape.cpus_per_task && per_task > 1))
-    return fmt::format("--ntasks=1 --cpus-per-task={}", most);
-  return fmt::format("--nodes=1 --ntasks={} --cpus-per-task={}", most / per_task, per_task);
+void set_batch_files(const Job& job, const JobOptions& overrides, Submission& submission) {
+  auto& spec = submission.spec;
+  const bool in_array = submission.array.has_value();
+  const auto output = job.output.value_or(in_array ? "slurm-%A_%a.out" : "slurm-%j.out");
+  spec.output = overrides.output.value_or(OutputFile{batch_file(output, in_array)});
+  if (job.errors && !overrides.errors) spec.errors = {batch_file(*job.errors, in_array)};
+  if (job.input) spec.input = batch_file(*job.input, in_array);
+  spec.output.append = job.append;
+  if (spec.errors) spec.errors->append = job.append;
 }
 
-std::string fix_for(const Misfit& misfit, const Request& request, const Shape& shape) {
-  using enum Misfit::Part;
-  const auto& fits = misfit.fits;
-  const auto type = request.gpu_type.empty() || fits == "0" ? "" : request.gpu_type + ":";
-  switch (misfit.part) {
-    case Gpus: return fmt::format("--gres=gpu:{}{}", type, fits);
-    case GpuType: return shell_quote(fmt::format("--gres=gpu:{}:{}", fits, request.gpus));
-    case GpuMemory: return fmt::format("the line `#GPUQ --gpu-memory={}`", fits);
-    case Links: return fmt::format("the line `#GPUQ --links={}`", fits);
-    case Cpus: return fewer_cpus(shape, parse_count(fits, 1));
-    case TimeLimit: return fmt::format("--time={}", parse_duration(fits) / std::chrono::minutes(1));
-    case Queue: return "--partition=" + fits;
-    case Dependency:
-    case Memory: break;
+std::map<std::string, std::string> slurm_farewells() {
+  const std::string start = "slurmstepd-{host}: error: *** JOB {id} ON {host} CANCELLED AT {now}";
+  return {{"cancelled", start + " ***"},
+          {"timeout", start + " DUE TO TIME LIMIT ***"},
+          {"requeued", start + " DUE TO JOB REQUEUE ***"}};
+}
+
+// What the three commands have in common.
+Translation translate_job(const Job& job, const JobOptions& overrides, const Invocation& invocation,
+                          Source& source, std::string_view name) {
+  const auto shape = shape_of(job, overrides);
+  notice_surprises(job, shape, source.remarks);
+  auto draft = draft_for(source, "slurm", name);
+  auto& submission = draft.submission;
+  finish_draft(draft, overlay(as_job_options(job, shape), overrides), source);
+  set_conditions(job, submission.spec);
+  submission.spec.labels = labels_for(job, shape, invocation);
+  submission.trial = job.test_only;
+  set_variables(invocation.command, job, shape, submission);
+
+  draft.threads_per_core = job.threads_per_core;
+  if (job.tasks_per_core && shape.cpus_per_task.value_or(1) == 1) draft.threads_per_core = job.tasks_per_core;
+  if (shape.nodes > 1) {
+    draft.too_wide = fmt::format(
+        "the job asks for {} nodes, but gpuq runs it on one machine. Override it with `{} --nodes=1`.",
+        shape.nodes, name_of(invocation.command));
   }
-  return fmt::format("--mem={}M", parse_size(fits) / mebibyte);
+  return {job, shape, std::move(draft)};
 }
 
 }  // namespace
 
-Translation translate(Source source, const Settings& command_line) {
+Translation translate(Source source, const Invocation& invocation) {
   auto& remarks = source.remarks;
-  const auto job = with_settings(read_directives(source.script, remarks), command_line, remarks);
-  const auto typed = with_settings({}, command_line, remarks);
-  const auto own =
-      without(read_gpuq_lines(source.script, remarks), as_job_options(typed, shape_of(typed, {})));
-  const auto overrides = overlay(own, source.overrides);
-  const auto shape = shape_of(job, overrides);
-  notice_surprises(job, shape, remarks);
+  const auto job = with_settings(read_directives(source.script, remarks), invocation.settings, remarks);
+  const auto overrides = overlay(own_options(source.script, invocation.job, remarks), source.overrides);
   notice_unread_directives(source.script, "SBATCH", remarks);
 
-  auto draft = draft_for(source, "slurm", job.wrap ? "wrap" : "sbatch");
-  auto& spec = draft.submission.spec;
-  if (job.wrap) spec.command = as_label(*job.wrap);
-  spec.queue = job.partition.value_or("");
-  spec.output = {"slurm-{id}.out"};
-  finish_draft(draft, overlay(as_job_options(job, shape), overrides), source);
-  spec.output.append = job.append;
-  if (spec.errors) spec.errors->append = job.append;
-  set_variables(job, shape, draft.submission);
-  if (shape.nodes > 1) {
-    draft.too_wide = fmt::format(
-        "the job asks for {} nodes, but gpuq runs it on one machine. Override it with `sbatch --nodes=1`.",
-        shape.nodes);
-  }
-  draft.wait = job.wait;
-  return {job, shape, std::move(draft)};
+  auto translation = translate_job(job, overrides, invocation, source, job.wrap ? "wrap" : "sbatch");
+  auto& submission = translation.draft.submission;
+  if (job.wrap) submission.spec.command = as_label(*job.wrap);
+  submission.spec.rerun = job.rerun;
+  set_batch_files(job, overrides, submission);
+  submission.payload.farewells = slurm_farewells();
+  translation.draft.wait = job.wait;
+  return translation;
 }
 
-std::string explain_misfit(const Misfit& misfit, const Translation& translation) {
-  const auto& request = translation.draft.submission.spec.request;
-  const auto fix = misfit.fits.empty()
-                       ? ""
-                       : fmt::format(" Override it with {}.", fix_for(misfit, request, translation.shape));
-  return fmt::format("Requested node configuration is not available: {}.{}", misfit.cause, fix);
+Translation translate_program(const Invocation& invocation, const Words& program) {
+  Source source{.arguments = program, .remarks = invocation.remarks};
+  auto translation =
+      translate_job(invocation.job, {}, invocation, source, Path(program.at(0)).filename().native());
+  auto& spec = translation.draft.submission.spec;
+  spec.command = as_label(shell_join(program));
+  spec.output = {"/dev/null"};
+  spec.rerun = Rerun::Never;
+  return translation;
 }
 
 }  // namespace gpuq::slurm

@@ -11,10 +11,11 @@ struct Translation {
   Draft draft;
 };
 
-// The script's #SBATCH lines, then its #GPUQ lines, then the command line: the later wins.
-Translation translate(Source source, const Settings& command_line);
+// The script's #SBATCH lines, then its #GPUQ lines, then the variables and the command line: the later wins.
+Translation translate(Source source, const Invocation& invocation);
 
-// Slurm's own line for a job that can never run, with the cause and the option that would make it fit.
-std::string explain_misfit(const Misfit& misfit, const Translation& translation);
+// The job that srun or salloc asks for. It runs `program` in place, is named after it, and keeps no output:
+// the file and step options are left in `job` for the caller.
+Translation translate_program(const Invocation& invocation, const Words& program);
 
 }  // namespace gpuq::slurm

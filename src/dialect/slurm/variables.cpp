@@ -3,34 +3,14 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "dialect/slurm/dependencies.h"
+#include "dialect/slurm/exports.h"
 #include "job/pattern.h"
 #include "os/environment.h"
 #include "os/file.h"
 
 namespace gpuq::slurm {
 namespace {
-
-os::Environment exported(const os::Environment& all, std::string_view list) {
-  os::Environment kept;
-  const auto keep = [&](std::string_view name) {
-    if (const auto found = all.find(std::string(name)); found != all.end()) kept.insert(*found);
-  };
-  // What a login would set, and what lets the job reach the queue that it runs in.
-  for (const char* name : {"HOME", "PATH", "USER", "LOGNAME", "SHELL", "GPUQ_HOME", "GPUQ_MACHINE",
-                           "GPUQ_BACKEND", "XDG_CONFIG_HOME", "XDG_STATE_HOME"})
-    keep(name);
-  for (const auto item : split(list, ',')) {
-    const auto equals = item.find('=');
-    if (lower_case(item) == "all") {
-      kept.insert(all.begin(), all.end());
-    } else if (equals == std::string_view::npos) {
-      keep(item);
-    } else {
-      kept[std::string(item.substr(0, equals))] = item.substr(equals + 1);
-    }
-  }
-  return kept;
-}
 
 template <typename Value>
 std::optional<Value> only_if(bool condition, Value value) {
@@ -52,28 +32,57 @@ void set_requested_variables(const Job& job, const Shape& shape, Payload& payloa
   set("SLURM_CPUS_PER_TASK", shape.cpus_per_task);
   set("SLURM_CPUS_PER_GPU",
       only_if(job.cpus && job.cpus->per == Per::Gpu && gpus > 0, shape.cpus.value_or(1) / std::max(gpus, 1)));
-  set("SLURM_GPUS", only_if(job.gpus && job.gpus->per == Per::Job, gpus));
+  const auto gpus_per = [&](Per unit) -> std::optional<std::string> {
+    if (!job.gpus || job.gpus->per != unit) return std::nullopt;
+    return gpus_text({unit == Per::Socket ? job.gpus->amount.count : gpus, job.gpus->amount.type});
+  };
+  set("SLURM_GPUS", gpus_per(Per::Job));
+  set("SLURM_GPUS_PER_NODE", job.gpus_by_gres ? std::nullopt : gpus_per(Per::Node));
+  set("SLURM_GPUS_PER_SOCKET", gpus_per(Per::Socket));
+  set("SLURM_GPUS_PER_TASK",
+      only_if(job.gpus_per_task.has_value(), gpus_text(job.gpus_per_task.value_or(SlurmGpus{}))));
+  set("SLURM_NTASKS_PER_CORE", job.tasks_per_core);
+  set("SLURM_NTASKS_PER_GPU", job.tasks_per_gpu);
+  set("SLURM_THREADS_PER_CORE", job.threads_per_core);
+  set("SLURM_OVERCOMMIT", only_if(job.overcommit, 1));
   set("SLURM_MEM_PER_NODE", only_if(megabytes > 0 && memory_per == Per::Node, megabytes));
   set("SLURM_MEM_PER_CPU",
       only_if(memory_per == Per::Cpu, megabytes / shape.cpus.value_or(std::max(gpus, 1))));
   set("SLURM_MEM_PER_GPU", only_if(memory_per == Per::Gpu, megabytes / std::max(gpus, 1)));
   set("SLURM_JOB_ACCOUNT", job.account);
   set("SLURM_JOB_QOS", job.qos);
-  set("SLURM_GPUS_ON_NODE", only_if(gpus > 0, gpus));
-  for (const char* name : {"SLURM_JOB_GPUS", "GPU_DEVICE_ORDINAL", "ROCR_VISIBLE_DEVICES"}) {
-    payload.environment.erase(name);
-    if (gpus > 0) payload.variables[name] = "{gpus}";
-  }
+}
+
+void set_array_variables(const Indices& tasks, Payload& payload) {
+  payload.variables.insert({
+      {"SLURM_ARRAY_JOB_ID", "{array_id}"},
+      {"SLURM_ARRAY_TASK_ID", "{task}"},
+      {"SLURM_ARRAY_TASK_COUNT", fmt::to_string(tasks.size())},
+      {"SLURM_ARRAY_TASK_MIN", fmt::to_string(tasks.front())},
+      {"SLURM_ARRAY_TASK_MAX", fmt::to_string(tasks.back())},
+      {"SLURM_ARRAY_TASK_STEP", fmt::to_string(tasks.runs.size() == 1 ? tasks.runs[0].step : 1)},
+  });
+}
+
+// A batch script counts as the only task of a step, and hands some of its options on to srun.
+void set_batch_variables(const Job& job, Submission& submission) {
+  auto& variables = submission.payload.variables;
+  for (const char* name : {"SLURM_PROCID", "SLURM_LOCALID", "SLURM_NODEID", "SLURM_GTIDS"})
+    variables[name] = "0";
+  if (job.exports) variables["SLURM_EXPORT_ENV"] = literal_pattern(*job.exports);
+  if (job.append) variables["SLURM_OPEN_MODE"] = "a";
+  if (submission.array) set_array_variables(*submission.array, submission.payload);
 }
 
 }  // namespace
 
-void set_variables(const Job& job, const Shape& shape, Submission& submission) {
+void set_variables(Command command, const Job& job, const Shape& shape, Submission& submission) {
   auto& payload = submission.payload;
-  if (job.exports) payload.environment = exported(payload.environment, *job.exports);
+  payload.environment = exported_environment(job, payload.environment);
   payload.environment.emplace("TMPDIR", "/tmp");
 
   const int tasks = shape.tasks.value_or(shape.cpus.value_or(1) / shape.cpus_per_task.value_or(1));
+  const bool task_per_cpu = !shape.tasks && !shape.cpus_per_task;
   // Open MPI's mpirun gives up if it finds the job's id without the node list and the tasks per node.
   payload.variables = {
       {"SLURM_JOB_ID", "{id}"},
@@ -87,18 +96,22 @@ void set_variables(const Job& job, const Shape& shape, Submission& submission) {
       {"SLURM_NNODES", "1"},
       {"SLURM_CPUS_ON_NODE", "{cpus}"},
       {"SLURM_JOB_CPUS_PER_NODE", "{cpus}"},
-      {"SLURM_TASKS_PER_NODE", fmt::to_string(tasks)},
+      {"SLURM_TASKS_PER_NODE", task_per_cpu ? "{cpus}" : fmt::to_string(tasks)},
       {"SLURM_SUBMIT_DIR", literal_pattern(std::filesystem::current_path().native())},
       {"SLURM_SUBMIT_HOST", literal_pattern(os::host_name())},
       {"SLURM_CLUSTER_NAME", "gpuq"},
       {"SLURM_JOB_USER", literal_pattern(os::user_name())},
       {"SLURM_JOB_UID", fmt::to_string(getuid())},
       {"SLURM_JOB_GID", fmt::to_string(getgid())},
-      {"SLURM_PROCID", "0"},
-      {"SLURM_LOCALID", "0"},
-      {"SLURM_NODEID", "0"},
+      {"SLURM_JOB_DEPENDENCY", dependency_text(submission.spec.dependencies)},
+      {"SLURM_RESTART_COUNT", "{reruns}"},
+      {"SLURM_GPUS_ON_NODE", "{gpu_count}"},
+      {"SLURM_JOB_GPUS", "{gpus}"},
+      {"GPU_DEVICE_ORDINAL", "{gpus}"},
+      {"ROCR_VISIBLE_DEVICES", "{gpus}"},
   };
   set_requested_variables(job, shape, payload);
+  if (command == Command::Sbatch) set_batch_variables(job, submission);
 }
 
 }  // namespace gpuq::slurm
