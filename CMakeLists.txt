@@ -35,6 +35,12 @@ target_include_directories(gpuq_core PUBLIC src)
 target_compile_definitions(gpuq_core PUBLIC GPUQ_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gpuq_core PUBLIC gpuq_dependencies)
 
+# With PMIx's headers, `srun` can start Open MPI programs. Its library is loaded only when one might run.
+find_path(PMIX_INCLUDE_DIR pmix_server.h PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/pmix2/include)
+if(PMIX_INCLUDE_DIR)
+  set_source_files_properties(src/step/pmix_host.cpp PROPERTIES COMPILE_OPTIONS -idirafter${PMIX_INCLUDE_DIR})
+endif()
+
 add_executable(gpuq src/cli/main.cpp)
 target_link_libraries(gpuq PRIVATE gpuq_core)
 # Every command and every job starts this binary, and loading libstdc++ would double its start-up time.
@@ -43,7 +49,7 @@ set_target_properties(gpuq PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DI
 
 # Other schedulers' commands have a folder of their own, so that they hide real ones only after `gpuq env`.
 file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/libexec/gpuq)
-foreach(command IN ITEMS sbatch bsub)
+foreach(command IN ITEMS sbatch srun salloc bsub)
   file(CREATE_LINK ../../bin/gpuq ${CMAKE_BINARY_DIR}/libexec/gpuq/${command} SYMBOLIC)
 endforeach()
 

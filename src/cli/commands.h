@@ -29,5 +29,6 @@ int probe(const Words& words);
 // Setting up.
 int daemon(const Words& words);
 int supervise(const Words& words);
+int attach(const Words& words);
 
 }  // namespace gpuq::cli

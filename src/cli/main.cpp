@@ -5,7 +5,9 @@
 #include "cli/commands.h"
 #include "cli/usage.h"
 #include "dialect/lsf/bsub.h"
+#include "dialect/slurm/salloc.h"
 #include "dialect/slurm/sbatch.h"
+#include "dialect/slurm/srun.h"
 #include "os/error.h"
 #include "syntax/terminal.h"
 
@@ -23,6 +25,8 @@ const std::vector<Command> commands{
     {"submit", submit, "queue a command, or a script in any dialect"},
     {"check", check, "show what a script asks for, without submitting it"},
     {"sbatch", slurm::sbatch, "submit as Slurm does"},
+    {"srun", slurm::srun, "run a step of a job, or an interactive job, as Slurm does"},
+    {"salloc", slurm::salloc, "open a shell in a new job, as Slurm does"},
     {"bsub", lsf::bsub, "submit as LSF does"},
     {"env", env, "put sbatch and bsub on PATH"},
 
@@ -46,6 +50,8 @@ const std::vector<Command> commands{
     // Started by gpuq itself.
     {"probe", probe, ""},
     {"supervise", supervise, ""},
+    {"attach", attach, ""},
+    {"first-step", slurm::first_step, ""},
 };
 
 void print_overview() {

@@ -30,5 +30,6 @@ std::string signal_instruction(JobSignal signal);
 
 // From a gpuq command in the job.
 inline constexpr std::string_view start_daemon_instruction = "start-daemon\n";
+inline constexpr std::string_view cancel_instruction = "cancel\n";
 
 }  // namespace gpuq

@@ -93,7 +93,6 @@ struct Job {
   bool kill_on_bad_exit = false;
   bool preserve_environment = false;
   bool multi_program = false;
-  bool no_shell = false;
 };
 
 }  // namespace gpuq::slurm

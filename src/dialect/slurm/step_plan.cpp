@@ -1,0 +1,158 @@
+#include "dialect/slurm/step_plan.h"
+
+#include <algorithm>
+#include <array>
+
+#include "dialect/counts.h"
+#include "dialect/slurm/exports.h"
+#include "dialect/slurm/shape.h"
+#include "dialect/slurm/task_binding.h"
+#include "dialect/slurm/task_programs.h"
+#include "job/variables.h"
+#include "syntax/amounts.h"
+
+namespace gpuq::slurm {
+namespace {
+
+constexpr int most_tasks = 4096;
+
+constexpr auto options_of_whole_jobs = std::to_array<std::string_view>(
+    {"account", "begin", "comment", "cores-per-socket", "dependency", "extra-node-info", "hint", "hold",
+     "mail-type", "mail-user", "mincpus", "ntasks-per-core", "partition", "qos", "signal", "sockets-per-node",
+     "threads-per-core", "wckey"});
+
+void notice_job_options(Invocation& call) {
+  for (const auto& [option, value, variable] : call.settings) {
+    if (variable.empty() && std::ranges::count(options_of_whole_jobs, option->name) > 0)
+      decline(Support::Noticed, fmt::format("--{}", option->name), "it is for a whole job, not a step",
+              call.remarks);
+  }
+  const auto& job = call.job;
+  if ((job.gpus && !job.gpus->amount.type.empty()) || (job.gpus_per_task && !job.gpus_per_task->type.empty()))
+    decline(Support::Noticed, "a GPU type", "a step takes any of its job's cards", call.remarks);
+}
+
+std::optional<int> count_of_job(const char* variable) {
+  const auto count = to_integer(os::variable(variable).value_or(""));
+  return count > 0 && count <= max_count ? std::optional(static_cast<int>(*count)) : std::nullopt;
+}
+
+// The step's options, with the job's where it says nothing.
+Job with_job_defaults(Job step) {
+  if (!step.gpus && !step.gpus_per_task && !step.tasks_per_gpu) {
+    step.gpus_per_task = read_slurm_gpus(os::variable("SLURM_GPUS_PER_TASK").value_or("0"));
+    if (step.gpus_per_task && step.gpus_per_task->count == 0) step.gpus_per_task.reset();
+    step.tasks_per_gpu = count_of_job("SLURM_NTASKS_PER_GPU");
+  }
+  const bool counted_by_gpus = step.gpus && (step.gpus_per_task || step.tasks_per_gpu);
+  if (!step.tasks && !step.tasks_per_node && !counted_by_gpus) step.tasks = count_of_job("SLURM_NTASKS");
+  step.nodes = 1;
+  step.least_cpus = step.cores_per_socket = step.threads_per_core = std::nullopt;
+  return step;
+}
+
+void plan_cards(const Job& job, const Shape& shape, const step::Site& site, step::Plan& plan) {
+  const int cards = job.gpus_per_task ? times(plan.tasks, job.gpus_per_task->count) : shape.gpus.value_or(0);
+  plan.needs.cards = cards;
+  plan.hide_cards = shape.gpus == 0;
+  plan.split_cards = job.gpus_per_task || job.tasks_per_gpu;
+  if (cards > std::ssize(site.pool.cards)) {
+    throw Rejection(fmt::format(
+        "Invalid generic resource (gres) specification: the step asks for {}, but has {} to choose from",
+        count_of(cards, "GPU"), site.pool.cards.size()));
+  }
+}
+
+// A step that asks only for cards takes no CPUs from the others, so that each card can have one running.
+void plan_cpus(const Job& job, const Shape& shape, const step::Site& site, std::optional<bool> bind,
+               step::Plan& plan) {
+  const int pool = static_cast<int>(site.pool.cpus.size());
+  const int asked = job.overcommit ? 1 : shape.cpus.value_or(plan.tasks);
+  if (asked > pool) {
+    throw Rejection(fmt::format(
+        "More processors requested than permitted: the step asks for {}, but has {} to choose from. "
+        "Ask for fewer, or add --overcommit.",
+        count_of(asked, "CPU"), pool));
+  }
+  const bool exact = job.cpus || job.exact || job.exclusive || bind == true;
+  if (job.overcommit || (plan.needs.cards > 0 && !exact)) return;
+  const int each = count_of_job("SLURM_CPUS_PER_TASK").value_or(1);
+  plan.needs.cpus = job.cpus ? asked : std::min(pool, times(plan.tasks, each));
+  plan.split_cpus = bind.value_or(exact);
+}
+
+// All but the first of its copies find no input and end, so it is not one rank among others, and has the
+// whole step at its disposal.
+bool is_lone_shell(const Invocation& call) {
+  constexpr auto shells =
+      std::to_array<std::string_view>({"bash", "csh", "dash", "fish", "ksh", "sh", "tcsh", "zsh"});
+  const auto is_flag = [](const std::string& word) { return word.starts_with('-'); };
+  return call.job.pty && std::ranges::count(shells, Path(call.operands[0]).filename().native()) > 0 &&
+         std::all_of(call.operands.begin() + 1, call.operands.end(), is_flag);
+}
+
+os::Environment step_environment(const Job& job) {
+  const auto all = os::current_environment();
+  auto kept = exported_environment(job, all);
+  const auto set_by_gpuq = os::variable(job_variables_variable).value_or("");
+  for (const auto name : split(set_by_gpuq, ' ')) {
+    if (const auto found = all.find(std::string(name)); found != all.end()) kept.insert(*found);
+  }
+  return kept;
+}
+
+void check_mpi_type(const Job& job) {
+  const auto type = lower_case(job.mpi.value_or("none"));
+  if (type != "none" && type != "pmi2" && type != "openmpi" && !type.starts_with("pmix"))
+    fail("invalid MPI type '{}'; leave --mpi out, since the tasks are offered both PMIx and PMI-1", *job.mpi);
+}
+
+}  // namespace
+
+step::Plan plan_step(Invocation& call, const step::Site& site, StepRole role) {
+  auto job = with_job_defaults(call.job);
+  if (call.job.nodes > 1 && call.job.tasks != 1) fail("Only allocated 1 nodes asked for {}", *call.job.nodes);
+  check_mpi_type(job);
+  if (role == StepRole::First) {
+    job.exclusive = false;
+    job.folder = job.exports = std::nullopt;
+    job.time.reset();
+    job.memory.reset();
+  } else {
+    notice_job_options(call);
+  }
+
+  const auto shape = shape_of(job, {});
+  step::Plan plan{.name = job.name.value_or(Path(call.operands[0]).filename()),
+                  .folder = std::filesystem::absolute(job.folder.value_or(".")),
+                  .environment = step_environment(job),
+                  .tasks = shape.tasks.value_or(1),
+                  .overlap = job.overlap,
+                  .patience = job.immediate,
+                  .end_on_failure = job.kill_on_bad_exit,
+                  .label = job.label && !job.pty,
+                  .unbuffered = job.unbuffered,
+                  .append = job.append};
+  if (job.folder) plan.environment["PWD"] = std::filesystem::weakly_canonical(plan.folder);
+  if (job.time > Seconds(0)) plan.time_limit = job.time;
+  if (shape.memory > 0) plan.memory_limit = shape.memory;
+
+  plan_cards(job, shape, site, plan);
+  plan_cpus(job, shape, site, read_cpu_bind(job, call.remarks), plan);
+  if (plan.tasks > most_tasks) fail("a step can have at most {} tasks", most_tasks);
+  const auto cards = plan.needs.cards > 0 || plan.hide_cards ? plan.needs.cards : site.pool.cards.size();
+  apply_gpu_bind(job, cards, plan, call.remarks);
+  if (is_lone_shell(call)) plan.wire_up = plan.split_cpus = false;
+  return plan;
+}
+
+void check_step_options(Invocation& call) {
+  const auto shape = shape_of(call.job, {});
+  step::Plan plan{.tasks = shape.tasks.value_or(1)};
+  check_mpi_type(call.job);
+  read_cpu_bind(call.job, call.remarks);
+  apply_gpu_bind(call.job, shape.gpus.value_or(call.job.exclusive ? max_count : 0), plan, call.remarks);
+  if (call.job.multi_program) task_programs(call, plan.tasks);
+}
+
+}  // namespace gpuq::slurm

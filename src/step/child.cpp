@@ -1,0 +1,65 @@
+#include "step/child.h"
+
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "os/affinity.h"
+#include "os/error.h"
+#include "os/spawn.h"
+
+namespace gpuq::step {
+namespace {
+
+// A script's background commands start with SIGINT and SIGQUIT ignored, which would make them deaf to a step.
+void reset_signals() {
+  for (int number = 1; number < NSIG; ++number) std::signal(number, SIG_DFL);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+}
+
+// Returns only on failure.
+void become(const Child& child) {
+  setsid();
+  for (int fd = 0; fd < 3; ++fd) dup2(child.streams.at(fd).get(), fd);
+  if (child.terminal) ioctl(STDIN_FILENO, TIOCSCTTY, 0);
+  for (const int fd : child.inherited) fcntl(fd, F_SETFD, 0);
+  if (!child.cpus.empty()) os::bind_to(child.cpus);
+  if (chdir(child.folder.c_str()) != 0) return;
+  os::set_soft_limits(child.limits);
+  reset_signals();
+
+  const auto variables = os::assignments(child.environment);
+  const auto argv = os::c_strings(child.command);
+  auto envp = os::c_strings(variables);
+  char** const own = std::exchange(environ, envp.data());  // execvp searches the PATH that it finds here.
+  execvp(argv[0], argv.data());
+  environ = own;
+}
+
+}  // namespace
+
+pid_t start_child(const Child& child, const std::function<void(std::string_view)>& complain) {
+  const pid_t parent = getpid();
+  const pid_t pid = fork();
+  if (pid < 0) fail_errno("cannot start a process");
+  if (pid > 0) return pid;
+
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(1);
+  become(child);
+  const int cause = errno;
+  complain(std::generic_category().message(cause));
+  _exit(cause);
+}
+
+int shell_status(int wait_status) {
+  return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
+}  // namespace gpuq::step
