@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <csignal>
 
+#include "os/signals.h"
 #include "syntax/amounts.h"
 #include "syntax/pasted.h"
 #include "syntax/text.h"
@@ -49,6 +51,15 @@ std::optional<Bytes> read_slurm_size(std::string_view text) {
   const auto count = number_up_to(digits, (Bytes{1} << 60) / scale);
   if (!count) return std::nullopt;
   return (*count * scale + mebibyte - 1) / mebibyte * mebibyte;
+}
+
+std::optional<int> read_signal(std::string_view text) {
+  const auto name = lower_case(text);
+  for (int number = 1; number < NSIG; ++number) {
+    const auto full = lower_case(os::signal_name(number));
+    if (name == full || "sig" + name == full || to_integer(name) == number) return number;
+  }
+  return std::nullopt;
 }
 
 std::optional<SlurmGpus> read_slurm_gpus(std::string_view text) {

@@ -16,6 +16,9 @@ std::optional<Seconds> read_slurm_time(std::string_view text);
 // A whole number of megabytes, or of K, M, G or T, rounded up to megabytes.
 std::optional<Bytes> read_slurm_size(std::string_view text);
 
+// USR1, SIGUSR1 or 10, in any case.
+std::optional<int> read_signal(std::string_view text);
+
 struct SlurmGpus {
   int count = 0;
   std::string type{};

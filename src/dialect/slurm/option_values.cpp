@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <csignal>
+#include <utility>
 
 #include "dialect/slurm/command.h"
 #include "dialect/slurm/dates.h"
 #include "dialect/slurm/dependencies.h"
 #include "dialect/support.h"
 #include "os/environment.h"
-#include "os/signals.h"
 #include "syntax/amounts.h"
 #include "syntax/pasted.h"
 
@@ -30,14 +29,6 @@ void notice_idle_value(const Argument& argument, std::string_view reason) {
       "Invalid generic resource (gres) specification: '{0}' is not one kind of GPU; write --{1}={2}2 or "
       "--{1}={2}TYPE:2",
       argument.value, argument.option, argument.option == "gres" ? "gpu:" : "");
-}
-
-std::optional<int> warning_signal(const std::string& name) {
-  for (int number = 1; number < NSIG; ++number) {
-    const auto full = lower_case(os::signal_name(number));
-    if (name == full || "sig" + name == full || to_integer(name) == number) return number;
-  }
-  return std::nullopt;
 }
 
 // False if Slurm has no such type.
@@ -145,7 +136,7 @@ TimeWarning warning_in(const Argument& argument) {
   const auto colon = text.find(':');
   const auto flags = colon == std::string::npos ? "" : text.substr(0, colon);
   const auto parts = split(std::string_view(text).substr(colon + 1), '@');
-  const auto number = parts.empty() ? std::nullopt : warning_signal(std::string(parts[0]));
+  const auto number = parts.empty() ? std::nullopt : read_signal(parts[0]);
   const auto lead = parts.size() == 1 ? 60 : to_integer(parts.size() == 2 ? parts[1] : "");
   if (!number || !lead || *lead < 0 || *lead > longest_lead ||
       flags.find_first_not_of("br") != std::string::npos) {
