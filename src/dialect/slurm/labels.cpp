@@ -29,6 +29,8 @@ std::map<std::string, std::string> labels_for(const Job& job, const Shape& shape
   add("tasks", shape.tasks);
   add("cpus_per_task", shape.cpus_per_task);
   add("tasks_per_node", job.tasks_per_node);
+  add("sockets_per_node", job.sockets_per_node);
+  add("cores_per_socket", job.cores_per_socket);
   add("threads_per_core", job.threads_per_core);
 
   const auto gpus = job.gpus_per_task ? Each<SlurmGpus>{*job.gpus_per_task, Per::Task} : job.gpus;
