@@ -49,7 +49,7 @@ set_target_properties(gpuq PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DI
 
 # Other schedulers' commands have a folder of their own, so that they hide real ones only after `gpuq env`.
 file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/libexec/gpuq)
-foreach(command IN ITEMS sbatch srun salloc bsub)
+foreach(command IN ITEMS sbatch srun salloc squeue sinfo scontrol sacct scancel sacctmgr bsub)
   file(CREATE_LINK ../../bin/gpuq ${CMAKE_BINARY_DIR}/libexec/gpuq/${command} SYMBOLIC)
 endforeach()
 

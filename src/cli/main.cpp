@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <cstdio>
+#include <map>
 #include <vector>
 
 #include "cli/commands.h"
 #include "cli/usage.h"
 #include "dialect/lsf/bsub.h"
+#include "dialect/slurm/query/commands.h"
 #include "dialect/slurm/salloc.h"
 #include "dialect/slurm/sbatch.h"
 #include "dialect/slurm/srun.h"
@@ -18,7 +20,10 @@ struct Command {
   std::string_view name;
   int (*run)(const Words&);
   std::string_view summary;  // Empty for the ones that only gpuq itself runs.
+  bool has_row = true;       // Otherwise the help names it in one line with the others of its summary.
 };
+
+constexpr std::string_view as_in_slurm = "As in Slurm";
 
 const std::vector<Command> commands{
     // Submitting.
@@ -47,6 +52,14 @@ const std::vector<Command> commands{
     // Setting up.
     {"daemon", daemon, "start, stop or enable your daemon"},
 
+    // For programs and habits from a cluster.
+    {"squeue", slurm::squeue, as_in_slurm, false},
+    {"sinfo", slurm::sinfo, as_in_slurm, false},
+    {"scontrol", slurm::scontrol, as_in_slurm, false},
+    {"sacct", slurm::sacct, as_in_slurm, false},
+    {"scancel", slurm::scancel, as_in_slurm, false},
+    {"sacctmgr", slurm::sacctmgr, as_in_slurm, false},
+
     // Started by gpuq itself.
     {"probe", probe, ""},
     {"supervise", supervise, ""},
@@ -56,15 +69,22 @@ const std::vector<Command> commands{
 
 void print_overview() {
   std::vector<Row> rows;
+  std::map<std::string_view, Words> families;
   for (const auto& command : commands) {
-    if (!command.summary.empty())
+    if (!command.has_row) {
+      families[command.summary].emplace_back(command.name);
+    } else if (!command.summary.empty()) {
       rows.push_back({fmt::format("  {}", command.name), std::string(command.summary)});
+    }
   }
+  std::string others;
+  for (const auto& [summary, names] : families)
+    others += fmt::format("{}: {}\n\n", summary, shell_join(names));
   fmt::print(
       "gpuq is a GPU-aware batch queue for molecular dynamics.\n\n"
-      "Usage: gpuq COMMAND [OPTION...]\n\n{}\n"
+      "Usage: gpuq COMMAND [OPTION...]\n\n{}\n{}"
       "`gpuq COMMAND --help` gives each command's options and an example.\n",
-      format_table({}, rows));
+      format_table({}, rows), others);
 }
 
 const Command& command_named(std::string_view name) {

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "syntax/text.h"
+
+namespace gpuq::slurm::query {
+
+// "a[01-03,7],b" gives a01, a02, a03, a7 and b.
+Words expand_hosts(std::string_view list);
+
+// The reverse. Only neighbours are joined, unless they are sorted first.
+std::string compress_hosts(const Words& hosts, bool sort);
+
+}  // namespace gpuq::slurm::query

@@ -1,0 +1,87 @@
+// scontrol hold, release, requeue and requeuehold.
+
+#include <algorithm>
+
+#include "dialect/slurm/query/scontrol.h"
+#include "dialect/slurm/query/selection.h"
+
+namespace gpuq::slurm::query {
+namespace {
+
+// Each word is a list of jobs, with or without "JobId=", or else "JobName=NAME".
+std::vector<JobRef> controlled_jobs(const Words& words, Backend& backend) {
+  Words lists;
+  std::vector<JobRef> jobs;
+  for (const auto& word : words) {
+    const auto equals = word.find('=');
+    const auto key = equals == std::string::npos ? "JobId" : word.substr(0, equals);
+    const auto value = word.substr(equals + 1);
+    if (abbreviates(key, "JobId", 3)) {
+      lists.push_back(value);
+    } else if (abbreviates(key, "JobName", 4) || abbreviates(key, "Name")) {
+      for (const auto& job : backend.jobs({})) {
+        if (job.spec.name == value) jobs.push_back(ref_of(job));
+      }
+    } else {
+      fail("'{}' is not supported here; name jobs by number, or with JobName=NAME", word);
+    }
+  }
+  for (const auto& [job, step] : parse_job_list(lists)) {
+    if (step) fail("{}.{} is a step; name its job", label_of(job), *step);
+    jobs.push_back(job);
+  }
+  return jobs;
+}
+
+int report_not_requeued(const std::vector<Unaffected>& jobs) {
+  for (const auto& job : jobs) {
+    if (!job.state) {
+      report_unaffected({job});
+    } else {
+      const bool is_pending = slurm_state(*job.state) == pending;
+      complain(
+          fmt::format("{} for job {}",
+                      is_pending ? "Job is pending execution" : "Requested operation is presently disabled",
+                      label_of(job.job)));
+    }
+  }
+  return jobs.empty() ? 0 : 1;
+}
+
+}  // namespace
+
+int report_unaffected(const std::vector<Unaffected>& jobs) {
+  for (const auto& [job, state] : jobs) {
+    std::string_view cause = "Invalid job id specified";
+    if (state)
+      cause = is_finished(*state) ? "Job has already finished" : "Job is no longer pending execution";
+    complain(fmt::format("{} for job {}", cause, label_of(job)));
+  }
+  return jobs.empty() ? 0 : 1;
+}
+
+int control_jobs(JobAction action, const Words& words, const Invocation& invocation) {
+  if (words.empty()) throw BareError("too few arguments: name a job by its number");
+  const auto backend = open_backend();
+  const auto jobs = controlled_jobs(words, *backend);
+  if (jobs.empty()) {
+    invocation.notice("no unfinished job has that name");
+    return 0;
+  }
+  auto unaffected = backend->act(action, jobs);
+  if (action == JobAction::Requeue || action == JobAction::RequeueHeld)
+    return report_not_requeued(unaffected);
+
+  // Slurm counts it a success to hold or release a running job, though the job just runs on.
+  const auto runs = [](const Unaffected& job) { return job.state == JobState::Running; };
+  for (const auto& job : unaffected) {
+    if (runs(job) && action == JobAction::Hold)
+      invocation.notice(
+          fmt::format("job {0} is running, and runs on; `scontrol requeuehold {0}` stops and holds it",
+                      label_of(job.job)));
+  }
+  std::erase_if(unaffected, runs);
+  return report_unaffected(unaffected);
+}
+
+}  // namespace gpuq::slurm::query
