@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstring>
+#include <utility>
 
 namespace gpuq::os {
 namespace {
@@ -26,7 +27,7 @@ std::vector<int> unbind() {
   mask = {};
   sched_getaffinity(0, sizeof mask, mask.data());
   std::vector<int> cpus;
-  for (int cpu = 0; cpu < static_cast<int>(8 * sizeof mask); ++cpu) {
+  for (int cpu = 0; std::cmp_less(cpu, 8 * sizeof mask); ++cpu) {
     if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
   }
   return cpus;

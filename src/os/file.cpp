@@ -52,7 +52,7 @@ std::optional<Path> find_program(const std::string& name, std::string_view searc
   if (name.find('/') != std::string::npos) search_path = "";
   for (std::size_t start = 0; start <= search_path.size();) {
     const auto end = std::min(search_path.find(':', start), search_path.size());
-    const Path candidate = folder / search_path.substr(start, end - start) / name;
+    Path candidate = folder / search_path.substr(start, end - start) / name;
     if (access(candidate.c_str(), X_OK) == 0 && !std::filesystem::is_directory(candidate)) return candidate;
     start = end + 1;
   }

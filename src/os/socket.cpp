@@ -16,15 +16,15 @@ Fd new_socket(int flags) {
   return made;
 }
 
-// An address holds 107 bytes, so the folder is named through a descriptor.
-bool with_address(const Fd& socket, const Path& path, int (*call)(int, const sockaddr*, socklen_t)) {
+// An address holds 107 bytes, so the folder is named through a descriptor. Gives errno, or 0.
+int with_address(const Fd& socket, const Path& path, int (*call)(int, const sockaddr*, socklen_t)) {
   const Fd folder(open(path.parent_path().c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
-  if (!folder) return false;
+  if (!folder) return errno;
   sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
   fmt::format_to_n(address.sun_path, sizeof address.sun_path - 1, "/proc/self/fd/{}/{}", folder.get(),
                    path.filename().native());
-  return TEMP_FAILURE_RETRY(
-             call(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address)) == 0;
+  const auto* generic = reinterpret_cast<const sockaddr*>(&address);
+  return TEMP_FAILURE_RETRY(call(socket.get(), generic, sizeof address)) == 0 ? 0 : errno;
 }
 
 bool peer_is_us(const Fd& connection) {
@@ -38,9 +38,8 @@ bool peer_is_us(const Fd& connection) {
 Fd listen_at(const Path& path) {
   Fd listener = new_socket(SOCK_NONBLOCK);
   unlink(path.c_str());
-  if (!with_address(listener, path, bind) || listen(listener.get(), SOMAXCONN) != 0) {
-    fail_errno("cannot listen at {}", path.native());
-  }
+  errno = with_address(listener, path, bind);
+  if (errno != 0 || listen(listener.get(), SOMAXCONN) != 0) fail_errno("cannot listen at {}", path.native());
   return listener;
 }
 
@@ -53,10 +52,9 @@ Fd accept_from(const Fd& listener) {
 
 Fd connect_to(const Path& path) {
   Fd connection = new_socket(0);
-  if (!with_address(connection, path, connect)) {
-    if (errno == ENOENT || errno == ECONNREFUSED) return {};
-    fail_errno("cannot connect to {}", path.native());
-  }
+  errno = with_address(connection, path, connect);
+  if (errno == ENOENT || errno == ENOTDIR || errno == ECONNREFUSED) return {};
+  if (errno != 0) fail_errno("cannot connect to {}", path.native());
   if (!peer_is_us(connection))
     fail("{} belongs to another user's gpuq; each user needs their own", path.native());
   return connection;
