@@ -5,6 +5,26 @@
 #include <algorithm>
 
 namespace gpuq {
+namespace {
+
+// The run's numbers from `low` to `high`. If there are none, it ends before it starts.
+Indices::Run within(const Indices::Run& run, int low, int high) {
+  const auto [first, last, step] = run;
+  if (std::min(high, last) < first) return {1, 0, 1};
+  return {first + (std::max(low - first, 0) + step - 1) / step * step,
+          first + (std::min(high, last) - first) / step * step, step};
+}
+
+// Of a run that lies between the ends of `cut`, the numbers that fall in its gaps.
+Indices spared_by(const Indices::Run& cut, const Indices::Run& run) {
+  const auto is_cut = [&](int index) { return (index - cut.first) % cut.step == 0; };
+  if (run.step % cut.step == 0) return is_cut(run.first) ? Indices{} : Indices{{run}};
+  auto numbers = Indices{{run}}.numbers();
+  std::erase_if(numbers, is_cut);
+  return Indices::of(numbers);
+}
+
+}  // namespace
 
 Indices Indices::of(const std::vector<int>& numbers) {
   Indices indices;
@@ -40,35 +60,39 @@ std::vector<int> Indices::numbers() const {
 }
 
 bool operator==(const Indices& one, const Indices& other) {
-  return one.runs == other.runs || (one.size() == other.size() && one.numbers() == other.numbers());
+  return one.size() == other.size() && (one - other).empty();
 }
 
 Indices operator&(const Indices& one, const Indices& other) {
-  const bool one_is_smaller = one.size() < other.size();
-  auto common = (one_is_smaller ? one : other).numbers();
-  std::erase_if(common, [&](int index) { return !(one_is_smaller ? other : one).contains(index); });
-  return Indices::of(common);
+  return one - (one - other);
 }
 
+// Run by run, since every start and end of a task comes here and must not cost as much as the array is long.
 Indices operator-(const Indices& all, const Indices& removed) {
-  // Every start of a task takes the first, so that must not cost as much as the array is long.
-  if (!all.empty() && removed.size() == 1 && removed.front() == all.front()) {
-    auto rest = all;
-    auto& run = rest.runs.front();
-    run.first += run.step;
-    if (run.first > run.last) rest.runs.erase(rest.runs.begin());
-    return rest;
+  Indices rest;
+  for (auto run : all.runs) {
+    auto cut = std::ranges::lower_bound(removed.runs, run.first, {}, &Indices::Run::last);
+    for (; cut != removed.runs.end() && cut->first <= run.last; ++cut) {
+      const auto overlap = within(run, cut->first, cut->last);
+      if (overlap.first > overlap.last) continue;
+      if (run.first < overlap.first) rest.runs.push_back(within(run, run.first, overlap.first - 1));
+      const auto spared = spared_by(*cut, overlap);
+      rest.runs.insert(rest.runs.end(), spared.runs.begin(), spared.runs.end());
+      run.first = overlap.last + run.step;
+    }
+    if (run.first <= run.last) rest.runs.push_back(run);
   }
-  auto rest = all.numbers();
-  std::erase_if(rest, [&](int index) { return removed.contains(index); });
-  return Indices::of(rest);
+  return rest;
 }
 
 std::string format_indices(const Indices& indices) {
   std::string text;
   for (const auto& [first, last, step] : indices.runs) {
     text += fmt::format("{}{}", text.empty() ? "" : ",", first);
-    if (last > first) text += step == 1 ? fmt::format("-{}", last) : fmt::format("-{}:{}", last, step);
+    if (last == first + step && step > 1)
+      text += fmt::format(",{}", last);
+    else if (last > first)
+      text += step == 1 ? fmt::format("-{}", last) : fmt::format("-{}:{}", last, step);
   }
   return text;
 }
