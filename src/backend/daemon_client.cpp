@@ -16,6 +16,13 @@ namespace {
 constexpr int most_quick_losses = 5;
 constexpr Seconds quick_loss{10};
 
+bool is_safe_to_repeat(const protocol::Call& call) {
+  const auto* act = std::get_if<protocol::Act>(&call.body);
+  const bool requeues =
+      act != nullptr && (act->action == JobAction::Requeue || act->action == JobAction::RequeueHeld);
+  return !requeues && !std::holds_alternative<protocol::Signal>(call.body);
+}
+
 // Nothing if the daemon went away first.
 std::optional<protocol::Reply> converse(const os::Fd& connection, std::string_view call) {
   os::send_some(connection, call);
@@ -42,6 +49,11 @@ protocol::Reply DaemonClient::insist(const protocol::Call& call) const {
     auto reply = converse(connection, line);
     stopped = reply && std::holds_alternative<protocol::Stopping>(*reply);
     if (reply && !stopped) return std::move(*reply);
+    if (!reply && !is_safe_to_repeat(call)) {
+      fail(
+          "the daemon ended before it replied, so this may or may not have been done; look before you try "
+          "again");
+    }
     losses = stopped || os::SteadyClock::now() - began > quick_loss ? 0 : losses + 1;
   }
   fail("the daemon keeps ending before it replies; see {}", instance_.log().native());

@@ -35,6 +35,7 @@ void start_directly(const Instance& instance) {
   errors.write.close();
   const auto said = os::read_all(errors.read.get());
   if (os::connect_to(instance.socket())) return;
+  if (said.empty()) fail("the daemon ended as soon as it had started; see {}", instance.log().native());
   const std::string_view label = "gpuq: error: ";
   fail("the daemon cannot start: {}",
        trim(std::string_view(said).substr(said.starts_with(label) ? label.size() : 0)));

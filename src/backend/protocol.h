@@ -1,7 +1,7 @@
 #pragma once
 
 // What a command and the daemon say to each other. A connection carries one call and one reply, each a line
-// of JSON. A call is repeated if its reply is lost, which at worst sends a signal or requeues a job twice.
+// of JSON. A call is repeated if its reply is lost, unless it requeues or signals.
 
 #include <optional>
 #include <string>

@@ -40,24 +40,29 @@ Dispatcher::Dispatcher(const std::optional<std::string>& description, Queue& que
 }
 
 std::vector<Launch> Dispatcher::dispatch() {
-  const bool just_looked = hardware_.take_late_answer();
+  bool just_looked = hardware_.take_late_answer();
   if (just_looked) find_obstacles();
   gatekeeper_.review(current_time());
-  auto plan = scheduler_->plan(situation());
-  const bool look_is_due =
-      cards_are_worth_watching() && os::SteadyClock::now() >= last_look_ + obstacle_interval;
+  if (!just_looked && cards_are_worth_watching() &&
+      os::SteadyClock::now() >= last_look_ + obstacle_interval) {
+    look(dispatch_patience);
+    just_looked = true;
+  }
   std::vector<Launch> launches;
-  for (bool is_fresh = just_looked || machine().simulated();; plan = scheduler_->plan(situation())) {
-    if (!is_fresh && (look_is_due || uses_gpus(plan))) {
+  while (true) {
+    auto plan = scheduler_->plan(situation());
+    if (!just_looked && !machine().simulated() && uses_gpus(plan)) {
       look(dispatch_patience);
-      is_fresh = true;
+      just_looked = true;
     } else if (follow(std::move(plan), launches)) {
       return launches;
     }
   }
 }
 
-// False if events have overtaken the plan. Each time, a job has started or a card has been ruled out.
+// False if the rest of the plan no longer holds: a lease was refused, a start moved a gate, or an array has
+// more tasks to go before the next job. Each time a job has started or a card has been ruled out, so
+// replanning ends.
 bool Dispatcher::follow(Plan plan, std::vector<Launch>& launches) {
   const auto now = current_time();
   for (auto& start : plan.starts) {

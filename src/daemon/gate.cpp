@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "syntax/amounts.h"
 #include "syntax/text.h"
@@ -16,17 +17,17 @@ enum class Prospect { Met, Pending, Hopeless };
 constexpr std::size_t most_conditions_named = 5;
 
 bool pairs_tasks(const Condition& condition, const JobRecord& job, Queue& queue) {
-  if (condition.kind != Condition::Kind::SameTaskSucceeded || !job.array) return false;
-  const auto other = queue.find(condition.job.id);
-  return other && other->array && other->array->id == other->id;
+  return condition.kind == Condition::Kind::SameTaskSucceeded && job.array &&
+         queue.store().is_array(condition.job.id);
 }
 
 class Judge {
  public:
   Judge(const JobRecord& job, Queue& queue, Time now) : job_(job), queue_(queue), now_(now) {}
 
-  Gate gate() && {
-    gate_.closed_by = dependencies();
+  Gate gate(Inquiry inquiry) && {
+    gate_.closed_by = dependencies(inquiry);
+    gate_.dependencies_are_met = !gate_.closed_by;
     if (!gate_.closed_by) gate_.closed_by = start_time();
     if (!gate_.closed_by) gate_.closed_by = throttle();
     return std::move(gate_);
@@ -42,21 +43,25 @@ class Judge {
 
   std::optional<WaitReason> throttle() {
     if (!job_.array || !job_.spec.array_throttle) return std::nullopt;
-    gate_.watched_jobs.push_back(job_.array->id);
     WaitReason reason{WaitReason::Kind::Throttle, "its array's limit"};
     for (const auto& [id, other] : queue_.running()) {
       if (other.array && other.array->id == job_.array->id) reason.blockers.push_back(id);
     }
-    if (std::cmp_less(reason.blockers.size(), *job_.spec.array_throttle)) return std::nullopt;
+    if (std::cmp_less(reason.blockers.size(), *job_.spec.array_throttle)) {
+      gate_.watched_jobs.push_back(job_.array->id);
+      return std::nullopt;
+    }
     reason.explanation =
         fmt::format("Its array may run only {} at once.", count_of(*job_.spec.array_throttle, "task"));
     return reason;
   }
 
-  std::optional<WaitReason> dependencies() {
+  std::optional<WaitReason> dependencies(Inquiry inquiry) {
     Words awaited;
     WaitReason reason{WaitReason::Kind::Dependency, "other jobs"};
-    for (const auto& alternatives : job_.spec.dependencies) {
+    // From the last, which as a rule is the last to be met.
+    for (const auto& alternatives : std::views::reverse(job_.spec.dependencies)) {
+      if (inquiry == Inquiry::Brief && !awaited.empty()) break;
       auto best = Prospect::Hopeless;
       for (const auto& condition : alternatives) best = std::min(best, prospect_of(condition));
       if (best == Prospect::Met) continue;
@@ -82,8 +87,10 @@ class Judge {
   Prospect prospect_of(const Condition& condition) {
     using enum Condition::Kind;
     if (condition.kind == NoNamesake) {
-      gate_.watches_name = true;
-      return namesake() ? Prospect::Pending : Prospect::Met;
+      const auto other = namesake();
+      if (other) gate_.watched_jobs.push_back(*other);
+      gate_.watches_name = !other;
+      return other ? Prospect::Pending : Prospect::Met;
     }
     const auto other =
         pairs_tasks(condition, job_, queue_) ? JobRef(condition.job.id, job_.array->tasks) : condition.job;
@@ -101,8 +108,7 @@ class Judge {
   }
 
   bool has_failed(const JobRef& other) {
-    const auto job = queue_.find(other.id).value();
-    if (!job.array || job.array->id != job.id) return job.state != JobState::Completed;
+    if (!queue_.store().is_array(other.id)) return queue_.store().has_failed(other.id);
     const auto failed = queue_.store().failed_tasks(other.id);
     return !(other.tasks ? failed & *other.tasks : failed).empty();
   }
@@ -121,13 +127,13 @@ class Judge {
     return time <= now_;
   }
 
-  // A job of the same name that runs, or else is ahead in the queue.
+  // The job of the same name that is just ahead in the queue, or else one that runs.
   std::optional<JobId> namesake() const {
+    if (const auto ahead = queue_.namesake_before(job_)) return ahead;
     for (const auto& [id, other] : queue_.running()) {
       if (other.spec.name == job_.spec.name) return id;
     }
-    const auto first = queue_.first_named(job_.spec.name);
-    return first == job_.id ? std::nullopt : first;
+    return std::nullopt;
   }
 
   std::string in_words(const std::vector<Condition>& alternatives) const {
@@ -161,8 +167,8 @@ class Judge {
 
 }  // namespace
 
-Gate judge_gate(const JobRecord& job, Queue& queue, Time now) {
-  return Judge(job, queue, now).gate();
+Gate judge_gate(const JobRecord& job, Queue& queue, Time now, Inquiry inquiry) {
+  return Judge(job, queue, now).gate(inquiry);
 }
 
 Indices tasks_to_judge_apart(const JobRecord& job, Queue& queue) {

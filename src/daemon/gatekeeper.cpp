@@ -1,15 +1,25 @@
 #include "daemon/gatekeeper.h"
 
+#include <algorithm>
+
 #include "daemon/gate.h"
 #include "daemon/transitions.h"
 
 namespace gpuq::daemon {
+namespace {
+
+bool holds_until_start(const std::vector<Condition>& alternatives) {
+  return alternatives.size() == 1 && alternatives[0].kind == Condition::Kind::NoNamesake;
+}
+
+}  // namespace
 
 bool Gatekeeper::review(Time now) {
   bool moved = false;
   // A review can split or cancel a job, which others may be watching.
   for (auto due = take_due(now); !due.empty(); due = take_due(now)) {
     for (const auto id : due) moved |= review(id, now);
+    for (const auto array : std::exchange(changed_arrays_, {})) moved |= offer_place(array, now);
   }
   return moved;
 }
@@ -25,6 +35,7 @@ std::set<JobId> Gatekeeper::take_due(Time now) {
   };
   for (const auto& [id, array, name] : queue_.take_changes()) {
     due.insert(id);
+    if (throttled_.contains(array)) changed_arrays_.insert(array);
     wake(watchers_of_job_.extract(id));
     wake(watchers_of_job_.extract(array));
     wake(watchers_of_name_.extract(name));
@@ -42,7 +53,17 @@ bool Gatekeeper::review(JobId id, Time now) {
     return true;
   }
 
-  const auto gate = judge_gate(*job, queue_, now);
+  const auto gate =
+      judge_gate(*job, queue_, now, job->spec.cancel_if_hopeless ? Inquiry::Full : Inquiry::Brief);
+  if (gate.dependencies_are_met && !std::ranges::all_of(job->spec.dependencies, holds_until_start)) {
+    // For good: what becomes of the other jobs later must not stop an array halfway.
+    queue_.change(id, [](JobRecord& record) {
+      std::erase_if(record.spec.dependencies, std::not_fn(holds_until_start));
+    });
+    return true;
+  }
+  if (gate.closed_by && gate.closed_by->kind == WaitReason::Kind::Throttle)
+    throttled_[job->array->id].insert(id);
   for (const auto other : gate.watched_jobs) watchers_of_job_[other].insert(id);
   if (gate.watches_name) watchers_of_name_[job->spec.name].insert(id);
   if (gate.alarm) alarms_.emplace(*gate.alarm, id);
@@ -55,6 +76,18 @@ bool Gatekeeper::review(JobId id, Time now) {
     record.outcome->cause = "its dependencies could no longer be met";
   });
   return true;
+}
+
+// When that one starts, the array has changed again and the next gets its offer.
+bool Gatekeeper::offer_place(JobId array, Time now) {
+  bool moved = false;
+  for (auto& line = throttled_[array]; !line.empty();) {
+    const auto first = line.extract(line.begin()).value();
+    moved |= review(first, now);
+    if (line.contains(first) || queue_.ready().contains(first)) return moved;
+  }
+  throttled_.erase(array);
+  return moved;
 }
 
 }  // namespace gpuq::daemon

@@ -24,11 +24,14 @@ class Gatekeeper {
  private:
   std::set<JobId> take_due(Time now);
   bool review(JobId id, Time now);
+  bool offer_place(JobId array, Time now);
 
   Queue& queue_;
   // Each entry is used once. One whose job has moved on meanwhile does no harm.
   std::map<JobId, std::set<JobId>> watchers_of_job_;
   std::map<std::string, std::set<JobId>> watchers_of_name_;
+  std::map<JobId, std::set<JobId>> throttled_;  // By array. Only the first is woken.
+  std::set<JobId> changed_arrays_;
   std::set<std::pair<Time, JobId>> alarms_;
 };
 

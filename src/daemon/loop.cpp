@@ -40,8 +40,7 @@ void Loop::run() {
     for (const auto& [client, reply] : replies) client->answer(reply);
     for (const auto& launch : launches) state_.supervisors.launch(launch);
     state_.supervisors.follow_queue();
-    for (const auto& milestone : state_.queue.take_milestones())
-      send_mail(milestone, state_.queue, state_.settings);
+    send_mails();
     answer_questions();
     if (state_.stopping) break;
     sleep();
@@ -100,7 +99,8 @@ Loop::Decisions Loop::decide() {
     }
     state_.queue.commit();
     if (!is_paused()) state_.pause.reset();
-  } catch (const StoreError& error) {
+  } catch (const std::exception& error) {
+    // Whatever it was, ending here would only bring the next daemon to the same place.
     state_.queue.roll_back();
     next_scratch_expiry_ = Time{};
     pause(fmt::format("the queue cannot be saved ({})", error.what()));
@@ -119,7 +119,8 @@ void Loop::record_results() {
     const auto& [id, result] = ended;
     state_.queue.change(id, [&](JobRecord& job) { end_attempt(job, ended.second, now); });
     if (!result.obstacle.empty()) pause(result.obstacle);
-    if (result.kept_scratch.empty()) continue;
+    if (!result.outcome) never_began_.insert(id);
+    if (!result.outcome || result.kept_scratch.empty()) continue;
     state_.queue.store().keep_scratch({id, result.outcome->ended + state_.settings.scratch_keep});
     next_scratch_expiry_ = Time{};
   }
@@ -131,11 +132,24 @@ void Loop::expire_scratch() {
   auto oldest = store.oldest_scratch();
   if (oldest && oldest->expires <= current_time()) {
     // A job that has been requeued will want its folders again.
-    if (const auto job = store.find(oldest->job).value(); job.outcome) discard_scratch(job);
+    const auto job = store.find(oldest->job).value();
+    try {
+      if (job.outcome) discard_scratch(job);
+    } catch (const Error& error) {
+      log(fmt::format("job {}'s scratch folders stay: {}", job.id, error.what()));
+    }
     store.forget_scratch(oldest->job);
     oldest = store.oldest_scratch();
   }
   next_scratch_expiry_ = oldest ? std::optional(oldest->expires) : std::nullopt;
+}
+
+void Loop::send_mails() {
+  for (const auto& milestone : state_.queue.take_milestones()) {
+    const bool is_retry =
+        milestone.job.state == JobState::Running && never_began_.erase(milestone.job.id) > 0;
+    if (!is_retry) send_mail(milestone, state_.queue, state_.settings);
+  }
 }
 
 void Loop::answer_questions() {
@@ -143,7 +157,7 @@ void Loop::answer_questions() {
     try {
       if (const auto reply = client.call() ? answer(*client.call(), state_) : std::nullopt)
         client.answer(*reply);
-    } catch (const Error& error) {
+    } catch (const std::exception& error) {
       client.answer(protocol::Refusal{error.what()});
     }
   }

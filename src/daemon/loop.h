@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -32,6 +33,7 @@ class Loop {
   Decisions decide();
   void record_results();
   void expire_scratch();
+  void send_mails();
   void answer_questions();
   void pause(std::string cause);
   bool is_paused() const;
@@ -41,6 +43,7 @@ class Loop {
   State state_;
   Clients clients_;
   std::string logged_pause_;
+  std::set<JobId> never_began_;
   std::optional<Time> next_scratch_expiry_ = Time{};
 };
 

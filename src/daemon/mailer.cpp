@@ -11,6 +11,14 @@
 namespace gpuq::daemon {
 namespace {
 
+std::string news_of_array(const JobRecord& last_task, Queue& queue) {
+  const auto& wishes = *last_task.spec.mail;
+  const auto failures = queue.store().failed_tasks(last_task.array->id).size();
+  if (failures == 0) return wishes.end ? "completed" : "";
+  return wishes.end || wishes.fail ? fmt::format("ended, and {} did not complete", count_of(failures, "task"))
+                                   : "";
+}
+
 // "started", "failed" and so on; empty if the user does not want to hear of this.
 std::string news_of(const Queue::Milestone& milestone, Queue& queue) {
   const auto& [job, before, was_last] = milestone;
@@ -24,13 +32,7 @@ std::string news_of(const Queue::Milestone& milestone, Queue& queue) {
         !job.earlier_runs.empty() && before != JobState::Waiting && before != JobState::Held;
     return wishes.requeue && has_just_run ? "was requeued" : "";
   }
-  if (as_array && was_last) {
-    const auto failures = queue.store().failed_tasks(job.array->id).size();
-    if (failures == 0) return wishes.end ? "completed" : "";
-    return wishes.end || wishes.fail
-               ? fmt::format("ended, and {} did not complete", count_of(failures, "task"))
-               : "";
-  }
+  if (as_array && was_last) return news_of_array(job, queue);
   const bool wanted = (!as_array && (wishes.end || (wishes.fail && job.state != JobState::Completed))) ||
                       (wishes.timeout && job.state == JobState::TimedOut);
   return wanted ? fmt::format("ended ({})", name_of(job.state)) : "";

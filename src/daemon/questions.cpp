@@ -63,7 +63,7 @@ void add_wait_reasons(std::vector<JobRecord>& jobs, State& state) {
     } else if (reasons.contains(job.id)) {
       job.wait_reason = std::move(reasons[job.id]);
     } else if (job.state == JobState::Waiting) {
-      job.wait_reason = judge_gate(job, state.queue, current_time())
+      job.wait_reason = judge_gate(job, state.queue, current_time(), Inquiry::Full)
                             .closed_by.value_or(WaitReason{Kind::Turn, "its start", "It is about to start."});
     }
   }

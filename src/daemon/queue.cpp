@@ -3,6 +3,13 @@
 #include <algorithm>
 
 namespace gpuq::daemon {
+namespace {
+
+bool bears_array_id(const JobRecord& job) {
+  return job.array && job.array->id == job.id;
+}
+
+}  // namespace
 
 bool has_gate(const JobRecord& job) {
   const auto& spec = job.spec;
@@ -23,8 +30,7 @@ const JobRecord* Queue::unfinished(JobId id) const {
 
 std::vector<const JobRecord*> Queue::unfinished_parts(const JobRef& meant) const {
   std::vector<const JobRecord*> found;
-  if (const auto* job = unfinished(meant.id); job && (!job->array || job->array->id != meant.id))
-    found.push_back(job);
+  if (const auto* job = unfinished(meant.id); job && !bears_array_id(*job)) found.push_back(job);
   for (auto part = by_array_.lower_bound({meant.id, {}}); part != by_array_.end() && part->first == meant.id;
        ++part) {
     found.push_back(unfinished(part->second));
@@ -33,9 +39,10 @@ std::vector<const JobRecord*> Queue::unfinished_parts(const JobRef& meant) const
   return found;
 }
 
-std::optional<JobId> Queue::first_named(const std::string& name) const {
-  const auto first = by_name_.lower_bound({name, {}});
-  return first != by_name_.end() && first->first == name ? std::optional(first->second) : std::nullopt;
+std::optional<JobId> Queue::namesake_before(const JobRecord& job) const {
+  const auto own = by_name_.lower_bound({job.spec.name, job.id});
+  if (own == by_name_.begin() || std::prev(own)->first != job.spec.name) return std::nullopt;
+  return std::prev(own)->second;
 }
 
 std::optional<JobRecord> Queue::find(JobId id) {
@@ -46,8 +53,7 @@ std::optional<JobRecord> Queue::find(JobId id) {
 std::vector<JobRecord> Queue::parts(const JobRef& meant) {
   std::vector<JobRecord> found;
   if (auto job = find(meant.id)) {
-    found =
-        job->array && job->array->id == meant.id ? store_.array_parts(meant) : std::vector{std::move(*job)};
+    found = bears_array_id(*job) ? store_.array_parts(meant) : std::vector{std::move(*job)};
   }
   std::erase_if(found, [&](const JobRecord& job) { return !is_meant(job, meant); });
   return found;

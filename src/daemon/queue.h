@@ -28,13 +28,14 @@ class Queue {
   // Null if it has finished. The pointers last until the next change.
   const JobRecord* unfinished(JobId id) const;
   std::vector<const JobRecord*> unfinished_parts(const JobRef& meant) const;
-  std::optional<JobId> first_named(const std::string& name) const;
+  std::optional<JobId> namesake_before(const JobRecord& job) const;
 
   // Finished or not.
   std::optional<JobRecord> find(JobId id);
   std::vector<JobRecord> parts(const JobRef& meant);
 
   JobId add(JobRecord job, const Payload& payload, const std::string& request_id);
+  // This closes the job's gate, until the gatekeeper has reviewed it.
   void change(JobId id, const std::function<void(JobRecord&)>& edit);
 
   // The id of a record that stands for just those of this one's tasks: a new one, unless they are all.

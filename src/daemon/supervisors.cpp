@@ -29,7 +29,8 @@ Supervisors::Supervisors(Path attempts_folder, Queue& queue, const Settings& set
     current.insert(contacts_.emplace(id, Contact{attempt_of(job)}).first->second.attempt.folder());
   }
   for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
-    if (!current.contains(entry) && !os::connect_to(Attempt(entry).control_socket())) remove_attempt(entry);
+    if (entry.is_directory() && !current.contains(entry) && !os::connect_to(Attempt(entry).control_socket()))
+      remove_attempt(entry);
   }
 }
 

@@ -21,19 +21,20 @@ void Tethers::attach(const JobRecord& job) {
 }
 
 std::vector<JobId> Tethers::loose() {
-  // The number of a job that was rolled back may have passed to another.
-  std::erase_if(connections_, [&](const auto& entry) {
-    const auto* job = queue_.unfinished(entry.first);
-    return job == nullptr || job->spec.tether.empty();
-  });
   std::vector<JobId> ids;
   for (const auto& [id, connection] : connections_) {
-    if (!connection && !queue_.unfinished(id)->cancel_requested) ids.push_back(id);
+    const auto* job = queue_.unfinished(id);
+    if (!connection && job != nullptr && !job->cancel_requested) ids.push_back(id);
   }
   return ids;
 }
 
 void Tethers::watch(os::Poller& poller) {
+  // Not sooner: until the commit, a job that has finished may yet be rolled back.
+  std::erase_if(connections_, [&](const auto& entry) {
+    const auto* job = queue_.unfinished(entry.first);
+    return job == nullptr || job->spec.tether.empty();
+  });
   for (auto& [id, connection] : connections_) {
     // A command says nothing to the daemon here, so there is something to read only when it has gone.
     if (connection) poller.on_readable(connection.get(), [tether = &connection] { tether->close(); });

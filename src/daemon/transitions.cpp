@@ -88,7 +88,7 @@ void apply(JobAction action, JobRecord& job, Time now) {
 
 bool allows(const JobRecord& job, const Amendment& amendment) {
   const bool concerns_start = amendment.queue || amendment.not_before || amendment.dependencies;
-  return !is_finished(job.state) && !(concerns_start && job.state == JobState::Running);
+  return !is_finished(job.state) && (!concerns_start || job.state != JobState::Running);
 }
 
 void apply(const Amendment& amendment, JobSpec& spec) {

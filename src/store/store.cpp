@@ -111,6 +111,14 @@ std::vector<JobRecord> Store::latest_finished(Time since, std::optional<int> mos
                       to_column(since), most.value_or(-1)));
 }
 
+bool Store::is_array(JobId id) {
+  return database_.query("SELECT 1 FROM jobs WHERE id = ? AND array_id = id", format_as(id)).next();
+}
+
+bool Store::has_failed(JobId id) {
+  return database_.query("SELECT 1 FROM jobs WHERE id = ? AND failed", format_as(id)).next();
+}
+
 std::vector<JobRecord> Store::array_parts(const JobRef& meant) {
   const auto array = format_as(meant.id);
   return read_records(

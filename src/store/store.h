@@ -29,6 +29,10 @@ class Store {
   std::vector<JobRecord> unfinished();
   std::vector<JobRecord> latest_finished(Time since, std::optional<int> most);
 
+  // These two spare decoding the record.
+  bool is_array(JobId id);
+  bool has_failed(JobId id);
+
   // At least the records that stand for the tasks meant.
   std::vector<JobRecord> array_parts(const JobRef& meant);
   Indices all_tasks(JobId array);

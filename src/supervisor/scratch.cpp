@@ -4,8 +4,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
-
 #include "os/error.h"
 #include "os/file.h"
 #include "os/spawn.h"
@@ -25,9 +23,17 @@ ScratchFolder identify_folder(const std::string& path) {
   return {path, facts.stx_ino, facts.stx_btime.tv_sec * 1'000'000'000 + facts.stx_btime.tv_nsec};
 }
 
-bool holds_note(const std::string& path, const std::string& token) {
-  return !identify_folder(path).path.empty() &&
-         os::try_read_file(Path(path) / scratch_note_name).value_or("").starts_with(token + '\n');
+// That of its first run, so that the job knows its folders however often it is requeued.
+const std::string& scratch_token(const JobRecord& job) {
+  return job.earlier_runs.empty() ? job.token : job.earlier_runs.front().token;
+}
+
+bool holds_note(const std::string& path, const JobRecord& job) {
+  const auto expected = scratch_token(job) + '\n';
+  std::string found(expected.size(), '\0');
+  const os::Fd note(open((Path(path) / scratch_note_name).c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  return !identify_folder(path).path.empty() && read(note.get(), found.data(), found.size()) > 0 &&
+         found == expected;
 }
 
 void leave_note(const Path& folder, const JobRecord& job) {
@@ -36,7 +42,7 @@ void leave_note(const Path& folder, const JobRecord& job) {
     os::replace_file(folder / scratch_note_name,
                      fmt::format("{}\nThis was the scratch folder of gpuq job {}, and gpuq will remove it.\n"
                                  "To keep it for good, delete this file.\n",
-                                 job.token, job.id));
+                                 scratch_token(job), job.id));
   } catch (const Error& error) {
     tell("gpuq", "warning",
          fmt::format("job {}: its scratch folder will be kept for good: {}", job.id, error.what()));
@@ -48,8 +54,7 @@ void leave_note(const Path& folder, const JobRecord& job) {
 ScratchFolder make_scratch(const std::string& root, const JobRecord& job, std::vector<std::string>& notices) {
   // What the last run left there may be the checkpoint that this one needs.
   for (const auto& kept : job.scratch) {
-    const auto is_its_note = [&](const EarlierRun& run) { return holds_note(kept, run.token); };
-    if (Path(kept).parent_path() != root || std::ranges::none_of(job.earlier_runs, is_its_note)) continue;
+    if (Path(kept).parent_path() != root || !holds_note(kept, job)) continue;
     unlink((Path(kept) / scratch_note_name).c_str());
     return identify_folder(kept);
   }
@@ -78,7 +83,7 @@ std::vector<std::string> close_scratch(const std::vector<ScratchFolder>& folders
 
 void discard_scratch(const JobRecord& job) {
   for (const auto& path : job.scratch) {
-    if (!holds_note(path, job.token)) continue;
+    if (!holds_note(path, job)) continue;
     os::spawn({.program = "/bin/rm",
                .arguments = {"rm", "-rf", "--one-file-system", "--", path},
                .descriptors = {{STDERR_FILENO, STDERR_FILENO}}});

@@ -50,6 +50,20 @@ TEST_F(Arrays, AThrottleHoldsThroughRestartsAndLetsOthersPass) {
   EXPECT_EQ(lab.json({"daemon", "status"}, "/running_jobs"), "5");
 }
 
+TEST_F(Arrays, ARequeuedArrayKeepsToItsThrottleAndFillsIt) {
+  const auto array = submit_array("0-7", "[ -e again ] || exit 0; gate", {.array_throttle = 3});
+  wait(array);
+  lab.folder.write("again", "");
+  act(JobAction::Requeue, array);
+  act(JobAction::Hold, "1_2");  // The first in line for a place.
+  for (const auto* task : {"1_7", "1_0", "1_1", "1_3"}) {
+    EXPECT_EQ(lab.json({"daemon", "status"}, "/running_jobs"), "3");
+    lab.let_go(task);
+    wait(task);
+  }
+  EXPECT_EQ(lab.json({"daemon", "status"}, "/running_jobs"), "3");
+}
+
 TEST_F(Arrays, TasksCanBeCancelledAndRequeuedOneByOne) {
   const auto array = submit_array("0-6", "echo $GPUQ_ARRAY_TASK >>ran; gate", {.array_throttle = 1});
   lab.await_gate("1_0");

@@ -28,6 +28,23 @@ TEST_F(Control, ARequeuedJobKeepsItsNumberAndItsScratchFolder) {
   EXPECT_EQ(lab.read("scratch/1/log"), "run first\nrun 1\n");
 }
 
+TEST_F(Control, AStartThatFailsCostsARequeuedJobNeitherItsCheckpointNorAFloodOfMail) {
+  const auto post =
+      lab.folder.write("post", fmt::format("#!/bin/sh\necho >>{}/mails\n", lab.folder.path().native()));
+  lab.configure(fmt::format("scratch = ['{0}/a', '{0}/b']\nmail_command = '{1}'", lab.folder.path().native(),
+                            post.native()));
+  const auto id = submit("echo step >>$GPUQ_SCRATCH/checkpoint", {.mail = {{.begin = true}}});
+  wait(id);
+  std::filesystem::remove(lab.folder / "b");
+  act(JobAction::Requeue, id);
+  ASSERT_TRUE(eventually([&] { return status(id) == "paused"; }));
+  std::filesystem::create_directory(lab.folder / "b");
+  wait(id);
+  EXPECT_EQ(lab.read("a/1/checkpoint"), "step\nstep\n");
+  EXPECT_TRUE(eventually([&] { return lab.read("mails").size() >= 2; }));
+  EXPECT_EQ(lab.read("mails").size(), 2);
+}
+
 TEST_F(Control, ACancellationOverrulesARequeue) {
   const auto id = submit("trap '' TERM; echo >>ran; gate");
   lab.await_gate(id);

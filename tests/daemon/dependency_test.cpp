@@ -51,6 +51,17 @@ TEST_F(Depending, AHopelessJobIsSavedByARerunOrCancelledOnRequest) {
   EXPECT_EQ(wait(patient).state, JobState::Completed);
 }
 
+TEST_F(Depending, WhatWasMetStaysMet) {
+  const auto first = submit("true");
+  wait(first);
+  const auto blocker = submit("gate", {.request = {.gpus = 4}});
+  const auto second = submit("true", {.request = {.gpus = 1}, .dependencies = {{when(first, Succeeded)}}});
+  act(JobAction::RequeueHeld, first);
+  restart_daemon();
+  lab.let_go(blocker);
+  EXPECT_EQ(wait(second).state, JobState::Completed);
+}
+
 TEST_F(Depending, AllListsMustHoldButOneConditionOfEachIsEnough) {
   const auto bad = submit("exit 1");
   const auto good = submit("gate");
@@ -98,7 +109,7 @@ TEST_F(Depending, NamesakesRunOneAtATimeInOrder) {
   const auto first = submit("gate; echo $ME >>order", {.name = "md"});
   submit("mkdir alone && echo $ME >>order; sleep 0.05; rmdir alone", single);
   const auto last = submit("mkdir alone && echo $ME >>order", single);
-  EXPECT_THAT(lab.gpuq({"why", last}).out, HasSubstr("job 1, which has the same name"));
+  EXPECT_THAT(lab.gpuq({"why", last}).out, HasSubstr("job 2, which has the same name"));
   lab.let_go(first);
   wait(last);
   EXPECT_EQ(lab.read("order"), "1\n2\n3\n");

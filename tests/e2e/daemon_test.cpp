@@ -65,6 +65,12 @@ TEST(Daemon, ItEndsWhenItsFolderIsDeleted) {
   EXPECT_TRUE(eventually([&] { return !os::is_alive(daemon); }));
 }
 
+TEST(Daemon, AStrayFileInItsFolderDoesNotStopIt) {
+  const QueueLab lab;
+  lab.shell(R"(mkdir -p "$GPUQ_HOME/attempts" && touch "$GPUQ_HOME/attempts/.nfs0001")");
+  EXPECT_EQ(lab.wait(lab.submit({}, "true")), 0);
+}
+
 TEST(Daemon, ItGoesOnStartingJobsAfterItsBinaryIsDeleted) {
   const QueueLab lab;
   ASSERT_EQ(lab.shell("cp \"$(command -v gpuq)\" old && ./old daemon start && rm old").status, 0);

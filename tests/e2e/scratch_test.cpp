@@ -68,6 +68,13 @@ TEST_F(Scratch, NorIsOneThatHasTakenItsPlace) {
   EXPECT_EQ(lab.read("b/1/data"), "kept");
 }
 
+TEST_F(Scratch, OneWhoseNoteCannotBeReadIsKeptAndHarmsNobody) {
+  keep_for("0");
+  lab.wait(lab.submit({}, "mkdir a/1/.gpuq-scratch"));
+  await_expiry();
+  EXPECT_TRUE(exists("a/1"));
+}
+
 TEST_F(Scratch, ARootThatFailsPausesTheQueueInsteadOfFailingItsJobs) {
   const auto job = lab.submit({"--hold"}, "echo once >>ran");
   std::filesystem::remove(lab.folder / "b");
