@@ -66,6 +66,7 @@ std::vector<Use> uses_in(std::string_view line) {
 }  // namespace
 
 std::optional<std::size_t> line_that_picks_devices(std::string_view script) {
+  if (script.find(devices_variable) == std::string_view::npos) return std::nullopt;
   bool was_read = false;
   std::size_t number = 0;
   for (const auto line : split(script, '\n')) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "job/spec.h"
 #include "os/file.h"
@@ -91,6 +92,7 @@ void check_directive_count(const Script& script, std::string_view marker, std::s
 
 std::vector<Directive> find_directives(const Script& script, std::string_view marker) {
   std::vector<Directive> directives;
+  if (strcasestr(script.text.c_str(), std::string(marker).c_str()) == nullptr) return directives;
   for (const auto& [number, text] : own_lines(script.text)) {
     if (const auto options = after_marker(text, marker))
       directives.push_back({number, std::string(*options)});

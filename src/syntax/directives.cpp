@@ -10,6 +10,16 @@
 namespace gpuq {
 namespace {
 
+std::vector<Line> filled_lines(std::string_view script) {
+  std::vector<Line> lines;
+  for (std::size_t start = 0, number = 1; start < script.size(); ++start, ++number) {
+    if (script[start] == '\n') continue;
+    lines.push_back({number, script.substr(start, script.find('\n', start) - start)});
+    start += lines.back().text.size();
+  }
+  return lines;
+}
+
 // The word that ends a here-document that this line opens; empty if it opens none.
 std::string_view here_document_end(std::string_view line) {
   const auto arrows = line.find("<<");
@@ -45,24 +55,24 @@ std::string take_quoted(std::string_view& text, const Character& opening) {
 }  // namespace
 
 std::vector<Line> own_lines(std::string_view script) {
-  const auto all = split(script, '\n');
+  auto all = filled_lines(script);
+  if (script.find("<<") == std::string_view::npos) return all;
   // `1 << n` looks like a here-document too, but no later line ends it.
   std::unordered_map<std::string_view, std::size_t> last_seen;
-  if (script.find("<<") != std::string_view::npos) {
-    for (std::size_t at = 0; at < all.size(); ++at) last_seen[trim(all[at])] = at;
-  }
+  for (std::size_t at = 0; at < all.size(); ++at) last_seen[trim(all[at].text)] = at;
   std::vector<Line> lines;
   for (std::size_t at = 0; at < all.size(); ++at) {
-    lines.push_back({at + 1, all[at]});
-    const auto end = here_document_end(all[at]);
+    lines.push_back(all[at]);
+    const auto end = here_document_end(all[at].text);
     if (end.empty() || last_seen[end] <= at) continue;
     do ++at;
-    while (trim(all[at]) != end);
+    while (trim(all[at].text) != end);
   }
   return lines;
 }
 
 std::optional<std::string_view> after_marker(std::string_view line, std::string_view marker) {
+  if (line.size() < marker.size() + 2) return std::nullopt;
   line = without_padding(line);
   if (!line.starts_with('#')) return std::nullopt;
   line = without_padding(line.substr(1));

@@ -18,7 +18,8 @@ struct Line {
   std::string_view text;
 };
 
-// A script's lines, less its here-documents: directives in those belong to some other script.
+// A script's lines, less the empty ones and its here-documents: directives in those belong to some other
+// script.
 std::vector<Line> own_lines(std::string_view script);
 
 struct Directive {
