@@ -15,7 +15,8 @@ constexpr Usage check_usage{
     "the machine. Exits with 0 if the script is understood. SCRIPT may be - for standard input.",
     "gpuq check md.sh"};
 
-void print_what_is_asked(const JobSpec& spec) {
+void print_what_is_asked(const Submission& submission) {
+  const auto& spec = submission.spec;
   const auto& request = spec.request;
   std::vector<Row> rows{
       {"Dialect", spec.dialect}, {"Name", spec.name}, {"GPUs", std::to_string(request.gpus)}};
@@ -26,6 +27,8 @@ void print_what_is_asked(const JobSpec& spec) {
   rows.push_back({"Memory", request.memory ? format_size(*request.memory) : "default"});
   if (spec.memory_limit) rows.push_back({"Memory limit", format_size(*spec.memory_limit)});
   rows.push_back({"Time limit", spec.time_limit ? format_duration(*spec.time_limit) : "none"});
+  if (request.whole_machine) rows.push_back({"Exclusive", "yes"});
+  if (submission.array) rows.push_back({"Array", format_indices(*submission.array)});
   fmt::print("{}", format_table({}, rows));
 }
 
@@ -47,7 +50,7 @@ int check(const Words& words) {
   } else {
     tell_all("gpuq", "notice", draft.notices);
     tell_all("gpuq", "warning", draft.warnings);
-    print_what_is_asked(spec);
+    print_what_is_asked(draft.submission);
   }
   return 0;
 }

@@ -91,6 +91,10 @@ int submit(const Words& words) {
   if (!json) tell_all("gpuq", "warning", draft.warnings);
   const auto backend = open_backend();
   const auto receipt = submit_draft(*backend, draft);
+  if (draft.submission.trial) {
+    tell("gpuq", "notice", "the job would be accepted; the script has --test-only, so it was not submitted");
+    return 0;
+  }
   if (json) {
     auto notices = all_remarks(draft);
     notices.insert(notices.end(), receipt.notices.begin(), receipt.notices.end());

@@ -1,6 +1,7 @@
 #include "dialect/slurm/exports.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -21,20 +22,18 @@ bool is_always_exported(std::string_view name) {
          sets_up_modules(name);
 }
 
-// Commas part the items, except between quotes.
+// Commas part the items, except between quotes, which Slurm leaves in the value.
 Words export_items(std::string_view list) {
   Words items(1);
   char quote = 0;
   for (const char letter : list) {
     if (letter == ',' && quote == 0) {
       items.emplace_back();
-    } else if (quote == 0 && (letter == '"' || letter == '\'') && items.back().ends_with('=')) {
-      quote = letter;
-    } else if (letter == quote) {
-      quote = 0;
-    } else {
-      items.back() += letter;
+      continue;
     }
+    const bool opens = quote == 0 && (letter == '"' || letter == '\'') && items.back().ends_with('=');
+    if (opens || letter == quote) quote = opens ? letter : '\0';
+    items.back() += letter;
   }
   if (quote != 0) fail("a quotation mark ({}) in --export is never closed", quote);
   return items;
@@ -42,6 +41,7 @@ Words export_items(std::string_view list) {
 
 Words export_file_items(const std::string& name) {
   const auto path = to_integer(name) ? "/dev/fd/" + name : name;
+  if (access(path.c_str(), R_OK) != 0) fail_errno("Could not open user environment file {}", name);
   const auto text = os::read_all(os::open_file(path, O_RDONLY).get(), max_environment_size);
   if (std::cmp_greater(text.size(), max_environment_size))
     fail("{} is larger than the limit of {} for an environment", name, format_size(max_environment_size));

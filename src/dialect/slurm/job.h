@@ -48,6 +48,7 @@ struct Job {
   std::optional<int> sockets_per_node{};
   std::optional<int> cores_per_socket{};
   std::optional<int> threads_per_core{};
+  std::optional<std::string> hint{};
   std::optional<int> least_cpus{};
   std::optional<Each<int>> cpus{};
   std::optional<Each<SlurmGpus>> gpus{};

@@ -197,6 +197,7 @@ void set_layout(Job& job, const Argument& argument) {
   constexpr std::array levels{&Job::sockets_per_node, &Job::cores_per_socket, &Job::threads_per_core};
   const auto counts = split(argument.value, ':');
   if (counts.empty() || counts.size() > levels.size()) refuse_value(argument, "SOCKETS[:CORES[:THREADS]]");
+  job.nodes = job.nodes.value_or(1);  // Unlike the long options, this one counts tasks without --nodes.
   for (std::size_t at = 0; at < counts.size(); ++at) {
     if (counts[at] != "*") job.*levels.at(at) = nodes_in(part_of(argument, counts[at]));
   }
@@ -209,8 +210,12 @@ void set_hint(Job& job, const Argument& argument) {
   } else if (hint == "multithread") {
     job.threads_per_core.reset();
   } else {
-    refuse_value(argument, "nomultithread, multithread, compute_bound or memory_bound");
+    fail(
+        "unrecognized --hint argument \"{}\"; it is nomultithread, multithread, compute_bound or "
+        "memory_bound",
+        argument.value);
   }
+  job.hint = hint;
 }
 
 void add_mail_types(Job& job, const Argument& argument) {

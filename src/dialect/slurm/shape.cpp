@@ -47,7 +47,7 @@ std::optional<int> cpus_on_node(const Job& job, const Shape& shape) {
 }
 
 std::optional<Bytes> memory_on_node(const Job& job, const Shape& shape) {
-  if (!job.memory) return std::nullopt;
+  if (!job.memory || counts_memory_by_machine(job, shape)) return std::nullopt;
   const int gpus = std::max(shape.gpus.value_or(0), 1);
   if (job.memory->per == Per::Cpu) return times_size(shape.cpus.value_or(gpus), job.memory->amount);
   return times_size(job.memory->per == Per::Gpu ? gpus : 1, job.memory->amount);
@@ -58,6 +58,11 @@ std::optional<Bytes> memory_on_node(const Job& job, const Shape& shape) {
 bool counts_tasks_by_layout(const Job& job) {
   const bool has_layout = job.sockets_per_node || job.cores_per_socket || job.threads_per_core;
   return has_layout && job.nodes && !job.tasks && !job.tasks_per_node;
+}
+
+bool counts_memory_by_machine(const Job& job, const Shape& shape) {
+  if (!job.exclusive || !job.memory) return false;
+  return job.memory->per == Per::Cpu || (job.memory->per == Per::Gpu && shape.gpus.value_or(0) == 0);
 }
 
 Shape shape_of(const Job& job, const JobOptions& overrides) {

@@ -18,6 +18,9 @@ struct Shape {
 // With --nodes and no count of tasks, there is a task for each of the sockets, cores and threads named.
 bool counts_tasks_by_layout(const Job& job);
 
+// Whether memory is asked for each CPU or GPU of a whole machine, whose size is not known here.
+bool counts_memory_by_machine(const Job& job, const Shape& shape);
+
 // Amounts that are counted per GPU or per CPU follow the overrides.
 Shape shape_of(const Job& job, const JobOptions& overrides);
 

@@ -83,6 +83,8 @@ int try_job(Command command, Backend& backend, const Translation& translation) {
     const auto receipt = submit_job(command, backend, translation);
     const auto& spec = translation.draft.submission.spec;
     const auto start = std::max(current_time(), spec.not_before.value_or(Time()));
+    if (!translation.job.quiet)
+      tell(name_of(command), "notice", "the time is the earliest allowed, however busy the queue is");
     fmt::print(stderr, "{}: Job {} to start at {:%FT%T} using {} processors on nodes {} in partition {}\n",
                name_of(command), receipt.id, fmt::localtime(std::chrono::system_clock::to_time_t(start)),
                spec.request.cpus.value_or(std::max(spec.request.gpus, 1)), os::host_name(),

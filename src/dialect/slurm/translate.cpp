@@ -50,8 +50,8 @@ void notice_surprises(const Job& job, const Shape& shape, Remarks& remarks) {
   if (!sockets_count && (job.sockets_per_node || job.cores_per_socket)) {
     remarks.notice(fmt::format("socket and core counts have no effect here: {}", reason::binding));
   }
-  if (job.signal && job.time == Seconds(0))
-    remarks.notice("--signal has no effect: the job has no time limit");
+  if (counts_memory_by_machine(job, shape))
+    remarks.notice("the job has the machine to itself, so its memory for each CPU or GPU sets no limit");
 }
 
 void set_conditions(const Job& job, JobSpec& spec) {
@@ -93,6 +93,8 @@ Translation translate_job(const Job& job, const JobOptions& overrides, const Inv
   auto& submission = draft.submission;
   finish_draft(draft, overlay(as_job_options(job, shape), overrides), source);
   set_conditions(job, submission.spec);
+  if (job.signal && !submission.spec.time_limit)
+    draft.notices.emplace_back("--signal has no effect unless the partition gives the job a time limit");
   submission.spec.labels = labels_for(job, shape, invocation);
   submission.trial = job.test_only;
   set_variables(invocation.command, job, shape, submission);

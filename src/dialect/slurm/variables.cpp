@@ -12,6 +12,9 @@
 namespace gpuq::slurm {
 namespace {
 
+// Linux starts no program if one variable is much longer.
+constexpr std::size_t longest_variable = 100'000;
+
 template <typename Value>
 std::optional<Value> only_if(bool condition, Value value) {
   return condition ? std::optional(value) : std::nullopt;
@@ -44,6 +47,7 @@ void set_requested_variables(const Job& job, const Shape& shape, Payload& payloa
   set("SLURM_NTASKS_PER_CORE", job.tasks_per_core);
   set("SLURM_NTASKS_PER_GPU", job.tasks_per_gpu);
   set("SLURM_THREADS_PER_CORE", job.threads_per_core);
+  set("SLURM_HINT", job.hint);
   set("SLURM_OVERCOMMIT", only_if(job.overcommit, 1));
   set("SLURM_MEM_PER_NODE", only_if(megabytes > 0 && memory_per == Per::Node, megabytes));
   set("SLURM_MEM_PER_CPU",
@@ -53,6 +57,11 @@ void set_requested_variables(const Job& job, const Shape& shape, Payload& payloa
   set("SLURM_JOB_QOS", job.qos);
 }
 
+int array_step(const Indices& tasks) {
+  if (tasks.size() == 2) return tasks.back() - tasks.front();
+  return tasks.runs.size() == 1 ? tasks.runs[0].step : 1;
+}
+
 void set_array_variables(const Indices& tasks, Payload& payload) {
   payload.variables.insert({
       {"SLURM_ARRAY_JOB_ID", "{array_id}"},
@@ -60,7 +69,7 @@ void set_array_variables(const Indices& tasks, Payload& payload) {
       {"SLURM_ARRAY_TASK_COUNT", fmt::to_string(tasks.size())},
       {"SLURM_ARRAY_TASK_MIN", fmt::to_string(tasks.front())},
       {"SLURM_ARRAY_TASK_MAX", fmt::to_string(tasks.back())},
-      {"SLURM_ARRAY_TASK_STEP", fmt::to_string(tasks.runs.size() == 1 ? tasks.runs[0].step : 1)},
+      {"SLURM_ARRAY_TASK_STEP", fmt::to_string(array_step(tasks))},
   });
 }
 
@@ -69,6 +78,7 @@ void set_batch_variables(const Job& job, Submission& submission) {
   auto& variables = submission.payload.variables;
   for (const char* name : {"SLURM_PROCID", "SLURM_LOCALID", "SLURM_NODEID", "SLURM_GTIDS"})
     variables[name] = "0";
+  variables["ENVIRONMENT"] = "BATCH";
   if (job.exports) variables["SLURM_EXPORT_ENV"] = literal_pattern(*job.exports);
   if (job.append) variables["SLURM_OPEN_MODE"] = "a";
   if (submission.array) set_array_variables(*submission.array, submission.payload);
@@ -83,6 +93,11 @@ void set_variables(Command command, const Job& job, const Shape& shape, Submissi
 
   const int tasks = shape.tasks.value_or(shape.cpus.value_or(1) / shape.cpus_per_task.value_or(1));
   const bool task_per_cpu = !shape.tasks && !shape.cpus_per_task;
+  // Threads that the job leaves idle are not among its CPUs.
+  const bool leaves_threads = job.threads_per_core == 1 && !job.exclusive;
+  const auto cpus =
+      leaves_threads ? fmt::to_string(shape.cpus.value_or(std::max(shape.gpus.value_or(0), 1))) : "{cpus}";
+  const auto dependencies = dependency_text(submission.spec.dependencies);
   // Open MPI's mpirun gives up if it finds the job's id without the node list and the tasks per node.
   payload.variables = {
       {"SLURM_JOB_ID", "{id}"},
@@ -94,16 +109,16 @@ void set_variables(Command command, const Job& job, const Shape& shape, Submissi
       {"SLURMD_NODENAME", "{host}"},
       {"SLURM_JOB_NUM_NODES", "1"},
       {"SLURM_NNODES", "1"},
-      {"SLURM_CPUS_ON_NODE", "{cpus}"},
-      {"SLURM_JOB_CPUS_PER_NODE", "{cpus}"},
-      {"SLURM_TASKS_PER_NODE", task_per_cpu ? "{cpus}" : fmt::to_string(tasks)},
+      {"SLURM_CPUS_ON_NODE", cpus},
+      {"SLURM_JOB_CPUS_PER_NODE", cpus},
+      {"SLURM_TASKS_PER_NODE", task_per_cpu ? cpus : fmt::to_string(tasks)},
       {"SLURM_SUBMIT_DIR", literal_pattern(std::filesystem::current_path().native())},
       {"SLURM_SUBMIT_HOST", literal_pattern(os::host_name())},
       {"SLURM_CLUSTER_NAME", "gpuq"},
       {"SLURM_JOB_USER", literal_pattern(os::user_name())},
       {"SLURM_JOB_UID", fmt::to_string(getuid())},
       {"SLURM_JOB_GID", fmt::to_string(getgid())},
-      {"SLURM_JOB_DEPENDENCY", dependency_text(submission.spec.dependencies)},
+      {"SLURM_JOB_DEPENDENCY", dependencies.size() <= longest_variable ? dependencies : ""},
       {"SLURM_RESTART_COUNT", "{reruns}"},
       {"SLURM_GPUS_ON_NODE", "{gpu_count}"},
       {"SLURM_JOB_GPUS", "{gpus}"},
