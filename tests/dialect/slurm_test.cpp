@@ -35,6 +35,11 @@ TEST(Slurm, EveryWayOfCountingComesToOneNodesShare) {
       {"-G2 --ntasks-per-gpu=3", {.gpus = 2, .cpus = 6}},
       {"-N2 -G8 -n6", {.gpus = 4, .cpus = 3}},
       {"-N2 --gpus-per-node=4 --tasks=8", {.gpus = 4, .cpus = 8}},
+      {"--sockets-per-node=2 --gpus-per-socket=2", {.gpus = 4}},
+      {"-B 2:4:2", {.cpus = 16}},
+      {"-n2 --mincpus=6 --mem-per-cpu=1G", {.cpus = 6, .memory = 6 * gibibyte}},
+      {"-n64 -c2 --overcommit", {.cpus = 2}},
+      {"--exclusive --mem-per-cpu=1G", {.whole_machine = true}},
       {"--gres=gpu:1 --gres=gpu:2", {.gpus = 2}},
   };
   for (const auto& [options, request] : cases)
@@ -93,6 +98,48 @@ TEST(Slurm, FilePatterns) {
   EXPECT_EQ(named("%x-%j.%J.%A_%a"), "md-7.7.7_4294967294");
   EXPECT_EQ(named("%5j %s %t %2n %%j %q {id} %"), "00007 batch 0 00 %j %q {id} %");
   EXPECT_EQ(named("a\\%j"), "a%j");
+}
+
+TEST(Slurm, FilePatternsOfArraysAndSteps) {
+  const JobRecord task{.id = JobId{9}, .array = ArrayPart{JobId{7}, Indices::of({4})}};
+  const auto named = [&](const slurm::FileOwner& owner) {
+    return expand(slurm::file_pattern("%A_%3a %j %J %s %2t", owner), task);
+  };
+  EXPECT_EQ(named({.in_array = true}), "7_004 9 9 batch 00");
+  EXPECT_EQ(named({.in_array = true, .step = 2, .task = 3}), "7_004 9 9.2 2 03");
+}
+
+TEST(Slurm, LabelsKeepWhatQueriesShow) {
+  const auto draft = sbatch_with({"-A", "lab"}, "#SBATCH -n2 --gpus-per-task=v100:1 --mem-per-cpu=1G").draft;
+  const std::map<std::string, std::string> labels{{"account", "lab"},
+                                                  {"tasks", "2"},
+                                                  {"gres", "gres:gpu:v100:1"},
+                                                  {"gres_per", "task"},
+                                                  {"memory_per", "cpu"},
+                                                  {"memory_each_mb", "1024"},
+                                                  {"submit_line", "sbatch -A lab"},
+                                                  {"batch", "1"}};
+  EXPECT_EQ(draft.submission.spec.labels, labels);
+}
+
+TEST(Slurm, GpuqsOwnArrayAndPredecessorsReplaceTheScripts) {
+  const auto submission =
+      draft_of("#SBATCH -a 0-9%2 -d singleton\n#GPUQ --array=3,5 --after 7,8_[1,2]").submission;
+  EXPECT_EQ(submission.array, Indices::of({3, 5}));
+  EXPECT_EQ(submission.spec.array_throttle, std::nullopt);
+  using enum Condition::Kind;
+  EXPECT_EQ(submission.spec.dependencies,
+            (Dependencies{{{Succeeded, JobId{7}}}, {{Succeeded, {JobId{8}, Indices::of({1, 2})}}}}));
+}
+
+TEST(Slurm, PastedTextMeansTheSameWithOneNotice) {
+  const auto clean = draft_of("#!/bin/sh\n#SBATCH --job-name=\"a b\" --array=1-4\n#SBATCH -t 1-0 -G 2\n");
+  const auto pasted = draft_of(
+      "\uFEFF#!/bin/sh\r\n#SBATCH \u2013job-name=\u201Ca b\u201D\u00A0\u2014array=1\u20134\r\n"
+      "#SBATCH\u00A0\u2013t 1\u20130 \u2013G\u00A02\r\n");
+  EXPECT_EQ(pasted.submission.spec, clean.submission.spec);
+  EXPECT_EQ(pasted.submission.array, clean.submission.array);
+  EXPECT_THAT(pasted.notices, ElementsAre(HasSubstr("read as plain")));
 }
 
 TEST(Slurm, SomeVariablesExistOnlyWhenAskedFor) {

@@ -47,6 +47,12 @@ TEST(Sbatch, RefusalsHaveSlurmsWordsAndExitCodes) {
       {"--x --wrap=true", 255, "unrecognized option '--x'"},
       {"-t 1h --wrap=true", 255, "Invalid --time specification"},
       {"-n 0 --wrap=true", 1, "Invalid numeric value \"0\" for --ntasks."},
+      {"--begin=x --wrap=true", 255, "Invalid --begin specification"},
+      {"--mail-type=x --wrap=true", 255, "Invalid --mail-type specification"},
+      {"-a 5-1 --wrap=true", 1, "Batch job submission failed: Invalid job array specification"},
+      {"-d afterok: --wrap=true", 1, "Batch job submission failed: Job dependency problem"},
+      {"-d afterok:99 --wrap=true", 1, "Batch job submission failed: Job dependency problem"},
+      {"-N2 --wrap=true", 1, "Batch job submission failed: Requested node configuration is not"},
       {"missing.sh", 1, "Unable to open file missing.sh"},
       {"</dev/null", 1, "Batch script is empty!"},
       {"<<<date", 1, "This does not look like a batch script."},
@@ -63,8 +69,9 @@ TEST(Sbatch, RefusalsHaveSlurmsWordsAndExitCodes) {
 
 TEST(Sbatch, TheOverrideThatARefusalNamesMakesTheJobFit) {
   const Lab lab;
-  for (const char* options : {"--gres=gpu:8", "--gpus=k20m:5", "-n8 --gpus-per-task=1", "--gres=gpu:a100:2",
-                              "-n16 -c6", "-G2 --cpus-per-gpu=40", "-n4 --mem-per-cpu=1T"}) {
+  for (const char* options :
+       {"--gres=gpu:8", "--gpus=k20m:5", "-n8 --gpus-per-task=1", "--gres=gpu:a100:2", "-n16 -c6",
+        "-G2 --cpus-per-gpu=40", "-n4 --mem-per-cpu=1T", "-n20 --hint=nomultithread", "--mincpus=99"}) {
     lab.folder.write("job.sh", fmt::format("#!/bin/sh\n#SBATCH -H {}\n", options));
     const auto refused = lab.gpuq({"sbatch", "job.sh"});
     EXPECT_EQ(refused.status, 1) << options;
