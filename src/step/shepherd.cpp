@@ -11,6 +11,7 @@
 
 #include "os/signals.h"
 #include "step/child.h"
+#include "step/shell.h"
 #include "step/streams.h"
 #include "step/tasks.h"
 #include "step/user_signals.h"
@@ -94,6 +95,8 @@ class Shepherd {
   void wait(std::optional<os::Instant> deadline) {
     os::Poller poller;
     poller.wake_by(deadline);
+    if (const auto shell = tasks_.running(0); shell && plan_.shell && (ending_ || job_is_ending_))
+      dismiss_shell(*shell, poller);
     streams_.watch(poller);
     wire_up_.watch(poller);
     poller.on_readable(signals_.fd(), [&] {

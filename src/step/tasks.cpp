@@ -27,6 +27,11 @@ std::map<int, std::vector<int>> Tasks::reap() {
   return ranks;
 }
 
+std::optional<pid_t> Tasks::running(int rank) const {
+  const auto task = std::ranges::find_if(running_, [&](const auto& entry) { return entry.second == rank; });
+  return task != running_.end() ? std::optional(task->first) : std::nullopt;
+}
+
 void Tasks::signal(int number) {
   for (const auto& process : list()) os::send_signal(process.id, number);
 }

@@ -17,6 +17,7 @@ class Tasks : public JobProcesses {
   // Collects the children that have ended, and gives the tasks among them: their ranks, by wait status.
   std::map<int, std::vector<int>> reap();
 
+  std::optional<pid_t> running(int rank) const;
   bool any_running() const { return !running_.empty(); }
   const std::map<int, int>& ended() const { return ended_; }  // Wait statuses, by rank.
 

@@ -11,6 +11,7 @@
 #include "os/socket.h"
 #include "step/child.h"
 #include "step/outlet.h"
+#include "step/shell.h"
 #include "step/user_signals.h"
 #include "supervisor/attempt.h"
 #include "supervisor/instructions.h"
@@ -133,6 +134,7 @@ int attach(const Path& tether, const Words& command, bool terminal) {
   int status = 0;
   do {
     os::Poller poller;
+    if ((signalled || !client) && is_bare_shell(command)) dismiss_shell(child, poller);
     poller.on_readable(signals.fd(), [&] {
       while (const auto signal = signals.next()) signalled |= signal->number == SIGTERM;
     });

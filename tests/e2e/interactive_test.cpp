@@ -183,6 +183,19 @@ TEST_P(JobShell, IsCancelledWhenTheUsersTerminalGoes) {
   EXPECT_FALSE(os::is_alive(sleeper));
 }
 
+TEST_P(JobShell, EndsWithItsJobOnceItsProgramsHaveSavedTheirWork) {
+  lab.folder.write("run", R"(#!/bin/bash
+      trap 'until [ -e disk-is-ready ]; do sleep 0.02; done; echo saved >checkpoint; exit' TERM
+      echo began; sleep 600 & wait)");
+  terminal.type("trap 'echo hung up >parting' EXIT; ./run\n");
+  ASSERT_TRUE(terminal.shows("began"));
+  lab.gpuq({"cancel", "1"});
+  lab.folder.write("disk-is-ready", "");
+  ASSERT_TRUE(terminal.shows("Job allocation 1 has been revoked"));
+  EXPECT_EQ(lab.read("checkpoint"), "saved\n");
+  EXPECT_EQ(lab.read("parting"), "hung up\n") << "SIGKILL would have run no trap";
+}
+
 INSTANTIATE_TEST_SUITE_P(Interactive, JobShell, testing::Values("srun --pty", "salloc", "salloc srun --pty"));
 
 // In a script, since an interactive shell would mend the terminal itself.

@@ -9,6 +9,7 @@
 #include "dialect/slurm/task_binding.h"
 #include "dialect/slurm/task_programs.h"
 #include "job/variables.h"
+#include "step/shell.h"
 #include "syntax/amounts.h"
 
 namespace gpuq::slurm {
@@ -81,16 +82,6 @@ void plan_cpus(const Job& job, const Shape& shape, const step::Site& site, std::
   plan.split_cpus = bind.value_or(exact);
 }
 
-// All but the first of its copies find no input and end, so it is not one rank among others, and has the
-// whole step at its disposal.
-bool is_lone_shell(const Invocation& call) {
-  constexpr auto shells =
-      std::to_array<std::string_view>({"bash", "csh", "dash", "fish", "ksh", "sh", "tcsh", "zsh"});
-  const auto is_flag = [](const std::string& word) { return word.starts_with('-'); };
-  return call.job.pty && std::ranges::count(shells, Path(call.operands[0]).filename().native()) > 0 &&
-         std::all_of(call.operands.begin() + 1, call.operands.end(), is_flag);
-}
-
 os::Environment step_environment(const Job& job) {
   const auto all = os::current_environment();
   auto kept = exported_environment(job, all);
@@ -142,7 +133,9 @@ step::Plan plan_step(Invocation& call, const step::Site& site, StepRole role) {
   if (plan.tasks > most_tasks) fail("a step can have at most {} tasks", most_tasks);
   const auto cards = plan.needs.cards > 0 || plan.hide_cards ? plan.needs.cards : site.pool.cards.size();
   apply_gpu_bind(job, cards, plan, call.remarks);
-  if (is_lone_shell(call)) plan.wire_up = plan.split_cpus = false;
+  // All but the first of its copies find no input and end, so it has the whole step at its disposal.
+  plan.shell = job.pty && step::is_bare_shell(call.operands);
+  if (plan.shell) plan.split_cpus = false;
   return plan;
 }
 
