@@ -21,7 +21,7 @@ off_t byte_of(int cpu) {
 
 // Gives the kind of lock that is in the way, if the command asks for that.
 short lock_bytes(const os::Fd& file, int command, short kind, off_t first, off_t count = 1) {
-  flock range{.l_type = kind, .l_whence = SEEK_SET, .l_start = first, .l_len = count, .l_pid = 0};
+  struct flock range{.l_type = kind, .l_whence = SEEK_SET, .l_start = first, .l_len = count, .l_pid = 0};
   if (TEMP_FAILURE_RETRY(fcntl(file.get(), command, &range)) != 0)
     fail_errno("cannot lock the file through which steps share their job");
   return range.l_type;

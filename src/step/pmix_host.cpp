@@ -8,6 +8,8 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <pmix_server.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -80,6 +82,12 @@ pmix_status_t post_news(PmixNews::Kind kind, const pmix_proc_t* process, void* p
   return sent ? PMIX_OPERATION_SUCCEEDED : PMIX_ERROR;
 }
 
+// As long as the library's threads.
+os::Pipe& lasting_pipe() {
+  static auto pipe = os::make_pipe();
+  return pipe;
+}
+
 pmix_server_module_t pmix_callbacks() {
   using enum PmixNews::Kind;
   pmix_server_module_t callbacks{};
@@ -106,8 +114,11 @@ class PmixFolder {
  public:
   PmixFolder() {
     const Path parent = access("/dev/shm", W_OK) == 0 ? "/dev/shm" : os::variable("TMPDIR").value_or("/tmp");
-    path_ = parent / "gpuq-step-XXXXXX";
+    remove_abandoned(parent);
+    path_ = parent / (std::string(prefix) + "XXXXXX");
     if (mkdtemp(path_.data()) == nullptr) fail_errno("cannot make a folder in {}", parent.native());
+    in_use_ = os::open_file(path_, O_RDONLY);
+    flock(in_use_.get(), LOCK_EX);
   }
   PmixFolder(const PmixFolder&) = delete;
   PmixFolder& operator=(const PmixFolder&) = delete;
@@ -125,7 +136,23 @@ class PmixFolder {
   }
 
  private:
+  static constexpr std::string_view prefix = "gpuq-step-";
+
+  // Those of this user's steps that SIGKILL ended. A new one may be about to be locked.
+  static void remove_abandoned(const Path& parent) {
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator(parent, ignored)) {
+      if (!entry.path().filename().native().starts_with(prefix)) continue;
+      const os::Fd folder(open(entry.path().c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+      struct stat facts{};
+      if (fstat(folder.get(), &facts) == 0 && facts.st_uid == geteuid() &&
+          facts.st_mtime < time(nullptr) - 60 && flock(folder.get(), LOCK_EX | LOCK_NB) == 0)
+        std::filesystem::remove_all(entry, ignored);
+    }
+  }
+
   std::string path_;
+  os::Fd in_use_;
 };
 
 // The library is never finalized: that can hang after a rank was killed, and this process is about to end.
@@ -220,7 +247,7 @@ class LibraryHost : public PmixHost {
 
   MpiProgress& progress_;
   PmixFolder folder_;
-  os::Pipe news_ = os::make_pipe();
+  os::Pipe& news_ = lasting_pipe();
 };
 
 }  // namespace
