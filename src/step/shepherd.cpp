@@ -1,6 +1,5 @@
 #include "step/shepherd.h"
 
-#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -35,14 +34,6 @@ std::vector<TaskSetup> setups_of(const Charge& charge) {
   return setups;
 }
 
-// Where the settings leave jobs unbound, so are their tasks.
-bool is_bound_to(const std::vector<int>& pool) {
-  cpu_set_t others;
-  if (sched_getaffinity(0, sizeof others, &others) != 0) return true;
-  for (const int cpu : pool) CPU_CLR(cpu, &others);
-  return CPU_COUNT(&others) == 0;
-}
-
 class Shepherd {
  public:
   Shepherd(const Charge& charge, os::Fd line) : charge_(charge), line_(std::move(line)) {}
@@ -69,7 +60,7 @@ class Shepherd {
  private:
   void start_tasks(const os::SoftLimits& task_limits) {
     const auto claim = duplicate(charge_.claim.fd(), first_inherited_fd);
-    const bool bind = plan_.split_cpus && is_bound_to(charge_.site.pool.cpus);
+    const bool bind = plan_.split_cpus && charge_.site.is_bound;
     try {
       for (int rank = 0; rank < plan_.tasks; ++rank) {
         const auto place = charge_.place_of(rank);

@@ -1,10 +1,12 @@
 #include "step/site.h"
 
 #include <fmt/format.h>
+#include <sched.h>
 
 #include <algorithm>
 
 #include "job/variables.h"
+#include "step/cores.h"
 #include "syntax/amounts.h"
 #include "syntax/text.h"
 
@@ -22,12 +24,19 @@ std::string list_of(const std::vector<Card>& cards, Member Card::* member) {
 Resources resources_of(const StartMark& mark) {
   const auto& given = mark.allocation;
   const auto devices = split(mark.visible_devices, ',');
-  Resources all{.cpus = given.cpus};
+  Resources all{.cpus = core_by_core(given.cpus)};
   for (std::size_t at = 0; at < given.gpus.size(); ++at)
     all.cards.push_back({given.gpus[at], given.gpu_uuids.at(at), std::string(devices.at(at))});
-  std::ranges::copy_if(given.allowed_cpus, std::back_inserter(all.cpus),
+  std::ranges::copy_if(core_by_core(given.allowed_cpus), std::back_inserter(all.cpus),
                        [&](int cpu) { return std::ranges::count(given.cpus, cpu) == 0; });
   return all;
+}
+
+bool is_bound_to(const std::vector<int>& pool) {
+  cpu_set_t others;
+  if (sched_getaffinity(0, sizeof others, &others) != 0) return true;
+  for (const int cpu : pool) CPU_CLR(cpu, &others);
+  return CPU_COUNT(&others) == 0;
 }
 
 std::vector<int> numbers_in_variable(const char* name) {
@@ -61,6 +70,7 @@ std::optional<Site> Site::from_environment() {
   site.job = mark->job;
   site.leader = mark->leader.pid;
   site.pool = resources_of(*mark);
+  site.is_bound = is_bound_to(site.pool.cpus);
   if (const auto leader = os::find_process(site.leader)) site.overseers.push_back(leader->parent);
 
   const Path parent = os::variable(step_variable).value_or("");

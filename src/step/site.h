@@ -35,6 +35,7 @@ struct Site {
   pid_t leader = 0;
   // What steps share out. In a task that is the task's own part, so a step never waits for its parent.
   Resources pool{};
+  bool is_bound = false;  // Where the settings leave jobs free to run on any core, so are their tasks.
   std::optional<int> parent_step{};
   // The supervisor and the parent step's shepherd, which signal every process that they mean.
   std::vector<pid_t> overseers{};

@@ -64,6 +64,14 @@ TEST_P(Mpi, MpirunWorksInAJobAndStaysOnItsCores) {
 
 INSTANTIATE_TEST_SUITE_P(Steps, Mpi, testing::Values("openmpi", "mpich"));
 
+TEST(Ranks, WithACountOfCpusAreBoundToTheirOwn) {
+  SlurmJobs lab;
+  lab.environment.erase("GPUQ_MACHINE");
+  const auto run = lab.shell("srun -n2 -c1 grep Cpus_allowed_list /proc/self/status | sort -u");
+  if (run.err.find("Unable to allocate") != std::string::npos) GTEST_SKIP() << "there is only one CPU";
+  EXPECT_THAT(run.out, testing::MatchesRegex("(Cpus_allowed_list:\t[0-9]+\n){2}"));
+}
+
 TEST(Lammps, TwoTasksAreOneSimulation) {
   const SlurmJobs lab;
   if (lab.shell("command -v lmp").status != 0) GTEST_SKIP() << "LAMMPS is not installed";

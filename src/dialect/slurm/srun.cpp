@@ -22,7 +22,8 @@ bool wants_terminal(Invocation& call) {
   return false;
 }
 
-int run_in_job(Invocation call, const step::Site& site, StepRole role) {
+int run_in_job(Invocation call, step::Site site, StepRole role) {
+  drop_idle_threads(site);
   const bool terminal = wants_terminal(call);
   try {
     auto plan = plan_step(call, site, role);

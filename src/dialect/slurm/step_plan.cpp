@@ -9,6 +9,7 @@
 #include "dialect/slurm/task_binding.h"
 #include "dialect/slurm/task_programs.h"
 #include "job/variables.h"
+#include "step/cores.h"
 #include "step/shell.h"
 #include "syntax/amounts.h"
 
@@ -99,6 +100,15 @@ void check_mpi_type(const Job& job) {
 }
 
 }  // namespace
+
+void drop_idle_threads(step::Site& site) {
+  const int each = count_of_job("SLURM_CPUS_PER_TASK").value_or(1);
+  if (count_of_job("SLURM_THREADS_PER_CORE") != 1 && (each > 1 || count_of_job("SLURM_NTASKS_PER_CORE") != 1))
+    return;
+  // A described machine's cores need not be this one's.
+  auto cpus = step::one_per_core(site.pool.cpus);
+  if (std::ssize(cpus) / each >= count_of_job("SLURM_NTASKS").value_or(1)) site.pool.cpus = std::move(cpus);
+}
 
 step::Plan plan_step(Invocation& call, const step::Site& site, StepRole role) {
   auto job = with_job_defaults(call.job);
