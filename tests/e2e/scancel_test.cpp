@@ -12,7 +12,7 @@ TEST(Scancel, CancelsOnlyWhatPassesEveryFilter) {
   };
   EXPECT_EQ(left_after("scancel -n a -u $USER -p x"), "1 3 4 5 6\n");
   EXPECT_EQ(left_after("scancel -n b 3 4"), "1 3 5 6\n");
-  EXPECT_EQ(left_after("scancel -n nothing; scancel -n ''"), "1 3 5 6\n");
+  EXPECT_EQ(left_after("scancel -n A; scancel -n ''"), "1 3 5 6\n");
   EXPECT_EQ(left_after("printf 'n\\ny\\n' | scancel -i 5,6 >/dev/null"), "1 3 5\n");
   EXPECT_EQ(left_after("scancel --me --state=pending"), "1\n");
   EXPECT_EQ(left_after("scancel -s KILL 1"), "\n");

@@ -114,7 +114,8 @@ TEST(Sinfo, ListsARowForEachPartition) {
   lab.await_starts(1);
   EXPECT_EQ(lab.out("sinfo -h -o '%t %C %z %m'"), "mix 4/28/0/32 2:8:2 131072\n");
   EXPECT_EQ(lab.out("sinfo -h -p short -O 'gres: ,gresused:'"), "gpu:k20m:2(S:0) gpu:k20m:1(IDX:0)\n");
-  EXPECT_EQ(lab.out("sinfo -h -N -o %D; sinfo -h -t idle; sinfo -h -n elsewhere"), "1\n1\n");
+  EXPECT_EQ(lab.out("sinfo -h -N -o %D; sinfo -h -t idle -o %N; sinfo -h -N -n elsewhere"), "1\n1\n");
+  EXPECT_EQ(lab.out("sinfo -h -p short -t idle -o '%P %D %t'"), "short 0 n/a\n");
 }
 
 }  // namespace

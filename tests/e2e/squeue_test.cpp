@@ -1,4 +1,5 @@
 #include "e2e/slurm_user.h"
+#include "store/store.h"
 
 namespace gpuq::test {
 namespace {
@@ -25,6 +26,7 @@ TEST(Squeue, ListsPendingJobsFirstWithTheirReasons) {
             "  4|N/A         N/A         afterok:1(unfulfilled)\n"
             "  3|N/A         gres:gpu:1  (null)\n"
             "  1|gres:gpu:4  N/A         (null)\n");
+  EXPECT_EQ(lab.out("squeue -h -n LATER -o %.5l"), "1-02:00:00\n") << "a time is never cut";
   EXPECT_EQ(lab.out("squeue --start -h -o %i | head -n1"), "5\n");
 }
 
@@ -46,6 +48,22 @@ TEST(Squeue, ObjectsToOneUnknownJobButNotToAFinishedOne) {
   EXPECT_EQ(lab.out("squeue -j 1 -o %i"), "JOBID\n");
   EXPECT_EQ(lab.out("squeue -j 8,9 -o %i"), "JOBID\n");
   EXPECT_EQ(lab.refusal("squeue -j 9"), "slurm_load_jobs error: Invalid job id specified\n");
+}
+
+TEST(Squeue, ForgetsAJobThatEndedLongAgoButSacctDoesNot) {
+  const SlurmUser lab;
+  lab.out("sbatch -W --wrap=true; gpuq daemon stop");
+  {
+    Store store(lab.home() / "gpuq.db");
+    auto job = *store.find(JobId{1});
+    job.outcome->ended -= Seconds(301);
+    store.update(job);
+    store.commit();
+  }
+  EXPECT_EQ(lab.out("squeue -h -t all"), "");
+  EXPECT_THAT(lab.refusal("squeue -j 1"), HasSubstr("Invalid job id specified"));
+  EXPECT_THAT(lab.refusal("scontrol show job 1"), HasSubstr("`sacct -j 1` has it"));
+  EXPECT_EQ(lab.out("sacct -nPX -j 1 -o state"), "COMPLETED\n");
 }
 
 TEST(Squeue, PendingTasksShareARow) {

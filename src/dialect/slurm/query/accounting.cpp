@@ -88,7 +88,7 @@ State Entry::state() const {
   }
   // The accounts have the final state while the job's processes are still ending.
   if (job.state() == completing) return record.requeue_as ? requeued : slurm_state(JobState::Cancelled);
-  return was_requeued && record.state == JobState::Cancelled ? requeued : job.state();
+  return was_requeued && record.state != JobState::Interrupted ? requeued : job.state();
 }
 
 std::optional<Time> Entry::ended() const {
@@ -138,7 +138,7 @@ Fields<Entry> accounting_fields(SizeStyle sizes) {
       {named("CPUTimeRAW", 10), [](Line entry) { return entry.elapsed().count() * entry_cpus(entry); }},
       {named("DBIndex", 10), blank},
       {named("DerivedExitCode", 15),
-       of_job([](Job job) -> Value { return exit_text(job.derived_outcome()); })},
+       of_job([](Job job) -> Value { return job.ended() ? exit_text(job.derived_outcome()) : "0:0"; })},
       {named("Elapsed", 10), [](Line entry) { return long_duration(entry.elapsed()); }},
       {named("ElapsedRaw", 10), [](Line entry) { return entry.elapsed().count(); }},
       {named("Eligible", 19),

@@ -14,8 +14,8 @@ std::string or_null(const std::string& text) {
   return text.empty() ? "(null)" : text;
 }
 
-std::string limit_or(std::optional<Seconds> limit, const char* absent) {
-  return limit ? long_duration(*limit) : absent;
+std::string time_limit_text(std::optional<Seconds> limit) {
+  return limit ? long_duration(*limit) : "UNLIMITED";
 }
 
 void add_identity(const JobView& job, Words& lines) {
@@ -42,7 +42,7 @@ void add_times(const JobView& job, Words& lines) {
   lines.insert(
       lines.end(),
       {fmt::format("RunTime={} TimeLimit={} TimeMin=N/A", long_duration(job.run_time()),
-                   limit_or(job.spec().time_limit, "UNLIMITED")),
+                   time_limit_text(job.spec().time_limit)),
        fmt::format("SubmitTime={} EligibleTime={}", time_stamp(job.submitted()), time_stamp(job.eligible())),
        "AccrueTime=" + time_stamp(job.eligible()),
        fmt::format("StartTime={} EndTime={} Deadline=N/A", time_stamp(job.expected_start()),
@@ -193,10 +193,9 @@ Words describe_partition(const NodeView& node, const QueueRules& partition) {
   return {"PartitionName=" + partition.name,
           "AllowGroups=ALL AllowAccounts=ALL AllowQos=ALL",
           fmt::format("AllocNodes=ALL Default={} QoS=N/A", partition.is_default ? "YES" : "NO"),
-          fmt::format("DefaultTime={} DisableRootJobs=NO ExclusiveUser=NO GraceTime=0 Hidden=NO",
-                      limit_or(partition.time_limit, "NONE")),
+          "DefaultTime=NONE DisableRootJobs=NO ExclusiveUser=NO GraceTime=0 Hidden=NO",
           fmt::format("MaxNodes=UNLIMITED MaxTime={} MinNodes=0 LLN=NO MaxCPUsPerNode=UNLIMITED",
-                      limit_or(partition.time_limit, "UNLIMITED")),
+                      time_limit_text(partition.time_limit)),
           "Nodes=" + node.name,
           "PriorityJobFactor=1 PriorityTier=1 RootOnly=NO ReqResv=NO OverSubscribe=NO",
           "OverTimeLimit=NONE PreemptMode=OFF",

@@ -22,6 +22,7 @@ struct Value {
   std::string text;
   std::int64_t rank = 0;   // Sorts before the text does.
   bool from_user = false;  // It may hold anything, a delimiter included.
+  bool is_whole = false;   // It overflows a narrow column, since cutting it would change its meaning.
 };
 
 inline Value users_text(std::string text) {

@@ -128,7 +128,8 @@ std::string Layout::line(const std::vector<Value>& values) const {
   std::string text = prefix;
   for (std::size_t at = 0; at < columns.size(); ++at) {
     const auto cell = without_delimiter(printable(values[at].text), values[at].from_user ? delimiter : "");
-    text += fitted(cell, columns[at], ruled) + columns[at].suffix;
+    const bool overflows = values[at].is_whole && cell.size() > columns[at].width;
+    text += (overflows ? cell : fitted(cell, columns[at], ruled)) + columns[at].suffix;
   }
   return text + '\n';
 }

@@ -181,7 +181,7 @@ bool is_in_period(const AccountsQuestion& question, const Entry& run, const Peri
   const auto was = [&](const State& state, std::optional<Time> start, std::optional<Time> end) {
     return question.states.contains(state) && start && period.overlaps(*start, end);
   };
-  return was(pending, job.submitted(), job.started()) || was(running, job.record().started, job.ended()) ||
+  return was(pending, eligible, job.started()) || was(running, job.record().started, job.ended()) ||
          was(run.state(), job.ended(), job.ended());
 }
 

@@ -12,10 +12,11 @@ namespace {
 constexpr Manual sacctmgr_manual{
     "[OPTION...] list user|account|association|qos|cluster [NAME] [format=FIELDS]",
     "Answers workflow tools that check an account. gpuq accepts any account and quality of service, so it\n"
-    "lists those of the last month's jobs, and those in SBATCH_ACCOUNT and SBATCH_QOS.",
+    "lists those of recent jobs, and those in SBATCH_ACCOUNT and SBATCH_QOS.",
     "sacctmgr -n -s list user $USER format=account%20"};
 
 constexpr std::chrono::days recent{31};
+constexpr int most_recent_jobs = 1000;
 
 struct Association {
   std::string user{};
@@ -150,7 +151,8 @@ std::vector<Association> associations_for(Topic topic) {
   const auto user = os::user_name();
   if (topic == Topic::Users) return {{.user = user, .name = user}};
   if (topic == Topic::Clusters) return {{.name = std::string(cluster_name)}};
-  const auto jobs = open_backend()->jobs({.finished_since = current_time() - recent});
+  const auto jobs =
+      open_backend()->jobs({.finished_since = current_time() - recent, .most_finished = most_recent_jobs});
   const auto qualities = labels_in_use(jobs, "qos", "SBATCH_QOS");
   std::vector<Association> rows;
   if (topic == Topic::Qualities) {

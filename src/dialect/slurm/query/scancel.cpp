@@ -18,7 +18,7 @@ constexpr Manual scancel_manual{"[OPTION...] [JOB...]",
 
 struct Cancellation {
   std::vector<JobOrStep> named{};
-  Filter filter{};
+  Filter filter{.exact_names = true};
   std::set<State> states{};
   std::optional<JobSignal> signal{};  // Absent for a cancellation.
   bool ask = false;

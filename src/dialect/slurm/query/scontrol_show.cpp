@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "dialect/slurm/query/descriptions.h"
 #include "dialect/slurm/query/host_list.h"
 #include "dialect/slurm/query/scontrol.h"
@@ -66,7 +64,7 @@ int show_steps(Name name, ShowStyle style) {
       shown = true;
     }
   }
-  if (!shown && name) return not_found("Job step", *name);
+  if (!shown && name) return not_found("Job step", named[0].step ? *name : *name + '.');
   if (!shown) fmt::print("No job steps in the system\n");
   return 0;
 }
@@ -89,14 +87,12 @@ int show_partitions(Name name, ShowStyle style) {
 }
 
 int show_configuration(Name name, ShowStyle /*style*/) {
+  if (name) complain("scontrol: notice: as in Slurm, `show config` prints every setting");
   const NodeView node(*open_backend());
-  auto settings = configuration(node);
-  std::erase_if(settings,
-                [&](const auto& setting) { return name && lower_case(setting.first) != lower_case(*name); });
-  if (!name) fmt::print("Configuration data as of {}\n", time_stamp(current_time()));
-  for (const auto& [key, value] : settings) fmt::print("{:23} = {}\n", key, value);
-  if (!name) fmt::print("\nSlurmctld(primary) at {} is UP\n", node.name);
-  return settings.empty() ? not_found("Setting", *name) : 0;
+  fmt::print("Configuration data as of {}\n", time_stamp(current_time()));
+  for (const auto& [key, value] : configuration(node)) fmt::print("{:23} = {}\n", key, value);
+  fmt::print("\nSlurmctld(primary) at {} is UP\n", node.name);
+  return 0;
 }
 
 int show_host_names(Name name, ShowStyle /*style*/) {

@@ -28,7 +28,6 @@ JobOrStep parse_job_or_step(const std::string& text) {
   }
 }
 
-// Slurm keeps accounts and qualities of service in lower case.
 bool admits_any_case(const Words& wanted, std::string_view value) {
   return wanted.empty() || std::ranges::count(wanted, lower_case(value), lower_case) > 0;
 }
@@ -99,10 +98,10 @@ bool Filter::empty() const {
 }
 
 bool Filter::passes(const JobView& job) const {
-  return admits_any_case(accounts, job.label("account")) && admits(names, job.spec().name) &&
-         admits(nodes, job.node()) && admits(partitions, job.spec().queue) &&
-         admits_any_case(qualities, job.label("qos")) && admits(users, job.record().user) &&
-         admits(wckeys, job.label("wckey"));
+  return admits_any_case(accounts, job.label("account")) &&
+         (exact_names ? admits : admits_any_case)(names, job.spec().name) && admits(nodes, job.node()) &&
+         admits(partitions, job.spec().queue) && admits_any_case(qualities, job.label("qos")) &&
+         admits(users, job.record().user) && admits(wckeys, job.label("wckey"));
 }
 
 }  // namespace gpuq::slurm::query

@@ -40,6 +40,7 @@ struct Filter {
   Words qualities{};
   Words users{};
   Words wckeys{};
+  bool exact_names = false;  // Only scancel minds the case of a name.
 
   // Turns user ids into names and host lists into hosts. Gives the users that do not exist.
   Words resolve();

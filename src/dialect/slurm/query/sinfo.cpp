@@ -16,9 +16,9 @@ struct Share {
   QueueRules partition;
 };
 
-Value partition_limit(const Share& share, const char* absent) {
+Value partition_limit(const Share& share) {
   const auto& limit = share.partition.time_limit;
-  return limit ? Value(short_duration(*limit), limit->count()) : Value(absent, Seconds::max().count());
+  return limit ? Value(short_duration(*limit), limit->count()) : Value("infinite", Seconds::max().count());
 }
 
 Fields<Share> share_fields() {
@@ -40,7 +40,7 @@ Fields<Share> share_fields() {
          const int busy = row.node->allocated().cpus;
          return fmt::format("{}/{}/0/{}", busy, row.node->total().cpus - busy, row.node->total().cpus);
        }},
-      {{"DefaultTime", 'L', "DEFAULTTIME"}, [](Row row) { return partition_limit(row, "n/a"); }},
+      {{"DefaultTime", 'L', "DEFAULTTIME"}, Always{"n/a"}},
       {{"Disk", 'd', "TMP_DISK"}, Always{"0"}},
       {{"Extra", 0, "EXTRA"}, Always{"(null)"}},
       {{"Features", 'f', "AVAIL_FEATURES"}, Always{"(null)"}},
@@ -79,13 +79,43 @@ Fields<Share> share_fields() {
       {{"StateComplete", 0, "STATECOMPLETE"}, state},
       {{"StateLong", 'T', "STATE"}, state},
       {{"Threads", 'Z', "THREADS"}, [](Row row) { return row.node->threads_per_core(); }},
-      {{"Time", 'l', "TIMELIMIT"}, [](Row row) { return partition_limit(row, "infinite"); }},
+      {{"Time", 'l', "TIMELIMIT"}, partition_limit},
       {{"TimeStamp", 'H', "TIMESTAMP"}, Always{"Unknown"}},
       {{"User", 'u', "USER"}, Always{"Unknown"}},
       {{"UserLong", 'U', "USER"}, Always{"Unknown"}},
       {{"Version", 'v', "VERSION"}, Always{GPUQ_VERSION}},
       {{"Weight", 'w', "WEIGHT"}, Always{"1"}},
   };
+}
+
+// The fields of a partition whose node did not pass the filters.
+Fields<Share> without_node(Fields<Share> fields) {
+  const std::map<std::string_view, std::string_view> nothing{{"AllocMem", "0"},
+                                                             {"Cores", "0"},
+                                                             {"CPUs", "0"},
+                                                             {"CPUsState", "0/0/0/0"},
+                                                             {"Gres", "(null)"},
+                                                             {"GresUsed", "(null)"},
+                                                             {"Memory", "0"},
+                                                             {"NodeAddr", ""},
+                                                             {"NodeAI", "0/0"},
+                                                             {"NodeAIOT", "0/0/0/0"},
+                                                             {"NodeHost", ""},
+                                                             {"NodeList", ""},
+                                                             {"Nodes", "0"},
+                                                             {"SocketCoreThread", "0:0:0"},
+                                                             {"Sockets", "0"},
+                                                             {"StateCompact", "n/a"},
+                                                             {"StateComplete", "n/a"},
+                                                             {"StateLong", "n/a"},
+                                                             {"Threads", "0"},
+                                                             {"Version", "N/A"},
+                                                             {"Weight", "0"}};
+  for (auto& field : fields) {
+    if (const auto found = nothing.find(field.name.name); found != nothing.end())
+      field.read = Always{found->second};
+  }
+  return fields;
 }
 
 struct NodeQuestion {
@@ -170,11 +200,14 @@ bool shows_node(const NodeQuestion& question, const NodeView& node) {
          (question.states.empty() || std::ranges::any_of(question.states, is_its_state));
 }
 
-void list_partitions(const NodeQuestion& question, const Fields<Share>& fields, const NodeView& node) {
+void list_partitions(const NodeQuestion& question, const NodeView& node) {
+  const bool has_node = shows_node(question, node);
+  const auto fields = has_node ? share_fields() : without_node(share_fields());
   const auto& listing = question.listing;
   const auto layout = listing.layout(names_of(fields), usual_node_format(question, node));
   std::vector<Share> rows;
-  if (shows_node(question, node)) {
+  if (has_node ||
+      (!question.by_node && std::ranges::count(layout.columns, "PARTITION", &Column::heading) > 0)) {
     for (const auto& partition : node.partitions(question.partitions)) rows.push_back({&node, partition});
   }
   sort_rows(rows, fields, sort_keys(listing.sort.value_or(""), names_of(fields)));
@@ -190,14 +223,13 @@ void list_partitions(const NodeQuestion& question, const Fields<Share>& fields, 
 
 int run_sinfo(Invocation& invocation) {
   const auto question = read_node_question(invocation);
-  const auto fields = share_fields();
   if (question.listing.describe_fields) {
-    fmt::print("{}", describe_fields(names_of(fields)));
+    fmt::print("{}", describe_fields(names_of(share_fields())));
   } else if (question.reservations) {
     fmt::print("No reservations in the system\n");
   } else {
     const auto backend = open_backend();
-    iterate(question.listing.interval, [&] { list_partitions(question, fields, NodeView(*backend)); });
+    iterate(question.listing.interval, [&] { list_partitions(question, NodeView(*backend)); });
   }
   return 0;
 }

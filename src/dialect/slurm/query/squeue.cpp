@@ -83,6 +83,8 @@ QueueQuestion read_queue_question(const Invocation& invocation) {
                                           {"SQUEUE_SORT", "sort"},
                                           {"SQUEUE_STATES", "states"},
                                           {"SQUEUE_USERS", "users"}});
+  if (question.listing.is_long && (question.listing.letters || question.listing.names))
+    fail("--long (-l) cannot be given with a format");
   if (!question.steps) refuse_operands(operands, "Name jobs with -j, with commas between them.");
   jobs.insert(jobs.end(), operands.begin(), operands.end());
   question.named = parse_job_list(jobs);

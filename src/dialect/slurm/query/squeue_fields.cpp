@@ -14,7 +14,10 @@ using View = const JobView&;
 constexpr auto endless = std::numeric_limits<std::int64_t>::max();
 
 Value span_value(std::optional<Seconds> span) {
-  return span ? Value(short_duration(*span), span->count()) : Value("UNLIMITED", endless);
+  if (!span) return {"UNLIMITED", endless};
+  Value value(short_duration(*span), span->count());
+  value.is_whole = true;
+  return value;
 }
 
 Value moment_value(std::optional<Time> time, std::string_view absent = "N/A") {
