@@ -145,7 +145,7 @@ class PmixFolder {
       if (!entry.path().filename().native().starts_with(prefix)) continue;
       const os::Fd folder(open(entry.path().c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
       struct stat facts{};
-      if (fstat(folder.get(), &facts) == 0 && facts.st_uid == geteuid() &&
+      if (folder.get() >= 0 && fstat(folder.get(), &facts) == 0 && facts.st_uid == geteuid() &&
           facts.st_mtime < time(nullptr) - 60 && flock(folder.get(), LOCK_EX | LOCK_NB) == 0)
         std::filesystem::remove_all(entry, ignored);
     }

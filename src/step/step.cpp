@@ -48,7 +48,7 @@ int run_shepherd(const Charge& charge, bool lend_terminal) {
   const UserSignals signals;
   std::optional<Console> console;
   if (lend_terminal || !charge.plan.terminal) console.emplace(lend_terminal);
-  auto line = os::make_pipe();
+  auto line = os::make_pipe();  // Its reading end stays open here, so that writing cannot fail.
   const pid_t child = fork();
   if (child < 0) fail_errno("cannot start a process");
   if (child == 0) {

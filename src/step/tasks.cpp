@@ -5,11 +5,19 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 
 namespace gpuq::step {
 
 Tasks::Tasks() {
   if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0) fail_errno("cannot become a subreaper");
+}
+
+Tasks::~Tasks() {
+  while (!childless_) {
+    for (const auto& process : Tasks::list()) os::send_signal(process.id, SIGKILL);
+    childless_ = waitpid(-1, nullptr, __WALL) < 0 && errno == ECHILD;
+  }
 }
 
 std::map<int, std::vector<int>> Tasks::reap() {

@@ -11,6 +11,9 @@ namespace gpuq::step {
 class Tasks : public JobProcesses {
  public:
   Tasks();
+  Tasks(const Tasks&) = delete;
+  Tasks& operator=(const Tasks&) = delete;
+  ~Tasks() override;  // After a failure, kills what is left.
 
   void add(pid_t pid, int rank) { running_[pid] = rank; }
 

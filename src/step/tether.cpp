@@ -101,7 +101,7 @@ void Tether::watch(os::Poller& poller) {
   for (auto& connection : silent_) {
     poller.on_readable(connection.get(), [this, &connection] {
       if (std::string hello; os::read_some(connection.get(), hello) && !std::exchange(called_, true))
-        job_ = std::move(connection);
+        std::swap(job_, connection);
       connection.close();
     });
   }
