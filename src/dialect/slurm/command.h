@@ -9,15 +9,17 @@
 
 namespace gpuq::slurm {
 
-// Each is a bit, so that a table can name several.
-enum class Command : unsigned { Sbatch = 1, Srun = 2, Salloc = 4 };
+enum class Command { Sbatch, Srun, Salloc };
 
-constexpr Command operator|(Command one, Command other) {
-  return Command{static_cast<unsigned>(one) | static_cast<unsigned>(other)};
+// A set of commands has a bit for each.
+using CommandSet = unsigned;
+
+constexpr CommandSet only(Command command) {
+  return 1U << static_cast<unsigned>(command);
 }
 
-constexpr bool includes(Command several, Command one) {
-  return (several | one) == several;
+constexpr bool includes(CommandSet several, Command one) {
+  return (several & only(one)) != 0;
 }
 
 std::string_view name_of(Command command);

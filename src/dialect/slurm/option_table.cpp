@@ -38,9 +38,9 @@ void set_memory(Job& job, const Argument& argument) {
 
 constexpr auto make_option_rows() {
   using enum Support;
-  constexpr auto batch = Command::Sbatch;
-  constexpr auto run = Command::Srun;
-  constexpr auto alloc = Command::Salloc;
+  constexpr auto batch = only(Command::Sbatch);
+  constexpr auto run = only(Command::Srun);
+  constexpr auto alloc = only(Command::Salloc);
   constexpr auto all = batch | run | alloc;
   return std::to_array<OptionRow>({
       {"accel-bind", 0, "X", run, Noticed, reason::binding},

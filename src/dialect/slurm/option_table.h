@@ -16,7 +16,7 @@ struct OptionRow {
   std::string_view name;
   char letter;
   std::string_view value;  // As in gpuq::Option.
-  Command commands;
+  CommandSet commands;
   Support support;
   std::string_view text;                                      // The help if it works, or else the reason.
   void (*set)(Job& job, const Argument& argument) = nullptr;  // Even a noticed one may leave a label.
