@@ -34,7 +34,7 @@ Receipt send_draft(Backend& backend, const Draft& draft) {
   } catch (const MisfitError& error) {
     auto misfit = error.misfit;
     if (misfit.part != Misfit::Part::Cpus) throw;
-    misfit.cause += fmt::format(" (it uses {} of each core's {} threads)", used, threads);
+    misfit.cause += fmt::format(", and it is to use only {} of each core's {} threads", used, threads);
     misfit.fits = std::to_string(parse_count(misfit.fits, 1) / threads * used);
     throw MisfitError(misfit);
   }

@@ -46,6 +46,12 @@ TEST(Slurm, EveryWayOfCountingComesToOneNodesShare) {
     EXPECT_EQ(request_of("#SBATCH " + options), request) << options;
 }
 
+TEST(Slurm, TooFewGpusForTheTasksGetANotice) {
+  EXPECT_THAT(draft_of("#SBATCH -n2 --gres=gpu:2 --gpus-per-task=2").notices,
+              ElementsAre(HasSubstr("too few")));
+  EXPECT_THAT(draft_of("#SBATCH -n2 --gres=gpu:2 --gpus-per-task=1").notices, IsEmpty());
+}
+
 TEST(Slurm, AmountsThatWouldOverflowAreRefused) {
   EXPECT_THAT([] { draft_of("#SBATCH -n1000000 -c1000000"); }, fails_with("too many"));
   EXPECT_THAT([] { draft_of("#SBATCH -n1000000 --mem-per-cpu=1000T"); }, fails_with("too much"));

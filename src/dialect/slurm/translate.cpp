@@ -46,6 +46,11 @@ void notice_surprises(const Job& job, const Shape& shape, Remarks& remarks) {
   if (job.cpus && job.cpus->per == Per::Gpu && shape.gpus.value_or(0) == 0) {
     remarks.notice("--cpus-per-gpu has no effect: the job asks for no GPU");
   }
+  if (job.gpus_per_task && std::int64_t{job.gpus_per_task->count} * shape.tasks.value_or(1) > shape.gpus) {
+    remarks.notice(fmt::format("the job gets {}, which is too few for --gpus-per-task={} with {}",
+                               count_of(shape.gpus.value_or(0), "GPU"), job.gpus_per_task->count,
+                               count_of(shape.tasks.value_or(1), "task")));
+  }
   const bool sockets_count = counts_tasks_by_layout(job) || (job.gpus && job.gpus->per == Per::Socket);
   if (!sockets_count && (job.sockets_per_node || job.cores_per_socket)) {
     remarks.notice(fmt::format("socket and core counts have no effect here: {}", reason::binding));
