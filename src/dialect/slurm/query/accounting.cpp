@@ -1,6 +1,7 @@
 #include "dialect/slurm/query/accounting.h"
 
 #include <algorithm>
+#include <array>
 
 #include "dialect/slurm/query/invocation.h"
 
@@ -8,6 +9,51 @@ namespace gpuq::slurm::query {
 namespace {
 
 using Line = const Entry&;
+
+// Slurm's measures that gpuq does not take, with their widths.
+constexpr auto unmeasured = std::to_array<std::pair<std::string_view, int>>({{"AveCPU", 10},
+                                                                             {"AveCPUFreq", 10},
+                                                                             {"AveDiskRead", 14},
+                                                                             {"AveDiskWrite", 14},
+                                                                             {"AvePages", 10},
+                                                                             {"AveRSS", 10},
+                                                                             {"AveVMSize", 10},
+                                                                             {"ConsumedEnergy", 14},
+                                                                             {"ConsumedEnergyRaw", 17},
+                                                                             {"MaxDiskRead", 12},
+                                                                             {"MaxDiskReadNode", 15},
+                                                                             {"MaxDiskReadTask", 15},
+                                                                             {"MaxDiskWrite", 12},
+                                                                             {"MaxDiskWriteNode", 16},
+                                                                             {"MaxDiskWriteTask", 16},
+                                                                             {"MaxPages", 8},
+                                                                             {"MaxPagesNode", 12},
+                                                                             {"MaxPagesTask", 14},
+                                                                             {"MaxRSSTask", 10},
+                                                                             {"MaxVMSize", 10},
+                                                                             {"MaxVMSizeNode", 14},
+                                                                             {"MaxVMSizeTask", 14},
+                                                                             {"MinCPU", 10},
+                                                                             {"MinCPUNode", 10},
+                                                                             {"MinCPUTask", 10},
+                                                                             {"SystemCPU", 10},
+                                                                             {"TRESUsageInAve", 14},
+                                                                             {"TRESUsageInMax", 14},
+                                                                             {"TRESUsageInMaxNode", 18},
+                                                                             {"TRESUsageInMaxTask", 18},
+                                                                             {"TRESUsageInMin", 14},
+                                                                             {"TRESUsageInMinNode", 18},
+                                                                             {"TRESUsageInMinTask", 18},
+                                                                             {"TRESUsageInTot", 14},
+                                                                             {"TRESUsageOutAve", 15},
+                                                                             {"TRESUsageOutMax", 15},
+                                                                             {"TRESUsageOutMaxNode", 19},
+                                                                             {"TRESUsageOutMaxTask", 19},
+                                                                             {"TRESUsageOutMin", 15},
+                                                                             {"TRESUsageOutMinNode", 19},
+                                                                             {"TRESUsageOutMinTask", 19},
+                                                                             {"TRESUsageOutTot", 15},
+                                                                             {"UserCPU", 10}});
 
 // A field that is blank in the rows of steps.
 auto of_job(Value (*read)(const JobView&)) {
@@ -64,6 +110,14 @@ Value total_cpu(Line entry) {
 std::string largest_process(Line entry, SizeStyle sizes) {
   const auto peak = entry.step && entry.step->outcome ? entry.step->outcome->peak_memory : std::nullopt;
   return peak ? size_text(*peak, 'K', sizes) : "";
+}
+
+Value derived_exit(const JobView& job) {
+  return job.ended() ? exit_text(job.derived_outcome()) : "0:0";
+}
+
+Value entry_node(Line entry) {
+  return entry.job.node().empty() ? "None assigned" : entry.job.node();
 }
 
 Seconds time_in_queue(const JobView& job) {
@@ -137,8 +191,7 @@ Fields<Entry> accounting_fields(SizeStyle sizes) {
       {named("CPUTime", 10), [](Line entry) { return long_duration(entry.elapsed() * entry_cpus(entry)); }},
       {named("CPUTimeRAW", 10), [](Line entry) { return entry.elapsed().count() * entry_cpus(entry); }},
       {named("DBIndex", 10), blank},
-      {named("DerivedExitCode", 15),
-       of_job([](Job job) -> Value { return job.ended() ? exit_text(job.derived_outcome()) : "0:0"; })},
+      {named("DerivedExitCode", 15), of_job(derived_exit)},
       {named("Elapsed", 10), [](Line entry) { return long_duration(entry.elapsed()); }},
       {named("ElapsedRaw", 10), [](Line entry) { return entry.elapsed().count(); }},
       {named("Eligible", 19),
@@ -160,8 +213,7 @@ Fields<Entry> accounting_fields(SizeStyle sizes) {
       {named("McsLabel", 12), blank},
       {named("NCPUS", 10), entry_cpus},
       {named("NNodes", 8), Always{"1"}},
-      {named("NodeList", 15),
-       [](Line entry) { return entry.job.node().empty() ? "None assigned" : entry.job.node(); }},
+      {named("NodeList", 15), entry_node},
       {named("NTasks", 8), [](Line entry) { return entry.step ? Value(entry.step->tasks) : Value(); }},
       {named("Partition", 10), of_job([](Job job) { return users_text(job.spec().queue); })},
       {named("Priority", 10), of_job([](Job job) -> Value { return job.priority(); })},
@@ -206,49 +258,6 @@ Fields<Entry> accounting_fields(SizeStyle sizes) {
       {named("WCKeyID", 10), blank},
       {named("WorkDir", 20), of_job([](Job job) { return users_text(job.spec().folder); })},
   };
-  const std::initializer_list<std::pair<std::string_view, int>> unmeasured{{"AveCPU", 10},
-                                                                           {"AveCPUFreq", 10},
-                                                                           {"AveDiskRead", 14},
-                                                                           {"AveDiskWrite", 14},
-                                                                           {"AvePages", 10},
-                                                                           {"AveRSS", 10},
-                                                                           {"AveVMSize", 10},
-                                                                           {"ConsumedEnergy", 14},
-                                                                           {"ConsumedEnergyRaw", 17},
-                                                                           {"MaxDiskRead", 12},
-                                                                           {"MaxDiskReadNode", 15},
-                                                                           {"MaxDiskReadTask", 15},
-                                                                           {"MaxDiskWrite", 12},
-                                                                           {"MaxDiskWriteNode", 16},
-                                                                           {"MaxDiskWriteTask", 16},
-                                                                           {"MaxPages", 8},
-                                                                           {"MaxPagesNode", 12},
-                                                                           {"MaxPagesTask", 14},
-                                                                           {"MaxRSSTask", 10},
-                                                                           {"MaxVMSize", 10},
-                                                                           {"MaxVMSizeNode", 14},
-                                                                           {"MaxVMSizeTask", 14},
-                                                                           {"MinCPU", 10},
-                                                                           {"MinCPUNode", 10},
-                                                                           {"MinCPUTask", 10},
-                                                                           {"SystemCPU", 10},
-                                                                           {"TRESUsageInAve", 14},
-                                                                           {"TRESUsageInMax", 14},
-                                                                           {"TRESUsageInMaxNode", 18},
-                                                                           {"TRESUsageInMaxTask", 18},
-                                                                           {"TRESUsageInMin", 14},
-                                                                           {"TRESUsageInMinNode", 18},
-                                                                           {"TRESUsageInMinTask", 18},
-                                                                           {"TRESUsageInTot", 14},
-                                                                           {"TRESUsageOutAve", 15},
-                                                                           {"TRESUsageOutMax", 15},
-                                                                           {"TRESUsageOutMaxNode", 19},
-                                                                           {"TRESUsageOutMaxTask", 19},
-                                                                           {"TRESUsageOutMin", 15},
-                                                                           {"TRESUsageOutMinNode", 19},
-                                                                           {"TRESUsageOutMinTask", 19},
-                                                                           {"TRESUsageOutTot", 15},
-                                                                           {"UserCPU", 10}};
   for (const auto& [name, width] : unmeasured) fields.push_back({named(name, width), nullptr});
   // The order decides what a short name means.
   std::ranges::sort(fields, {}, [](const Field<Entry>& field) { return lower_case(field.name.name); });

@@ -1,5 +1,6 @@
 #include "dialect/slurm/query/layout.h"
 
+#include <numeric>
 #include <span>
 
 #include "dialect/slurm/query/invocation.h"
@@ -196,6 +197,17 @@ std::vector<SortKey> sort_keys(std::string_view list, const std::vector<FieldNam
                     item.starts_with('-')});
   }
   return keys;
+}
+
+std::vector<std::size_t> sorted_order(const std::vector<Value>& values, bool descending) {
+  std::vector<std::size_t> order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, [&](std::size_t one, std::size_t other) {
+    const auto& [low, high] =
+        descending ? std::tie(values[other], values[one]) : std::tie(values[one], values[other]);
+    return std::tie(low.rank, low.text, one) < std::tie(high.rank, high.text, other);
+  });
+  return order;
 }
 
 std::string describe_fields(const std::vector<FieldName>& names) {

@@ -3,7 +3,6 @@
 // The format engine: which fields a listing has, how wide they are, and what stands between them.
 
 #include <algorithm>
-#include <numeric>
 
 #include "dialect/slurm/query/fields.h"
 
@@ -53,23 +52,18 @@ std::vector<SortKey> sort_keys(std::string_view list, const std::vector<FieldNam
 // A line for each field, with its letter, for --helpformat.
 std::string describe_fields(const std::vector<FieldName>& names);
 
+// The places of the values in sorted order. Equal ones keep their own order.
+std::vector<std::size_t> sorted_order(const std::vector<Value>& values, bool descending);
+
 template <typename Row>
 void sort_rows(std::vector<Row>& rows, const Fields<Row>& fields, const std::vector<SortKey>& keys) {
   // Each pass keeps the order of the last among equals, so the first key goes last.
   for (auto key = keys.rbegin(); key != keys.rend(); ++key) {
-    std::vector<std::pair<std::int64_t, std::string>> values;
-    for (const auto& row : rows) {
-      auto value = fields[key->field].read(row);
-      values.emplace_back(value.rank, std::move(value.text));
-    }
-    std::vector<std::size_t> order(rows.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, [&](std::size_t one, std::size_t other) {
-      return key->descending ? values[other] < values[one] : values[one] < values[other];
-    });
+    std::vector<Value> values(rows.size());
+    std::ranges::transform(rows, values.begin(), std::cref(fields[key->field].read));
     std::vector<Row> sorted;
     sorted.reserve(rows.size());
-    for (const auto place : order) sorted.push_back(std::move(rows[place]));
+    for (const auto place : sorted_order(values, key->descending)) sorted.push_back(std::move(rows[place]));
     rows = std::move(sorted);
   }
 }

@@ -214,6 +214,13 @@ void print_accounting_fields(const Fields<Entry>& fields) {
     fmt::print("{:19}{}", fields[at - 1].name.name, at % 4 == 0 || at == fields.size() ? "\n" : " ");
 }
 
+// An array's tasks stand together, though each has a later number of its own.
+void sort_by_label(std::vector<JobRecord>& jobs) {
+  std::ranges::sort(jobs, {}, [](const JobRecord& job) {
+    return job.array ? std::pair(job.array->id, job.array->tasks.front()) : std::pair(job.id, 0);
+  });
+}
+
 int run_sacct(Invocation& invocation) {
   const auto question = read_accounts_question(invocation);
   auto fields = accounting_fields(question.sizes);
@@ -235,6 +242,7 @@ int run_sacct(Invocation& invocation) {
   const auto backend = open_backend();
   auto jobs = backend->jobs({.jobs = jobs_of(question.named), .finished_since = asked.from - Seconds(1)});
   if (question.named.empty() && !question.no_steps) add_running_steps(*backend, jobs);
+  sort_by_label(jobs);
   Scene scene(*backend);
   const auto period = question.period(scene.now);
   std::deque<JobRecord> earlier;
@@ -250,9 +258,6 @@ int run_sacct(Invocation& invocation) {
     }
     consider({JobView(job, scene)});
   }
-  std::ranges::stable_sort(entries, {}, [](const Entry& entry) {
-    return std::pair(entry.job.array_id(), entry.job.first_task());
-  });
 
   if (!question.no_header) fmt::print("{}", layout.heading());
   for (const auto& entry : entries) fmt::print("{}", format_row(layout, fields, entry));

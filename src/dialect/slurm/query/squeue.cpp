@@ -131,7 +131,8 @@ std::vector<StepView> step_rows(const QueueQuestion& question, const std::vector
   std::vector<StepView> rows;
   for (const auto& job : jobs) {
     auto steps = job.steps();
-    std::ranges::stable_partition(steps, [](const StepRecord& step) { return step.number != batch_step; });
+    // Here, unlike in sacct, the script comes last.
+    if (!steps.empty() && steps[0].number == batch_step) std::ranges::rotate(steps, steps.begin() + 1);
     for (const auto& step : steps) {
       if (!step.outcome && is_listed(question.named, job.record(), &step)) rows.push_back({job, step});
     }

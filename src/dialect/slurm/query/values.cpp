@@ -39,7 +39,7 @@ const char* relative_format(const std::tm& time) {
 }  // namespace
 
 std::string short_duration(Seconds duration) {
-  const auto text = long_duration(duration);
+  auto text = long_duration(duration);
   if (duration >= std::chrono::hours(10)) return text;
   if (duration >= std::chrono::hours(1)) return text.substr(1);
   return text.substr(duration >= std::chrono::minutes(10) ? 3 : 4);
