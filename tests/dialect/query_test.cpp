@@ -85,8 +85,8 @@ TEST(HostList, RefusesWhatIsBrokenOrHuge) {
 }
 
 TEST(HostList, CompressingLosesNothing) {
-  std::mt19937 random(1);
-  for (int trial = 0; trial < 500; ++trial) {
+  for (unsigned seed = 0; seed < 500; ++seed) {
+    std::mt19937 random(seed);
     Words hosts(1 + random() % 12);
     auto number = random() % 12;
     for (auto& host : hosts) {
