@@ -65,7 +65,8 @@ os::Environment job_environment(const Orders& orders, const std::vector<ScratchF
   std::string names = job_variables_variable;
   for (const auto& [name, value] : added) {
     environment[name] = value;
-    names += ' ' + name;
+    // Every job gets its own of these, and `env | grep CUDA` is the first thing that people try.
+    if (!name.starts_with("CUDA_")) names += ' ' + name;
   }
   environment[job_variables_variable] = names;
   environment["PWD"] = orders.job.spec.folder;

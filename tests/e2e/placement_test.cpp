@@ -89,6 +89,13 @@ TEST(Placement, APairSettlesForWeakerLinksWhenItsPatienceRunsOut) {
   EXPECT_THAT(lab.gpuq({"why", job}).out, HasSubstr("links_wait"));
 }
 
+TEST(Placement, LookingForCudaInAJobsEnvironmentFindsOnlyItsCards) {
+  const QueueLab lab;
+  const auto job = lab.submit({"-g2"}, "env | grep CUDA | sort");
+  lab.wait(job);
+  EXPECT_EQ(lab.output(job), "CUDA_DEVICE_ORDER=PCI_BUS_ID\nCUDA_VISIBLE_DEVICES=0,1\n");
+}
+
 TEST(Placement, AJobWithoutCardsSeesNone) {
   QueueLab lab;
   lab.environment["CUDA_VISIBLE_DEVICES"] = "0,1";

@@ -25,6 +25,21 @@ TEST(Slips, ScriptsThatACommandRunsAreLookedAtToo) {
   }
 }
 
+TEST(Slips, TwoCountsOfGpusAreNotSettledInSilence) {
+  const Lab lab;
+  EXPECT_THAT(lab.shell("gpuq sbatch --gpus=2 --gres=gpu:1 --wrap true").err,
+              HasSubstr("replaces the earlier request for 2 GPUs"));
+  EXPECT_THAT(lab.shell("gpuq sbatch --export=ALL,CUDA_VISIBLE_DEVICES=3 --wrap true").err,
+              HasSubstr("cannot be exported"));
+}
+
+TEST(Slips, CopiesOfAThreadedGromacsArePointedOut) {
+  const Lab lab;
+  lab.shell("gpuq sbatch --wait -n2 -o out --wrap 'gpuq srun gmx -quiet --version'");
+  EXPECT_THAT(lab.read("out"), HasSubstr("2 separate copies"));
+  EXPECT_THAT(lab.shell("gpuq srun -n2 gmx -quiet --version").err, HasSubstr("2 separate copies"));
+}
+
 TEST(Slips, AnOptionAfterTheProgramIsPointedOut) {
   const Lab lab;
   EXPECT_THAT(lab.shell("gpuq submit true --gpus 2").err, HasSubstr("--gpus goes to its program"));

@@ -17,7 +17,7 @@ namespace {
 // What a login would set, what Slurm always passes on, and what lets the job reach the queue it runs in.
 bool is_always_exported(std::string_view name) {
   constexpr auto names = std::to_array<std::string_view>(
-      {"HOME", "PATH", "USER", "LOGNAME", "SHELL", "XDG_CONFIG_HOME", "XDG_STATE_HOME"});
+      {"HOME", "PATH", "USER", "LOGNAME", "SHELL", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "CUDA_DEVICE_ORDER"});
   return std::ranges::count(names, name) > 0 || name.starts_with("SLURM_") || name.starts_with("GPUQ_") ||
          sets_up_modules(name);
 }
@@ -67,6 +67,9 @@ os::Environment exported_environment(const Job& job, const os::Environment& all)
     const auto equals = item.find('=');
     if (lower_case(item) == "all") {
       kept.insert(all.begin(), all.end());
+    } else if (item.starts_with("CUDA_VISIBLE_DEVICES=")) {
+      fail(
+          "CUDA_VISIBLE_DEVICES cannot be exported, since gpuq sets it to the job's cards; use --gres=gpu:N");
     } else if (equals != std::string::npos) {
       kept[item.substr(0, equals)] = item.substr(equals + 1);
     } else if (const auto found = all.find(item); found != all.end()) {

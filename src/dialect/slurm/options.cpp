@@ -43,7 +43,15 @@ void naming_place(const std::string& place, const std::function<void()>& body) {
 void apply_setting(Job& job, const Setting& setting, Remarks& remarks) {
   const auto& row = *setting.option;
   if (row.support != Support::Works) decline(row.support, fmt::format("--{}", row.name), row.text, remarks);
+  const auto earlier = job.gpus;
   if (row.set != nullptr) row.set(job, {row.name, setting.value, remarks});
+  // Slurm would meet a count for the job and a count for each node together, on several nodes.
+  const auto is_per_job = [](const auto& gpus) { return gpus->per == Per::Job; };
+  if (earlier && is_per_job(earlier) != is_per_job(job.gpus) &&
+      earlier->amount.count != job.gpus->amount.count) {
+    remarks.notice(fmt::format("--{}={} replaces the earlier request for {}", row.name, setting.value,
+                               count_of(earlier->amount.count, "GPU")));
+  }
 }
 
 void apply_directive(Job& job, std::string_view text, Remarks& remarks) {

@@ -93,6 +93,12 @@ os::Environment step_environment(const Job& job) {
   return kept;
 }
 
+void notice_separate_copies(Invocation& call, int tasks) {
+  if (tasks < 2 || Path(call.operands[0]).filename() != "gmx") return;
+  call.remarks.notice(fmt::format(
+      "gmx is built without MPI as a rule, so this runs {} separate copies; use gmx_mpi, or -n1", tasks));
+}
+
 void check_mpi_type(const Job& job) {
   const auto type = lower_case(job.mpi.value_or("none"));
   if (type != "none" && type != "pmi2" && type != "openmpi" && !type.starts_with("pmix"))
@@ -141,6 +147,7 @@ step::Plan plan_step(Invocation& call, const step::Site& site, StepRole role) {
   plan_cards(job, shape, site, plan);
   plan_cpus(job, shape, site, read_cpu_bind(job, call.remarks), plan);
   if (plan.tasks > most_tasks) fail("a step can have at most {} tasks", most_tasks);
+  notice_separate_copies(call, plan.tasks);
   const auto cards = plan.needs.cards > 0 || plan.hide_cards ? plan.needs.cards : site.pool.cards.size();
   apply_gpu_bind(job, cards, plan, call.remarks);
   // All but the first of its copies find no input and end, so it has the whole step at its disposal.
@@ -154,6 +161,7 @@ void check_step_options(Invocation& call) {
   step::Plan plan{.tasks = shape.tasks.value_or(1)};
   check_mpi_type(call.job);
   read_cpu_bind(call.job, call.remarks);
+  notice_separate_copies(call, plan.tasks);
   apply_gpu_bind(call.job, shape.gpus.value_or(call.job.exclusive ? max_count : 0), plan, call.remarks);
   if (call.job.multi_program) task_programs(call, plan.tasks);
 }
