@@ -8,8 +8,8 @@ namespace {
 
 constexpr Usage env_usage{
     "env",
-    "Prints shell code that puts gpuq's sbatch and bsub on PATH. They have a folder of their own, so that\n"
-    "they hide a real Slurm or LSF only when you ask.",
+    "Prints shell code that puts gpuq's sbatch, srun, squeue, bsub and the rest on PATH. They have a folder\n"
+    "of their own, so that they hide a real Slurm or LSF only when you ask.",
     "eval \"$(gpuq env)\""};
 
 }  // namespace

@@ -33,7 +33,7 @@ const std::vector<Command> commands{
     {"srun", slurm::srun, "run a step of a job, or an interactive job, as Slurm does"},
     {"salloc", slurm::salloc, "open a shell in a new job, as Slurm does"},
     {"bsub", lsf::bsub, "submit as LSF does"},
-    {"env", env, "put sbatch and bsub on PATH"},
+    {"env", env, "put Slurm's commands and bsub on PATH"},
 
     // Following and controlling jobs.
     {"jobs", jobs, "list jobs"},

@@ -136,7 +136,7 @@ TimeWarning warning_in(const Argument& argument) {
   const auto colon = text.find(':');
   const auto flags = colon == std::string::npos ? "" : text.substr(0, colon);
   const auto parts = split(std::string_view(text).substr(colon + 1), '@');
-  const auto number = parts.empty() ? std::nullopt : read_signal(parts[0]);
+  const auto number = read_signal(parts.empty() ? "" : parts[0]);
   const auto lead = parts.size() == 1 ? 60 : to_integer(parts.size() == 2 ? parts[1] : "");
   if (!number || !lead || *lead < 0 || *lead > longest_lead ||
       flags.find_first_not_of("br") != std::string::npos) {
