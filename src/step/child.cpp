@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdlib>
 
 #include "os/affinity.h"
 #include "os/error.h"
@@ -36,10 +37,11 @@ void become(const Child& child) {
 
   const auto variables = os::assignments(child.environment);
   const auto argv = os::c_strings(child.command);
-  auto envp = os::c_strings(variables);
-  char** const own = std::exchange(environ, envp.data());  // execvp searches the PATH that it finds here.
-  execvp(argv[0], argv.data());
-  environ = own;
+  // execvpe searches this process's PATH. As in Slurm, the task's folder comes last: scripts say `srun
+  // a.out`.
+  const auto path = child.environment.find("PATH");
+  setenv("PATH", ((path == child.environment.end() ? "/bin:/usr/bin" : path->second) + ":.").c_str(), 1);
+  execvpe(argv[0], argv.data(), os::c_strings(variables).data());
 }
 
 }  // namespace
