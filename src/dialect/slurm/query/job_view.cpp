@@ -20,6 +20,21 @@ std::string without_task(std::string_view pattern) {
   return known;
 }
 
+// Slurm writes a stride only for a long one that stands alone. Otherwise it lists the numbers, as this does
+// while there are few enough to read.
+std::string task_list(const Indices& tasks) {
+  const bool is_long_stride = tasks.runs.size() == 1 && tasks.size() > 5 && tasks.back() - tasks.front() > 10;
+  if (is_long_stride || tasks.size() > 100) return format_indices(tasks);
+  Indices plain;
+  for (const int index : tasks.numbers()) {
+    if (!plain.empty() && plain.back() == index - 1)
+      plain.runs.back().last = index;
+    else
+      plain.runs.push_back({index, index, 1});
+  }
+  return format_indices(plain);
+}
+
 }  // namespace
 
 const std::vector<JobRecord>& Scene::parts_of(const JobRef& job) {
@@ -43,7 +58,7 @@ std::string JobView::tasks() const {
   if (!record_->array) return "";
   if (task_ || record_->array->tasks.size() == 1) return std::to_string(first_task());
   const auto& throttle = spec().array_throttle;
-  return format_indices(record_->array->tasks) + (throttle ? fmt::format("%{}", *throttle) : "");
+  return task_list(record_->array->tasks) + (throttle ? fmt::format("%{}", *throttle) : "");
 }
 
 std::int64_t JobView::array_id() const {
