@@ -1,10 +1,12 @@
 # A thin layer over the CMake presets. Each target installs the Debian packages that it lacks.
 #
-#   make             builds build/bin/gpuq
-#   make test        builds and runs the tests
-#   make demo        sends six GROMACS runs through the queue, and keeps their logs in build/demo
-#   make gpu-check   checks gpuq against this machine's NVIDIA cards
-#   make clean       removes build/
+#   make               builds build/bin/gpuq
+#   make test          builds and runs the tests
+#   make test-slurm    checks the tests' recorded answers against a private, real Slurm; needs root
+#   make test-clients  runs submitit, dask-jobqueue and Snakemake, which you install, on gpuq
+#   make demo          sends six GROMACS runs through the queue, and keeps their logs in build/demo
+#   make gpu-check     checks gpuq against this machine's NVIDIA cards
+#   make clean         removes build/
 #
 # JOBS=N sets how many compilers or tests run at once. SKIP_PACKAGES=1 installs nothing.
 
@@ -16,7 +18,7 @@ ifeq ($(shell test -w "$${CCACHE_DIR:-$$HOME}" && echo writable),)
 export CCACHE_DISABLE = 1
 endif
 
-.PHONY: all test demo gpu-check clean
+.PHONY: all test test-slurm test-clients demo gpu-check clean
 .NOTPARALLEL:
 
 # $(call build,PACKAGE_SETS,WITH_TESTS)
@@ -32,6 +34,18 @@ all:
 test:
 	$(call build,build demo test,ON)
 	ctest --test-dir build --parallel $(JOBS) --output-on-failure --no-tests=error
+
+# The scenarios that wait out a time limit are too slow for `make test`, so gpuq runs them here, beside Slurm.
+test-slurm:
+	$(call build,build slurm,OFF)
+	tests/slurm/compare --gpuq build/bin/gpuq tests/slurm/slow/*.txt & \
+	tests/slurm/compare --slurm --jobs 12 tests/slurm/slow/*.txt tests/slurm/scenarios/*.txt; \
+	status=$$?; wait $$! && exit $$status
+
+test-clients:
+	@tests/slurm/clients/check-installed
+	$(call build,build,OFF)
+	tests/slurm/compare --gpuq build/bin/gpuq tests/slurm/clients/*.txt
 
 demo:
 	$(call build,build demo,OFF)

@@ -27,6 +27,11 @@ endforeach()
 add_dependencies(e2e_test gpuq)
 add_dependencies(daemon_test gpuq)
 
+file(GLOB scenarios CONFIGURE_DEPENDS slurm/scenarios/*.txt)
+add_test(NAME Slurm.GpuqAnswersAsRecorded
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/slurm/compare --gpuq $<TARGET_FILE:gpuq> ${scenarios})
+set_tests_properties(Slurm.GpuqAnswersAsRecorded PROPERTIES TIMEOUT 600)
+
 # Stand-ins for NVIDIA's libraries, which tests put on LD_LIBRARY_PATH.
 add_library(fake_nvml MODULE fake_nvml/fake_nvml.cpp)
 add_library(fake_cuda MODULE fake_nvml/fake_cuda.cpp)
