@@ -19,7 +19,7 @@
 namespace gpuq {
 namespace {
 
-// What a job leaves running when its script ends gets long enough to flush a pipe or a checkpoint.
+// What a job leaves running when its script ends gets this long to flush a pipe, and as long after SIGTERM.
 constexpr Seconds leftover_grace{3};
 
 // A farm may run any number of steps, but its record is read whole.
@@ -60,13 +60,23 @@ void add_status_and_usage(Outcome& outcome, int wait_status) {
   outcome.peak_memory = usage.ru_maxrss * 1024;
 }
 
+// The `tee` of `exec > >(tee log)` is still writing when the script ends.
+bool leftovers_finish(Descendants& processes, Inbox& inbox) {
+  const auto deadline = os::SteadyClock::now() + leftover_grace;
+  while (!processes.all_gone()) {
+    if (os::SteadyClock::now() >= deadline || inbox.told_to_quit()) return false;
+    inbox.wait(deadline);
+  }
+  return true;
+}
+
 Outcome see_job_through(const Orders& orders, const StartedJob& started, Descendants& processes,
                         Inbox& inbox) {
   processes.set_leader(started.leader);
   const auto stopped = watch_job(orders, processes, inbox);
   if (stopped)
     announce_end(orders, *stopped, stopped->state == JobState::Cancelled && !inbox.instructions().cancel);
-  const bool left_processes = !stopped && !processes.all_gone();
+  const bool left_processes = !stopped && !leftovers_finish(processes, inbox);
   sweep(processes, stopped ? orders.kill_wait : std::min(orders.kill_wait, leftover_grace), inbox);
 
   const int status = processes.leader_status().value();

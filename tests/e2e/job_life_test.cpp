@@ -51,6 +51,14 @@ TEST(JobLife, ADetachedProcessThatIgnoresTermIsGoneBeforeItsCardIsReused) {
   EXPECT_THAT(lab.output(job), HasSubstr("it left processes running"));
 }
 
+TEST(JobLife, AFilterThatOutlivesTheScriptMayFinish) {
+  const QueueLab lab;
+  const auto job = lab.submit({}, "exec bash -c 'exec > >(sleep 0.3; tee log); echo result'");
+  EXPECT_EQ(lab.wait(job), 0);
+  EXPECT_EQ(lab.read("log"), "result\n");
+  EXPECT_EQ(lab.output(job), "result\n");
+}
+
 TEST(JobLife, ProcessesThatKeepForkingAreSweptToo) {
   const QueueLab lab;
   lab.configure("kill_wait = 0");
