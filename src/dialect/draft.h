@@ -28,6 +28,7 @@ struct Draft {
   // For a job of several nodes: why it cannot run, and the fix. Its request is for one of the nodes.
   std::string too_wide{};
   std::optional<int> threads_per_core{};  // If the job is to leave its cores' other threads idle.
+  std::optional<Bytes> memory_per_cpu{};  // If it is to have this for every thread of the cores it gets.
   bool wait = false;                      // The submitting command stays until the job ends.
 };
 

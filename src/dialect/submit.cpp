@@ -1,11 +1,30 @@
 #include "dialect/submit.h"
 
 #include <cstdio>
+#include <set>
 
 #include "dialect/counts.h"
 #include "syntax/terminal.h"
 
 namespace gpuq {
+namespace {
+
+// The counts of threads that this machine's cores have.
+std::set<int> core_sizes(Backend& backend) {
+  std::set<int> sizes;
+  for (const auto& core : backend.machine().snapshot.machine.cores)
+    sizes.insert(static_cast<int>(core.cpus.size()));
+  return sizes.empty() ? std::set{1} : sizes;
+}
+
+// A job gets whole cores, and one for each GPU unless it names CPUs.
+int most_cpus_given(const Request& request, const std::set<int>& core_sizes) {
+  const int largest = *core_sizes.rbegin();
+  if (!request.cpus) return std::max(request.gpus, 1) * largest;
+  return core_sizes.size() == 1 ? share_of(*request.cpus, largest) * largest : *request.cpus + largest - 1;
+}
+
+}  // namespace
 
 Words all_remarks(const Draft& draft) {
   auto all = draft.notices;
@@ -19,21 +38,22 @@ void tell_all(std::string_view program, std::string_view label, const Words& tex
 
 Receipt send_draft(Backend& backend, const Draft& draft) {
   const auto asked = draft.submission.spec.request.cpus;
-  if (!draft.threads_per_core || !asked) return backend.submit(draft.submission);
+  if (!(draft.threads_per_core && asked) && !draft.memory_per_cpu) return backend.submit(draft.submission);
 
-  const int used = *draft.threads_per_core;
-  int threads = 1;
-  for (const auto& core : backend.machine().snapshot.machine.cores)
-    threads = std::max(threads, static_cast<int>(core.cpus.size()));
-  if (used >= threads) return backend.submit(draft.submission);
-
+  const auto sizes = core_sizes(backend);
+  const int threads = *sizes.rbegin();
+  const int used = asked ? std::min(threads, draft.threads_per_core.value_or(threads)) : threads;
   auto submission = draft.submission;
-  submission.spec.request.cpus = times(share_of(*asked, used), threads);
+  auto& request = submission.spec.request;
+  if (used < threads) request.cpus = times(share_of(*asked, used), threads);
+  if (draft.memory_per_cpu)
+    request.memory = submission.spec.memory_limit =
+        times_size(most_cpus_given(request, sizes), *draft.memory_per_cpu);
   try {
     return backend.submit(submission);
   } catch (const MisfitError& error) {
     auto misfit = error.misfit;
-    if (misfit.part != Misfit::Part::Cpus) throw;
+    if (misfit.part != Misfit::Part::Cpus || used == threads) throw;
     misfit.cause += fmt::format(", and it is to use only {} of each core's {} threads", used, threads);
     misfit.fits = std::to_string(parse_count(misfit.fits, 1) / threads * used);
     throw MisfitError(misfit);

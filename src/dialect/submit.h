@@ -14,7 +14,8 @@ Words all_remarks(const Draft& draft);
 
 void tell_all(std::string_view program, std::string_view label, const Words& texts);
 
-// Submits the draft, with as many more CPUs as it takes to leave threads idle on this machine's cores.
+// Submits the draft, fitted to this machine's cores: with as many more CPUs as it takes to leave threads
+// idle, and with memory for all of the CPUs that whole cores come to.
 Receipt send_draft(Backend& backend, const Draft& draft);
 
 // Waits for the job, having first sent on what was printed: a caller may need the id meanwhile.

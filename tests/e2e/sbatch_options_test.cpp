@@ -22,6 +22,16 @@ TEST(SbatchOptions, CpusAndMemoryFollowTheGpus) {
   EXPECT_THAT(lab.gpuq({"show", "1"}).out, ContainsRegex("Memory.* 2G"));
 }
 
+TEST(SbatchOptions, MemoryForEachCpuCountsAllThatTheJobIsToldOf) {
+  for (const char* options : {"--gres=gpu:2", "-c3", "-n2 --ntasks-per-core=1", "-n4 --hint=nomultithread"}) {
+    const QueueLab lab;
+    EXPECT_EQ(printed_by(lab, fmt::format("{} --mem-per-cpu=1G", options),
+                         "echo $SLURM_CPUS_ON_NODE $SLURM_MEM_PER_CPU"),
+              "4 1024\n");
+    EXPECT_THAT(lab.gpuq({"show", "1"}).out, ContainsRegex("Memory.* 4G")) << options;
+  }
+}
+
 TEST(SbatchOptions, WithoutMultithreadingEachCpuGetsACore) {
   const Lab lab;
   EXPECT_EQ(printed_by(lab, "-n3 --hint=nomultithread", "echo $SLURM_CPUS_ON_NODE $GPUQ_CPU_COUNT"), "3 6\n");

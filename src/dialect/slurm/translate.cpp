@@ -106,6 +106,9 @@ Translation translate_job(const Job& job, const JobOptions& overrides, const Inv
 
   draft.threads_per_core = job.threads_per_core;
   if (job.tasks_per_core && shape.cpus_per_task.value_or(1) == 1) draft.threads_per_core = job.tasks_per_core;
+  // With one thread to a core, the job is told of only the CPUs that it asked for.
+  if (job.memory && job.memory->per == Per::Cpu && shape.memory > 0 && job.threads_per_core != 1)
+    draft.memory_per_cpu = job.memory->amount;
   if (shape.nodes > 1) {
     draft.too_wide = fmt::format(
         "the job asks for {} nodes, but gpuq runs it on one machine. Override it with `{} --nodes=1`.",
@@ -118,8 +121,9 @@ Translation translate_job(const Job& job, const JobOptions& overrides, const Inv
 
 Translation translate(Source source, const Invocation& invocation) {
   auto& remarks = source.remarks;
-  const auto job = with_settings(read_directives(source.script, remarks), invocation.settings, remarks);
+  auto job = with_settings(read_directives(source.script, remarks), invocation.settings, remarks);
   const auto overrides = overlay(own_options(source.script, invocation.job, remarks), source.overrides);
+  if (overrides.memory) job.memory.reset();
   notice_unread_directives(source.script, "SBATCH", remarks);
 
   auto translation = translate_job(job, overrides, invocation, source, job.wrap ? "wrap" : "sbatch");
