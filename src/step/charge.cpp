@@ -33,6 +33,7 @@ os::Environment Charge::environment_of(const Place& place, const TaskSetup& setu
   }
   for (const auto& [name, value] : resource_variables(place.of_task)) environment[name] = value;
   environment[step_variable] = mark_path();
+  if (!claim.held().cards.empty()) environment[card_holder_variable] = mark_path();
   return environment;
 }
 

@@ -1,6 +1,7 @@
 #include "step/claim.h"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/inotify.h>
 #include <unistd.h>
 
@@ -9,14 +10,29 @@
 namespace gpuq::step {
 namespace {
 
-// The bytes of the claims file.
+// The claims file is a row of shelves, each with two bytes for every number: a card's and a CPU's. The job
+// has one, and so has each step, for the steps inside it.
 constexpr off_t choosing_byte = 0;  // Held for a moment, by the step that looks at what is free.
-constexpr off_t queue_byte = 1;     // Held by the first of the steps that wait.
-off_t byte_of(const Card& card) {
-  return 2 + 2 * off_t{card.number};
+constexpr off_t shelf_size = off_t{1} << 24;
+constexpr off_t first_queue_byte = off_t{1} << 61;
+
+off_t shelf_of(std::optional<int> step) {
+  return shelf_size * (step ? *step + off_t{2} : 1);
 }
-off_t byte_of(int cpu) {
-  return 3 + 2 * off_t{cpu};
+off_t byte_of(const Site& site, const Card& card) {
+  return shelf_of(site.card_holder) + 2 * off_t{card.number};
+}
+// Were these not always the parent's, a step with cards and one with CPUs could wait for each other.
+off_t byte_of(const Site& site, int cpu) {
+  return shelf_of(site.parent_step) + 2 * off_t{cpu} + 1;
+}
+
+// Of the steps that wait for just the same, only the one that holds this byte need watch for it.
+off_t queue_byte(const Site& site, const Needs& needs) {
+  const auto wish =
+      fmt::format("{} {} of {}, {} of {}", shelf_of(site.parent_step), needs.cards,
+                  card_numbers(needs.cards_among(site.pool)), needs.cpus, fmt::join(site.pool.cpus, ","));
+  return first_queue_byte + static_cast<off_t>(std::hash<std::string>{}(wish) % first_queue_byte);
 }
 
 // Gives the kind of lock that is in the way, if the command asks for that.
@@ -29,9 +45,10 @@ short lock_bytes(const os::Fd& file, int command, short kind, off_t first, off_t
 
 // Neighbours tend to be the better linked, so a whole aligned run is preferred: 2,3 to 1,2.
 template <typename Item>
-std::vector<Item> choose_free(const os::Fd& file, const std::vector<Item>& pool, std::size_t count) {
+std::vector<Item> choose_free(const os::Fd& file, const Site& site, const std::vector<Item>& pool,
+                              std::size_t count) {
   const auto is_free = [&](const Item& item) {
-    return lock_bytes(file, F_OFD_GETLK, F_WRLCK, byte_of(item)) == F_UNLCK;
+    return lock_bytes(file, F_OFD_GETLK, F_WRLCK, byte_of(site, item)) == F_UNLCK;
   };
   if (count == 0) return {};
   for (auto run = pool.begin(); std::cmp_greater_equal(pool.end() - run, count); run += count) {
@@ -51,27 +68,36 @@ os::Fd open_among_steps(const Attempt& attempt, const Path& path, int flags) {
 
 }  // namespace
 
+std::vector<Card> Needs::cards_among(const Resources& pool) const {
+  if (card_places.empty()) return pool.cards;
+  std::vector<Card> named;
+  named.reserve(card_places.size());
+  for (const auto place : card_places) named.push_back(pool.cards.at(place));
+  return named;
+}
+
 Claim::Claim(const Site& site)
-    : pool_(site.pool),
-      path_(site.attempt.steps_folder() /
-            (site.parent_step ? fmt::format("claims-in-{}", *site.parent_step) : "claims")),
+    : site_(site),
+      path_(site.attempt.steps_folder() / "claims"),
       file_(open_among_steps(site.attempt, path_, O_RDWR)) {}
 
-bool Claim::try_take(Needs needs) {
+bool Claim::try_take(const Needs& needs) {
   lock_bytes(file_, F_OFD_SETLKW, F_WRLCK, choosing_byte);
-  Resources found{choose_free(file_, pool_.cards, needs.cards), choose_free(file_, pool_.cpus, needs.cpus)};
+  Resources found{choose_free(file_, site_, needs.cards_among(site_.pool), needs.cards),
+                  choose_free(file_, site_, site_.pool.cpus, needs.cpus)};
   const bool enough = found.cards.size() == needs.cards && found.cpus.size() == needs.cpus;
   if (enough) {
     held_ = std::move(found);
-    for (const auto& card : held_.cards) lock_bytes(file_, F_OFD_SETLK, F_WRLCK, byte_of(card));
-    for (const int cpu : held_.cpus) lock_bytes(file_, F_OFD_SETLK, F_WRLCK, byte_of(cpu));
+    for (const auto& card : held_.cards) lock_bytes(file_, F_OFD_SETLK, F_WRLCK, byte_of(site_, card));
+    for (const int cpu : held_.cpus) lock_bytes(file_, F_OFD_SETLK, F_WRLCK, byte_of(site_, cpu));
   }
   lock_bytes(file_, F_OFD_SETLK, F_UNLCK, choosing_byte);
   return enough;
 }
 
-bool Claim::take(Needs needs, std::optional<os::Instant> deadline) {
-  if (!deadline) lock_bytes(file_, F_OFD_SETLKW, F_WRLCK, queue_byte);
+bool Claim::take(const Needs& needs, std::optional<os::Instant> deadline) {
+  const auto queue = queue_byte(site_, needs);
+  if (!deadline) lock_bytes(file_, F_OFD_SETLKW, F_WRLCK, queue);
   const os::Fd closings(inotify_init1(IN_CLOEXEC));
   inotify_add_watch(closings.get(), path_.c_str(), IN_CLOSE_WRITE);
   while (!try_take(needs)) {
@@ -87,7 +113,7 @@ bool Claim::take(Needs needs, std::optional<os::Instant> deadline) {
     poller.wake_by(os::SteadyClock::now() + Seconds(2));
     poller.wait();
   }
-  lock_bytes(file_, F_OFD_SETLK, F_UNLCK, queue_byte);
+  lock_bytes(file_, F_OFD_SETLK, F_UNLCK, queue);
   return true;
 }
 

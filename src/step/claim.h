@@ -8,8 +8,12 @@
 namespace gpuq::step {
 
 struct Needs {
+  // Those of the pool that would do.
+  std::vector<Card> cards_among(const Resources& pool) const;
+
   std::size_t cards = 0;
   std::size_t cpus = 0;
+  std::vector<std::size_t> card_places{};  // In the pool. Empty if any cards will do.
 };
 
 // A step's hold on some of its job's cards and CPUs. Each is a locked byte of a file that the job's steps
@@ -20,10 +24,10 @@ class Claim {
   explicit Claim(const Site& site);
 
   // All or nothing.
-  bool try_take(Needs needs);
+  bool try_take(const Needs& needs);
 
-  // Queues behind the other steps that wait, unless there is a deadline. False if that has passed.
-  bool take(Needs needs, std::optional<os::Instant> deadline);
+  // Waits until all of it is free, and keeps nothing from other steps meanwhile. False after the deadline.
+  bool take(const Needs& needs, std::optional<os::Instant> deadline);
 
   const Resources& held() const { return held_; }
   int fd() const { return file_.get(); }
@@ -32,7 +36,7 @@ class Claim {
   void release() const;
 
  private:
-  const Resources& pool_;
+  const Site& site_;
   Path path_;
   os::Fd file_;
   Resources held_;

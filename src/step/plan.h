@@ -63,6 +63,7 @@ class Voice {
   virtual void queued() const = 0;
   virtual void left_queue() const = 0;
   virtual void tasks_failed(const std::vector<int>& ranks, int wait_status) const = 0;
+  virtual void input_cut(const std::vector<int>& ranks) const = 0;  // They held up those that read theirs.
   virtual void ending(int step, const Outcome& why) const = 0;
   virtual void warn(std::string_view text) const = 0;
   virtual void error(std::string_view text) const = 0;

@@ -43,21 +43,22 @@ class Shepherd {
     while (true) {
       note_ended_tasks();
       if (tasks_.all_gone()) break;
-      const bool undisturbed = !kill_at_ && !job_is_ending_;
-      if (undisturbed) tasks_.any_running() ? check_on_tasks() : stop_processes(tidying_grace);
-      if (kill_at_ && os::SteadyClock::now() >= *kill_at_) {
-        tasks_.signal(SIGKILL);
-        kill_at_ = os::SteadyClock::now() + Milliseconds(100);  // For any that were born meanwhile.
-      }
-      wait(kill_at_ || job_is_ending_ ? kill_at_ : limit_watch_.next_check());
+      move_on();
+      wait();
     }
     while (const auto signal = signals_.next()) hear(*signal);
-    streams_.drain();
-    for (impatient_ = !line_; !streams_.all_written() && !impatient_;) wait({});
+    flush_output();
     return outcome();
   }
 
  private:
+  // A step only moves down this list.
+  enum class Phase {
+    Running,    // The deadline is the next look at its limits.
+    Lingering,  // The tasks have ended. What they left gets SIGTERM at the deadline.
+    Stopping,   // All have had SIGTERM. They get SIGKILL at the deadline, or else from an overseer.
+  };
+
   void start_tasks(const os::SoftLimits& task_limits) {
     const auto claim = duplicate(charge_.claim.fd(), first_inherited_fd);
     const bool bind = plan_.split_cpus && charge_.site.is_bound;
@@ -83,10 +84,27 @@ class Shepherd {
     }
   }
 
-  void wait(std::optional<os::Instant> deadline) {
+  void move_on() {
+    const auto now = os::SteadyClock::now();
+    const bool is_due = deadline_ && now >= *deadline_;
+    if (phase_ == Phase::Running && tasks_.any_running()) {
+      check_on_tasks();
+    } else if (phase_ == Phase::Running) {
+      phase_ = Phase::Lingering;
+      deadline_ = now + tidying_grace;
+    } else if (phase_ == Phase::Lingering && is_due) {
+      voice_.warn("the tasks left processes running, which were ended; a task must `wait` for them");
+      stop_processes(tidying_grace);
+    } else if (is_due) {
+      tasks_.signal(SIGKILL);
+      deadline_ = now + Milliseconds(100);  // For any that were born meanwhile.
+    }
+  }
+
+  void wait() {
     os::Poller poller;
-    poller.wake_by(deadline);
-    if (const auto shell = tasks_.running(0); shell && plan_.shell && (ending_ || job_is_ending_))
+    poller.wake_by(deadline_);
+    if (const auto shell = tasks_.running(0); shell && plan_.shell && phase_ == Phase::Stopping)
       dismiss_shell(*shell, poller);
     streams_.watch(poller);
     wire_up_.watch(poller);
@@ -97,12 +115,34 @@ class Shepherd {
     poller.wait();
   }
 
-  // An overseer signals the tasks too, and a second SIGTERM would cost GROMACS its checkpoint.
+  // Output that nobody reads is no reason to stay once the user has sent any signal, or has gone.
+  void flush_output() {
+    streams_.drain();
+    for (bool wanted = static_cast<bool>(line_); wanted && !streams_.all_written();) {
+      os::Poller poller;
+      streams_.watch(poller);
+      poller.on_readable(line_.get(), [&] { wanted = false; });
+      poller.on_readable(signals_.fd(), [&] {
+        while (const auto signal = signals_.next()) wanted &= is_from_overseer(*signal);
+      });
+      poller.wait();
+    }
+  }
+
+  bool is_from_overseer(UserSignals::Sent signal) const {
+    return std::ranges::count(charge_.site.overseers, signal.sender) > 0;
+  }
+
+  // An overseer signals the tasks too, and a second SIGTERM would cost GROMACS its checkpoint. It sends
+  // SIGTERM here only if SIGKILL is to follow.
   void hear(UserSignals::Sent signal) {
-    if (std::ranges::count(charge_.site.overseers, signal.sender) == 0)
+    if (!is_from_overseer(signal)) {
       obey(signal.number);
-    else
-      job_is_ending_ |= signal.number == SIGTERM;
+    } else if (signal.number == SIGTERM && phase_ != Phase::Stopping) {
+      ending_ = Outcome{.state = JobState::Cancelled};
+      phase_ = Phase::Stopping;
+      deadline_.reset();
+    }
   }
 
   void read_line() {
@@ -112,7 +152,6 @@ class Shepherd {
       return;
     }
     line_.close();
-    impatient_ = true;
     end({.state = JobState::Cancelled, .cause = "the command that started it was killed"}, tidying_grace);
   }
 
@@ -127,7 +166,6 @@ class Shepherd {
     } else {
       tasks_.signal(signal);
     }
-    impatient_ = true;
   }
 
   void note_ended_tasks() {
@@ -142,6 +180,8 @@ class Shepherd {
       end(*failure, tidying_grace);
     } else if (const auto excess = limit_watch_.check(tasks_)) {
       end(*excess, checkpoint_grace);
+    } else {
+      deadline_ = limit_watch_.next_check();
     }
   }
 
@@ -172,16 +212,19 @@ class Shepherd {
   }
 
   void stop_processes(Seconds grace) {
-    if (!kill_at_ && !job_is_ending_) {
-      tasks_.signal(SIGTERM);
-      tasks_.signal(SIGCONT);  // A stopped process could not act on it.
+    const auto kill_at = os::SteadyClock::now() + grace;
+    if (std::exchange(phase_, Phase::Stopping) == Phase::Stopping) {
+      deadline_ = std::min(deadline_.value_or(kill_at), kill_at);
+      return;
     }
-    kill_at_ = std::min(kill_at_.value_or(os::Instant::max()), os::SteadyClock::now() + grace);
+    tasks_.signal(SIGTERM);
+    tasks_.signal(SIGCONT);  // A stopped process could not act on it.
+    deadline_ = kill_at;
   }
 
   Outcome outcome() const {
     auto outcome = ending_.value_or(Outcome{.state = worst_ == 0 ? JobState::Completed : JobState::Failed});
-    if (!ending_ && (job_is_ending_ || WIFSIGNALED(worst_))) outcome.state = JobState::Cancelled;
+    if (!ending_ && WIFSIGNALED(worst_)) outcome.state = JobState::Cancelled;
     if (!outcome.exit_code && WIFSIGNALED(worst_)) outcome.signal = WTERMSIG(worst_);
     if (!outcome.exit_code && WIFEXITED(worst_)) outcome.exit_code = WEXITSTATUS(worst_);
     for (const auto& loss : streams_.losses()) {
@@ -198,17 +241,16 @@ class Shepherd {
   UserSignals signals_;
   Tasks tasks_;
   std::vector<TaskSetup> setups_ = setups_of(charge_);
-  Streams streams_{plan_, setups_};
+  Streams streams_{plan_, setups_, voice_};
   WireUp wire_up_{plan_, voice_};
   JobSpec limits_{.time_limit = plan_.time_limit, .memory_limit = plan_.memory_limit};
   LimitWatch limit_watch_{limits_};
 
-  std::optional<Outcome> ending_;
-  std::optional<os::Instant> kill_at_;
+  Phase phase_ = Phase::Running;
+  std::optional<os::Instant> deadline_;
+  std::optional<Outcome> ending_;  // Why it was cut short, if it was.
   os::Instant interrupted_ = os::Instant::min();
-  bool job_is_ending_ = false;
-  bool impatient_ = false;  // Output that nobody reads is then no reason to stay.
-  int worst_ = 0;           // A wait status.
+  int worst_ = 0;  // A wait status.
 };
 
 StepMark opening_mark(const Charge& charge) {

@@ -44,8 +44,16 @@ std::vector<int> numbers_in_variable(const char* name) {
   return list ? parse_ranges(*list) : std::vector<int>{};
 }
 
+std::optional<int> step_in_variable(const char* name, const Attempt& attempt) {
+  const Path mark = os::variable(name).value_or("");
+  const auto number = to_integer(mark.filename().native());
+  if (!number || mark.parent_path() != attempt.steps_folder()) return std::nullopt;
+  return static_cast<int>(*number);
+}
+
 void narrow_to_parent(Site& site, int parent) {
   site.parent_step = parent;
+  site.card_holder = step_in_variable(card_holder_variable, site.attempt);
   const auto cards = numbers_in_variable("GPUQ_GPUS");
   const auto cpus = numbers_in_variable("GPUQ_CPUS");
   std::erase_if(site.pool.cards,
@@ -73,10 +81,7 @@ std::optional<Site> Site::from_environment() {
   site.is_bound = is_bound_to(site.pool.cpus);
   if (const auto leader = os::find_process(site.leader)) site.overseers.push_back(leader->parent);
 
-  const Path parent = os::variable(step_variable).value_or("");
-  const auto number = to_integer(parent.filename().native());
-  if (number && parent.parent_path() == site.attempt.steps_folder())
-    narrow_to_parent(site, static_cast<int>(*number));
+  if (const auto parent = step_in_variable(step_variable, site.attempt)) narrow_to_parent(site, *parent);
   return site;
 }
 

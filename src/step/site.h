@@ -13,6 +13,8 @@ namespace gpuq::step {
 
 // In a task, the path of its step's mark.
 inline constexpr const char* step_variable = "GPUQ_JOB_STEP";
+// That of the nearest step that took cards, be it the task's own or one around that.
+inline constexpr const char* card_holder_variable = "GPUQ_JOB_CARD_STEP";
 
 struct Card {
   int number = 0;  // The machine's own.
@@ -37,6 +39,7 @@ struct Site {
   Resources pool{};
   bool is_bound = false;  // Where the settings leave jobs free to run on any core, so are their tasks.
   std::optional<int> parent_step{};
+  std::optional<int> card_holder{};  // The step that took the pool's cards. Without one they are the job's.
   // The supervisor and the parent step's shepherd, which signal every process that they mean.
   std::vector<pid_t> overseers{};
 };

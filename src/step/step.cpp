@@ -22,18 +22,28 @@ void fill_closed_streams() {
   }
 }
 
-Resources acquire(const Site& site, const Plan& plan, const Voice& voice, Claim& claim) {
-  auto resources = site.pool;
-  if (!plan.overlap && !claim.try_take(plan.needs)) {
+Resources take(const Plan& plan, const Voice& voice, Claim& claim) {
+  if (!claim.try_take(plan.needs)) {
     if (!plan.patience) voice.queued();
     if (!claim.take(plan.needs,
                     plan.patience ? std::optional(os::SteadyClock::now() + *plan.patience) : std::nullopt))
       throw BusyError("other steps hold what it needs");
     voice.left_queue();
   }
-  const auto& source = plan.overlap ? site.pool : claim.held();
-  if (plan.needs.cards > 0 || plan.hide_cards) (resources.cards = source.cards).resize(plan.needs.cards);
-  if (plan.needs.cpus > 0) (resources.cpus = source.cpus).resize(plan.needs.cpus);
+  return claim.held();
+}
+
+Resources first_of(const Resources& pool, const Needs& needs) {
+  Resources first{needs.cards_among(pool), pool.cpus};
+  first.cards.resize(needs.cards);
+  first.cpus.resize(needs.cpus);
+  return first;
+}
+
+Resources acquire(const Site& site, const Plan& plan, const Voice& voice, Claim& claim) {
+  auto resources = plan.overlap ? first_of(site.pool, plan.needs) : take(plan, voice, claim);
+  if (plan.needs.cards == 0 && !plan.hide_cards) resources.cards = site.pool.cards;
+  if (plan.needs.cpus == 0) resources.cpus = site.pool.cpus;
   return resources;
 }
 

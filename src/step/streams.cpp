@@ -1,6 +1,7 @@
 #include "step/streams.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,9 +13,6 @@ constexpr const char* own_output = "standard output";
 constexpr const char* own_errors = "standard error";
 constexpr std::size_t longest_line = 65536;
 
-// Usually rank 0 alone reads its input, and must not be held up by the ranks that never will.
-constexpr std::size_t most_unread_input = 64 * mebibyte;
-
 std::array<std::string, 2> destination_names(const Plan& plan, const TaskSetup& task) {
   const auto name = [&](const Path& file, const char* own) -> std::string {
     return file.empty() ? own : (plan.folder / file).lexically_normal().native();
@@ -22,16 +20,28 @@ std::array<std::string, 2> destination_names(const Plan& plan, const TaskSetup& 
   return {name(task.output, own_output), name(task.errors, own_errors)};
 }
 
+bool is_open_as(int fd, const std::string& name) {
+  struct stat opened{};
+  struct stat named{};
+  return fstat(fd, &opened) == 0 && stat(name.c_str(), &named) == 0 && opened.st_dev == named.st_dev &&
+         opened.st_ino == named.st_ino;
+}
+
 // Always in append mode, so that two streams or two steps with one file never write over each other.
 os::Fd open_destination(const std::string& name, bool append) {
   if (name == own_output) return duplicate(STDOUT_FILENO);
   if (name == own_errors) return duplicate(STDERR_FILENO);
+  // To open /dev/stdout afresh would erase what the job has written so far.
+  for (const int own : {STDOUT_FILENO, STDERR_FILENO}) {
+    if (is_open_as(own, name)) return duplicate(own);
+  }
   return os::open_file(name, O_WRONLY | O_CREAT | O_APPEND | O_NOCTTY | (append ? 0 : O_TRUNC), 0666);
 }
 
 }  // namespace
 
-Streams::Streams(const Plan& plan, const std::vector<TaskSetup>& tasks) : plan_(plan), tasks_(tasks) {
+Streams::Streams(const Plan& plan, const std::vector<TaskSetup>& tasks, const Voice& voice)
+    : plan_(plan), tasks_(tasks), input_copies_(voice) {
   for (const auto& task : tasks) {
     const auto names = destination_names(plan, task);
     for (const auto& name : names) {
@@ -54,9 +64,7 @@ os::Fd Streams::connect_input(int rank) {
   if (const auto& file = tasks_.at(rank).input; !file.empty())
     return os::open_file(plan_.folder / file, O_RDONLY | O_NOCTTY);
   if (std::ranges::count(tasks_, Path(), &TaskSetup::input) == 1) return duplicate(STDIN_FILENO);
-  auto pipe = os::make_pipe();
-  input_copies_.emplace_back(std::move(pipe.write));
-  return std::move(pipe.read);
+  return input_copies_.add(rank);
 }
 
 os::Fd Streams::connect_output(int rank, const std::string& name) {
@@ -96,22 +104,8 @@ bool Streams::read_tap(Tap& tap) const {
   return text && !text->empty();
 }
 
-void Streams::watch_input(os::Poller& poller) {
-  std::erase_if(input_copies_, [](const Outlet& copy) { return !copy.is_open(); });
-  for (auto& copy : input_copies_) copy.watch(poller);
-  const auto far_behind = [](const Outlet& copy) { return copy.backlog() > most_unread_input; };
-  if (input_ended_ || std::ranges::none_of(input_copies_, &Outlet::wants_more) ||
-      std::ranges::any_of(input_copies_, far_behind))
-    return;
-  poller.on_readable(STDIN_FILENO, [this] {
-    const auto text = read_available(STDIN_FILENO);
-    input_ended_ = !text;
-    for (auto& copy : input_copies_) text ? copy.add(*text) : copy.finish();
-  });
-}
-
 void Streams::watch(os::Poller& poller) {
-  watch_input(poller);
+  input_copies_.watch(poller);
   for (auto& [name, destination] : destinations_) {
     if (destination.outlet) destination.outlet->watch(poller);
   }
@@ -123,7 +117,7 @@ void Streams::watch(os::Poller& poller) {
 }
 
 void Streams::drain() {
-  input_copies_.clear();
+  input_copies_.close();
   for (auto& tap : taps_) {
     while (tap.pipe && read_tap(tap)) {
     }

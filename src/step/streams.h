@@ -4,6 +4,7 @@
 #include <list>
 #include <map>
 
+#include "step/input_copies.h"
 #include "step/outlet.h"
 #include "step/plan.h"
 
@@ -14,7 +15,7 @@ namespace gpuq::step {
 class Streams {
  public:
   // Opens all of the output files, so that no task starts unless all can.
-  Streams(const Plan& plan, const std::vector<TaskSetup>& tasks);
+  Streams(const Plan& plan, const std::vector<TaskSetup>& tasks, const Voice& voice);
 
   // The task's standard input, output and error.
   std::array<os::Fd, 3> connect(int rank);
@@ -45,14 +46,12 @@ class Streams {
   os::Fd connect_input(int rank);
   os::Fd connect_output(int rank, const std::string& name);
   bool read_tap(Tap& tap) const;
-  void watch_input(os::Poller& poller);
 
   const Plan& plan_;
   const std::vector<TaskSetup>& tasks_;
   std::map<std::string, Destination> destinations_;
   std::list<Tap> taps_;
-  std::list<Outlet> input_copies_;
-  bool input_ended_ = false;
+  InputCopies input_copies_;
 };
 
 }  // namespace gpuq::step

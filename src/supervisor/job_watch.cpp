@@ -1,5 +1,7 @@
 #include "supervisor/job_watch.h"
 
+#include <algorithm>
+
 #include "supervisor/limit_watch.h"
 
 namespace gpuq {
@@ -10,14 +12,18 @@ std::vector<os::Process> processes_meant(SignalTarget target, const Attempt& att
   auto all = processes.list();
   if (target == SignalTarget::Shell) {
     std::erase_if(all, [&](const os::Process& process) { return process.id.pid != processes.leader(); });
+    return all;
   }
-  if (target != SignalTarget::Steps) return all;
 
   std::vector<pid_t> launchers;
   for (const auto& step : attempt.steps()) {
     if (!step.record.outcome && os::is_alive(step.launcher)) launchers.push_back(step.launcher.pid);
   }
-  return os::descendants(all, launchers);
+  if (target == SignalTarget::Steps) all = os::descendants(all, launchers);
+  // A step's launcher takes SIGTERM from here for the end of the job, but a job may survive this signal.
+  std::erase_if(
+      all, [&](const os::Process& process) { return std::ranges::count(launchers, process.id.pid) > 0; });
+  return all;
 }
 
 }  // namespace

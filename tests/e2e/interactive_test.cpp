@@ -33,6 +33,23 @@ TEST(Interactive, ALinePastedFromAWikiOpensAShellWithTwoCards) {
   EXPECT_EQ(lab.state("1"), "failed");
 }
 
+TEST(Interactive, AShellHasTheCardsOfAllOfItsTasks) {
+  const SlurmJobs lab;
+  for (const char* options : {"--gpus-per-task=1", "--gres=gpu:2 --gpu-bind=single:1"}) {
+    UserTerminal terminal(lab);
+    terminal.type(fmt::format("srun -n2 {} --pty bash\n", options));
+    terminal.type(
+        "echo cards=$(srun --gpus-per-task=1 printenv GPUQ_GPUS </dev/null | sort -u | wc -l); exit\n");
+    EXPECT_TRUE(terminal.shows("cards=2")) << options;
+  }
+}
+
+TEST(Interactive, AFileOfProgramsIsNamedFromWhereSrunWasTyped) {
+  const SlurmJobs lab;
+  lab.folder.write("m.conf", "0 sh -c 'basename $PWD'\n");
+  EXPECT_EQ(lab.shell("mkdir sub; srun -D sub --multi-prog m.conf").out, "sub\n");
+}
+
 TEST(Interactive, StreamsAndStatusAreTheCommands) {
   const SlurmJobs lab;
   const auto run =
@@ -60,6 +77,7 @@ TEST(Interactive, WhatCannotRunIsRefusedBeforeItQueues) {
   EXPECT_THAT(lab.shell("srun --gres=gpu:9 true").err, HasSubstr("Unable to allocate resources"));
   EXPECT_THAT(lab.shell("srun --cpu-bind=corse true").err, HasSubstr("unrecognized --cpu-bind"));
   EXPECT_THAT(lab.shell("srun --jobid=1 --overlap true").err, HasSubstr("not supported outside that job"));
+  EXPECT_THAT(lab.shell("srun -n2 --gres=gpu:1 --gpus-per-task=1 true").err, HasSubstr("needs 2 GPUs"));
   EXPECT_THAT(lab.shell("srun -n2").err, HasSubstr("No command given"));
   EXPECT_NE(lab.gpuq({"show", "1"}).status, 0);
 }

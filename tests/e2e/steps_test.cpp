@@ -90,6 +90,68 @@ TEST(Steps, AStepInATaskSharesOutThatTasksCards) {
             "0: 0\n1: 2\n");
 }
 
+// Each step stays until the other has started.
+TEST(Steps, NoTwoGetOneCardHoweverTheyAskForIt) {
+  const SlurmJobs lab;
+  lab.folder.write("meet",
+                   "#!/bin/sh\necho $GPUQ_GPUS >>met\nuntil [ $(wc -l <met) = 2 ]; do sleep 0.02; done\n");
+  EXPECT_EQ(lab.batch("--gres=gpu:2", R"(
+                pair() { srun -n1 $1 ./meet & srun -n1 ${2:-$1} ./meet; wait; sort met | xargs; rm met; }
+                pair 'srun -n1 --gres=gpu:1'
+                pair 'srun -n1 srun -n1 --gres=gpu:1' --gres=gpu:1
+                pair '--overlap --gres=gpu:2 srun -n1 --gres=gpu:1'
+                pair --gpu-bind=single:1
+                pair --gpu-bind=map_gpu:1 --gpu-bind=map_gpu:0
+                export -f pair; srun --gres=gpu:2 bash -c "pair 'srun -n1 --gres=gpu:1'")"),
+            "0 1\n0 1\n0 1\n0 1\n0 1\n0 1\n");
+}
+
+TEST(Steps, AMappedCardIsTaken) {
+  EXPECT_EQ(SlurmJobs().batch("--gres=gpu:2", R"(
+                mkfifo began end
+                srun --gpu-bind=map_gpu:0 sh -c 'echo >began; read _ <end' & read <began
+                srun -G1 printenv GPUQ_GPUS
+                srun --gpu-bind=map_gpu:0 --immediate true 2>/dev/null; echo status $?
+                echo >end; wait)"),
+            "1\nstatus 1\n");
+}
+
+TEST(Steps, AWaitingStepHoldsUpNoneThatFits) {
+  EXPECT_EQ(SlurmJobs().batch("--gres=gpu:2", R"(
+                mkfifo began end-a end-b
+                for name in a b; do srun -G1 sh -c 'echo >began; read _ <end-$0' $name & read <began; done
+                queue() { srun -G$1 echo $1 cards 2>said-$1 & until [ -s said-$1 ]; do sleep 0.02; done; }
+                queue 2; queue 1
+                echo >end-b; wait $!; echo >end-a; wait)"),
+            "1 cards\n2 cards\n");
+}
+
+TEST(Steps, CpusForEachGpuCountTheCardsThatTheStepSees) {
+  EXPECT_EQ(
+      SlurmJobs().batch("--gres=gpu:2 --cpus-per-gpu=4", R"(
+                srun --cpus-per-gpu=4 printenv GPUQ_CPU_COUNT
+                srun -n1 --exclusive --gres=gpu:1 printenv GPUQ_CPU_COUNT
+                srun --gpu-bind=single:1 --cpus-per-gpu=3 printenv GPUQ_CPU_COUNT
+                srun --cpus-per-gpu=8 -c2 printenv GPUQ_CPU_COUNT)"),
+      "8\n4\n3\nsrun: notice: --cpus-per-task=2 replaces the earlier request for 8 CPUs for each GPU\n2\n");
+}
+
+TEST(Steps, WholeTakesEveryCpu) {
+  EXPECT_EQ(
+      SlurmJobs().batch(
+          "-n8", "for other in -c1 --exclusive; do srun -n1 --whole $other printenv GPUQ_CPU_COUNT; done"),
+      "8\n8\n");
+}
+
+TEST(Steps, MemoryForEachCpuOrGpuCountsAllThatTheStepHas) {
+  const SlurmJobs lab;
+  lab.batch("-c8 --gres=gpu:2", R"(
+      for options in --mem-per-cpu=2M '--mem-per-cpu=2M -c3' '--mem-per-cpu=3M --exclusive' --mem-per-gpu=5M; do
+        srun $options bash -c 'hoard=$(head -c 40M /dev/zero | tr "\0" x); sleep 600; true'
+      done)");
+  EXPECT_EQ(lab.shell("grep -o 'limit of [0-9]*M' out | cut -d' ' -f3 | xargs").out, "16M 6M 24M 10M\n");
+}
+
 class KilledStep : public testing::TestWithParam<const char*> {};
 
 // The stray has left its task's session, ignores SIGTERM and has closed every descriptor.
@@ -113,7 +175,29 @@ INSTANTIATE_TEST_SUITE_P(Steps, KilledStep, testing::Values("srun.pid", "shepher
 
 TEST(Steps, WhatTasksLeaveRunningEndsWithTheStep) {
   const SlurmJobs lab;
-  EXPECT_EQ(lab.batch("", "srun sh -c 'sleep 600 & echo $! >pid'; test -e /proc/$(cat pid); echo $?"), "1\n");
+  EXPECT_EQ(
+      lab.batch("", "srun sh -c 'sleep 600 & echo $! >pid'; test -e /proc/$(cat pid); echo $?"),
+      "srun: warning: the tasks left processes running, which were ended; a task must `wait` for them\n1\n");
+}
+
+TEST(Steps, AFilterThatOutlivesItsTaskMayFinish) {
+  EXPECT_EQ(SlurmJobs().batch("", "srun bash -c 'seq 1000 > >(sleep 0.3; wc -l >count)'; cat count"),
+            "1000\n");
+}
+
+TEST(Steps, OneThatSurvivesASigtermToItsJobIsStillWatched) {
+  const SlurmJobs lab;
+  lab.folder.write("task", R"(#!/bin/bash
+      trap 'heard=1' TERM; echo ready $SLURM_PROCID
+      until [ $heard ]; do sleep 0.02; done
+      [ $SLURM_PROCID = 0 ] && exit 3
+      exec sleep 600)");
+  lab.start_batch("-n2", "trap : TERM; srun -K ./task; echo went on");
+  ASSERT_TRUE(lab.output_shows("ready 0") && lab.output_shows("ready 1"));
+  ASSERT_EQ(lab.shell("scancel -f -s TERM 1").status, 0);
+  ASSERT_TRUE(lab.output_shows("went on"));
+  EXPECT_EQ(lab.wait("1"), 0);
+  EXPECT_EQ(lab.record("1").steps.at(0).outcome->cause, "task 0 failed");
 }
 
 TEST(Steps, TheExitStatusIsTheHighestOfTheTasks) {
@@ -185,6 +269,26 @@ TEST(Steps, EveryTaskGetsAllOfTheInputEvenIfOneNeverReads) {
                                          else wc -l; touch read-$SLURM_PROCID; fi'
                 echo secret | srun -l -i 1 cat)"),
             "300000\n300000\n1: secret\n");
+}
+
+TEST(Steps, ATaskThatDoesNotReadHoldsUpNoInputForGood) {
+  EXPECT_EQ(SlurmJobs().batch("-n3", R"(
+                head -c 100M /dev/zero | srun sh -c 'if [ $SLURM_PROCID = 0 ]; then wc -c; touch read
+                                                     else until [ -e read ]; do sleep 0.1; done; fi' 2>said
+                grep -c -v 'input of tasks\? [12].* cut short.*-i0' said; test -s said && echo warned)"),
+            "104857600\n0\nwarned\n");
+}
+
+TEST(Steps, ATaskThatIsFarBehindButReadsGetsAllOfTheInput) {
+  EXPECT_EQ(SlurmJobs().batch("-n2",
+                              "seq 10000000 | cksum >sum; seq 10000000 | srun sh -c 'sleep $SLURM_PROCID; "
+                              "cksum | cmp - sum && echo same'"),
+            "same\nsame\n");
+}
+
+TEST(Steps, NamingTheJobsOwnOutputErasesNothing) {
+  EXPECT_EQ(SlurmJobs().batch("", "echo one; srun -o /dev/stdout echo two; srun -e /dev/stderr echo three"),
+            "one\ntwo\nthree\n");
 }
 
 TEST(Steps, LinesStayWholeAndNoneIsLostToASlowReader) {

@@ -90,6 +90,7 @@ struct Job {
   bool label = false;
   bool unbuffered = false;
   bool exact = false;
+  bool whole = false;
   bool overlap = false;
   bool kill_on_bad_exit = false;
   bool preserve_environment = false;

@@ -215,7 +215,7 @@ constexpr auto make_option_rows() {
       {"wait", 'W', "X", run, Noticed, "srun waits for every task; see --kill-on-bad-exit"},
       {"wait-all-nodes", 0, "X", batch | alloc, Noticed, reason::one_machine},
       {"wckey", 0, "NAME", all, Works, "any name is accepted", set<&Job::wckey, text_in>},
-      {"whole", 0, "", run, Works, "give the step all of the job's CPUs", set_to<&Job::exact, false>},
+      {"whole", 0, "", run, Works, "give the step all of the job's CPUs", set_flag<&Job::whole>},
       {"wrap", 0, "COMMAND", batch, Works, "run a shell command instead of a script",
        set<&Job::wrap, text_in>},
       {"x11", 0, "[=X]", run | alloc, Noticed, "the job is on this machine, and keeps DISPLAY"},

@@ -44,6 +44,7 @@ void apply_setting(Job& job, const Setting& setting, Remarks& remarks) {
   const auto& row = *setting.option;
   if (row.support != Support::Works) decline(row.support, fmt::format("--{}", row.name), row.text, remarks);
   const auto earlier = job.gpus;
+  const auto earlier_cpus = job.cpus;
   if (row.set != nullptr) row.set(job, {row.name, setting.value, remarks});
   // Slurm would meet a count for the job and a count for each node together, on several nodes.
   const auto is_per_job = [](const auto& gpus) { return gpus->per == Per::Job; };
@@ -51,6 +52,11 @@ void apply_setting(Job& job, const Setting& setting, Remarks& remarks) {
       earlier->amount.count != job.gpus->amount.count) {
     remarks.notice(fmt::format("--{}={} replaces the earlier request for {}", row.name, setting.value,
                                count_of(earlier->amount.count, "GPU")));
+  }
+  if (earlier_cpus && earlier_cpus->per != job.cpus->per) {
+    remarks.notice(fmt::format("--{}={} replaces the earlier request for {} for each {}", row.name,
+                               setting.value, count_of(earlier_cpus->amount, "CPU"),
+                               earlier_cpus->per == Per::Gpu ? "GPU" : "task"));
   }
 }
 

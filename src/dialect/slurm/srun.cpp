@@ -24,6 +24,9 @@ bool wants_terminal(Invocation& call) {
 
 int run_in_job(Invocation call, step::Site site, StepRole role) {
   drop_idle_threads(site);
+  // A first step is already in the folder that -D names, but the file is named from where srun was typed.
+  if (role == StepRole::First && call.job.multi_program)
+    call.operands[0] = Path(os::variable("SLURM_SUBMIT_DIR").value_or("")) / call.operands[0];
   const bool terminal = wants_terminal(call);
   try {
     auto plan = plan_step(call, site, role);

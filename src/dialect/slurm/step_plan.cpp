@@ -65,22 +65,57 @@ void plan_cards(const Job& job, const Shape& shape, const step::Site& site, step
   }
 }
 
+int cards_seen(const step::Plan& plan, const step::Site& site) {
+  return static_cast<int>(plan.needs.cards > 0 || plan.hide_cards ? plan.needs.cards
+                                                                  : site.pool.cards.size());
+}
+
+// What the step's own options come to.
+int cpus_asked(const Job& job, int tasks, int cards) {
+  if (job.overcommit) return 1;
+  if (!job.cpus) return tasks;
+  return std::max(tasks, times(job.cpus->per == Per::Gpu ? cards : tasks, job.cpus->amount));
+}
+
+// What the job's options come to, for a step that has no count of its own.
+int cpus_inherited(int tasks, int cards) {
+  if (const auto each = count_of_job("SLURM_CPUS_PER_TASK")) return times(tasks, *each);
+  return std::max(tasks, times(cards, count_of_job("SLURM_CPUS_PER_GPU").value_or(0)));
+}
+
 // A step that asks only for cards takes no CPUs from the others, so that each card can have one running.
-void plan_cpus(const Job& job, const Shape& shape, const step::Site& site, std::optional<bool> bind,
-               step::Plan& plan) {
+void plan_cpus(const Job& job, const step::Site& site, step::Plan& plan, Remarks& remarks) {
   const int pool = static_cast<int>(site.pool.cpus.size());
-  const int asked = job.overcommit ? 1 : shape.cpus.value_or(plan.tasks);
+  const int cards = cards_seen(plan, site);
+  const int asked = cpus_asked(job, plan.tasks, cards);
   if (asked > pool) {
     throw Rejection(fmt::format(
         "More processors requested than permitted: the step asks for {}, but has {} to choose from. "
         "Ask for fewer, or add --overcommit.",
         count_of(asked, "CPU"), pool));
   }
+  if (job.cpus && job.cpus->per == Per::Gpu && cards == 0)
+    decline(Support::Noticed, "--cpus-per-gpu", "the step has no GPU", remarks);
+  if (job.exact && job.whole) decline(Support::Noticed, "--exact", "--whole takes every CPU", remarks);
+
+  const auto bind = read_cpu_bind(job, remarks);
   const bool exact = job.cpus || job.exact || job.exclusive || bind == true;
-  if (job.overcommit || (plan.needs.cards > 0 && !exact)) return;
-  const int each = count_of_job("SLURM_CPUS_PER_TASK").value_or(1);
-  plan.needs.cpus = job.cpus ? asked : std::min(pool, times(plan.tasks, each));
-  plan.split_cpus = bind.value_or(exact);
+  if (job.whole) {
+    plan.needs.cpus = pool;
+    plan.split_cpus = bind == true;
+  } else if (!job.overcommit && (exact || plan.needs.cards == 0)) {
+    plan.needs.cpus = job.cpus ? asked : std::min(pool, cpus_inherited(plan.tasks, exact ? cards : 0));
+    plan.split_cpus = bind.value_or(exact);
+  }
+}
+
+// For the cards and CPUs that the tasks are told they have.
+Bytes step_memory(Each<Bytes> memory, const step::Site& site, const step::Plan& plan) {
+  if (memory.per == Per::Gpu) return times_size(std::max(cards_seen(plan, site), 1), memory.amount);
+  if (memory.per != Per::Cpu) return memory.amount;
+  const int own = static_cast<int>(plan.needs.cpus);
+  const int all = count_of_job("SLURM_CPUS_ON_NODE").value_or(static_cast<int>(site.pool.cpus.size()));
+  return times_size(plan.split_cpus ? own : std::max(own, all), memory.amount);
 }
 
 os::Environment step_environment(const Job& job) {
@@ -142,23 +177,30 @@ step::Plan plan_step(Invocation& call, const step::Site& site, StepRole role) {
                   .append = job.append};
   if (job.folder) plan.environment["PWD"] = std::filesystem::weakly_canonical(plan.folder);
   if (job.time > Seconds(0)) plan.time_limit = job.time;
-  if (shape.memory > 0) plan.memory_limit = shape.memory;
 
-  plan_cards(job, shape, site, plan);
-  plan_cpus(job, shape, site, read_cpu_bind(job, call.remarks), plan);
   if (plan.tasks > most_tasks) fail("a step can have at most {} tasks", most_tasks);
+  plan_cards(job, shape, site, plan);
+  apply_gpu_bind(job, cards_seen(plan, site), plan, call.remarks);
+  plan_cpus(job, site, plan, call.remarks);
+  if (job.memory && job.memory->amount > 0) plan.memory_limit = step_memory(*job.memory, site, plan);
   notice_separate_copies(call, plan.tasks);
-  const auto cards = plan.needs.cards > 0 || plan.hide_cards ? plan.needs.cards : site.pool.cards.size();
-  apply_gpu_bind(job, cards, plan, call.remarks);
   // All but the first of its copies find no input and end, so it has the whole step at its disposal.
   plan.shell = job.pty && step::is_bare_shell(call.operands);
-  if (plan.shell) plan.split_cpus = false;
+  if (plan.shell) {
+    plan.split_cpus = plan.split_cards = false;
+    plan.card_by_rank.clear();
+  }
   return plan;
 }
 
 void check_step_options(Invocation& call) {
   const auto shape = shape_of(call.job, {});
   step::Plan plan{.tasks = shape.tasks.value_or(1)};
+  if (const auto& each = call.job.gpus_per_task; each && times(plan.tasks, each->count) > shape.gpus) {
+    fail("--gpus-per-task={} with {} needs {}, but the job asks for {}", each->count,
+         count_of(plan.tasks, "task"), count_of(times(plan.tasks, each->count), "GPU"),
+         shape.gpus.value_or(0));
+  }
   check_mpi_type(call.job);
   read_cpu_bind(call.job, call.remarks);
   notice_separate_copies(call, plan.tasks);

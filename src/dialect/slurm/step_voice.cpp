@@ -30,6 +30,10 @@ std::string all_ranks(int tasks) {
   return fmt::to_string(fmt::join(ranks, ","));
 }
 
+std::string tasks_named(const std::vector<int>& ranks) {
+  return (ranks.size() > 1 ? "tasks " : "task ") + format_ranges(ranks);
+}
+
 }  // namespace
 
 StepVoice::StepVoice(const Invocation& call, const step::Site& site, const step::Plan& plan)
@@ -98,8 +102,12 @@ void StepVoice::tasks_failed(const std::vector<int>& ranks, int wait_status) con
   const auto how = WIFEXITED(wait_status) ? fmt::format("Exited with exit code {}", WEXITSTATUS(wait_status))
                                           : fmt::format("{}{}", strsignal(WTERMSIG(wait_status)),
                                                         WCOREDUMP(wait_status) ? " (core dumped)" : "");
-  error(fmt::format("{}: {} {}: {}", job_.host, ranks.size() > 1 ? "tasks" : "task", format_ranges(ranks),
-                    how));
+  error(fmt::format("{}: {}: {}", job_.host, tasks_named(ranks), how));
+}
+
+void StepVoice::input_cut(const std::vector<int>& ranks) const {
+  warn(fmt::format("the input of {} was cut short, since it was not being read; -i0 gives it to task 0 alone",
+                   tasks_named(ranks)));
 }
 
 void StepVoice::ending(int step, const Outcome& why) const {

@@ -15,6 +15,7 @@ class StepVoice : public step::Voice {
   void queued() const override;
   void left_queue() const override;
   void tasks_failed(const std::vector<int>& ranks, int wait_status) const override;
+  void input_cut(const std::vector<int>& ranks) const override;
   void ending(int step, const Outcome& why) const override;
   void warn(std::string_view text) const override;
   void error(std::string_view text) const override;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <set>
 
 #include "dialect/support.h"
 #include "syntax/amounts.h"
@@ -18,6 +19,16 @@ std::size_t bound_number(std::string_view text, int least, const Job& job) {
   if (number < least || number > max_count)
     fail("Invalid --gpu-bind specification '{}': write single:N, per_task:N or map_gpu:0,1", *job.gpu_bind);
   return *number;
+}
+
+// The step takes the very cards that its tasks are mapped to, and the map then counts among those.
+void need_mapped_cards(step::Plan& plan) {
+  auto& map = plan.card_by_rank;
+  if (std::ssize(map) > plan.tasks) map.resize(plan.tasks);
+  const std::set places(map.begin(), map.end());
+  plan.needs.cards = places.size();
+  plan.needs.card_places.assign(places.begin(), places.end());
+  for (auto& place : map) place = std::distance(places.begin(), places.find(place));
 }
 
 }  // namespace
@@ -60,12 +71,14 @@ void apply_gpu_bind(const Job& job, std::size_t cards, step::Plan& plan, Remarks
     plan.split_cards = true;
   } else if (kind == "single") {
     const auto sharing = bound_number(argument, 1, job);
+    if (plan.needs.cards == 0) plan.needs.cards = std::min(cards, (plan.tasks + sharing - 1) / sharing);
     for (int rank = 0; rank < plan.tasks; ++rank) plan.card_by_rank.push_back(rank / sharing % cards);
   } else {
     for (const auto place : split(kind == "map_gpu" && !argument.empty() ? argument : "?", ',')) {
       if (plan.card_by_rank.emplace_back(bound_number(place, 0, job)) >= cards)
         fail("--gpu-bind names GPU {}, but the step's are numbered 0 to {}", place, cards - 1);
     }
+    if (plan.needs.cards == 0) need_mapped_cards(plan);
   }
 }
 
