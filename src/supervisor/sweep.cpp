@@ -2,15 +2,37 @@
 
 #include <algorithm>
 #include <csignal>
+#include <ranges>
+#include <set>
 
 namespace gpuq {
+namespace {
+
+// Only processes that may not be signalled, as under sudo, could go on forking for longer.
+constexpr int most_freezing_rounds = 10;
+
+// Stops them all, parents first. Otherwise a child born between the listing and the signal would miss it.
+std::vector<os::ProcessId> freeze(JobProcesses& processes) {
+  std::vector<os::ProcessId> frozen;
+  std::set<os::ProcessId> seen;
+  for (int round = 0; round < most_freezing_rounds; ++round) {
+    const auto before = frozen.size();
+    for (const auto& process : processes.list()) {
+      if (seen.insert(process.id).second) os::send_signal(frozen.emplace_back(process.id), SIGSTOP);
+    }
+    if (frozen.size() == before) break;
+  }
+  return frozen;
+}
+
+}  // namespace
 
 void sweep(JobProcesses& processes, Milliseconds grace, Inbox& inbox) {
   if (processes.all_gone()) return;
-  for (const auto& process : processes.list()) {
-    os::send_signal(process.id, SIGTERM);
-    os::send_signal(process.id, SIGCONT);  // A stopped process could not act on it.
-  }
+  const auto frozen = freeze(processes);
+  for (const auto process : frozen) os::send_signal(process, SIGTERM);
+  // Children first, so that no shell finds one stopped.
+  for (const auto process : std::views::reverse(frozen)) os::send_signal(process, SIGCONT);
 
   // The end of a child wakes the inbox at once. The pauses are for processes that are not children.
   const auto kill_at = os::SteadyClock::now() + grace;

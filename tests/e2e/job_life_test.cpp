@@ -79,6 +79,16 @@ TEST(JobLife, CancellingLeavesTimeForACheckpoint) {
   EXPECT_EQ(lab.wait(job), 1);
 }
 
+TEST(JobLife, NoProcessMissesTheRequestToEndByBeingBornAtThatMoment) {
+  const QueueLab lab;
+  lab.configure("kill_wait = '2m'");
+  const auto job =
+      lab.submit({}, "for n in {1..1000}; do (sleep 100; : >missed) & ((n == 20)) && : >forking; done; wait");
+  ASSERT_TRUE(eventually([&] { return std::filesystem::exists(lab.folder / "forking"); }));
+  lab.gpuq({"cancel", "--wait", job});
+  EXPECT_FALSE(std::filesystem::exists(lab.folder / "missed"));
+}
+
 TEST(JobLife, ACancellationOutlivesTheDaemon) {
   const QueueLab lab;
   const auto job = lab.start({});
