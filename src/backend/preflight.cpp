@@ -99,6 +99,9 @@ void check_program(const Submission& submission) {
   const auto& payload = submission.payload;
   const auto program =
       payload.script.empty() ? payload.arguments.at(0) : interpreter_of(payload.script).at(0);
+  if (payload.script.starts_with("#!") && interpreter_of(payload.script).back().starts_with('#')) {
+    fail("the script's #! line goes on with '#', as if its line breaks were lost in pasting; put them back");
+  }
   const auto path = payload.environment.find("PATH");
   if (const auto found = os::find_program(
           program, path == payload.environment.end() ? "/bin:/usr/bin" : path->second, spec.folder)) {

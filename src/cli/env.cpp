@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/usage.h"
+#include "dialect/command_links.h"
 #include "os/error.h"
-#include "os/spawn.h"
 
 namespace gpuq::cli {
 namespace {
@@ -16,10 +16,8 @@ constexpr Usage env_usage{
 
 int env(const Words& words) {
   if (!parse_arguments(env_usage, {}, words).empty()) fail_usage(env_usage, "env takes no arguments");
-  const auto program = std::filesystem::read_symlink(os::this_program);
-  const auto links = program.parent_path().parent_path() / "libexec/gpuq";
-  std::error_code missing;
-  if (!equivalent(links / "sbatch", program, missing)) {
+  const auto links = links_folder();
+  if (!links_are_installed()) {
     fail(
         "{} holds no links to this program. Copy libexec/gpuq there from the build folder, with `cp -a`, "
         "or type `gpuq sbatch` and `gpuq bsub` instead.",

@@ -29,7 +29,7 @@ class Tail {
     path_ = output_path(of_errors_ ? job.spec.errors.value_or(job.spec.output) : job.spec.output, job);
     if (!file_ && std::filesystem::is_regular_file(path_)) file_ = os::open_file(path_, O_RDONLY);
     struct stat facts{};
-    if (fstat(file_.get(), &facts) != 0) return;
+    if (!file_ || fstat(file_.get(), &facts) != 0) return;
     const bool truncated = facts.st_size < lseek(file_.get(), 0, SEEK_CUR);
     if (truncated) lseek(file_.get(), 0, SEEK_SET);
     for (std::string more; os::read_some(file_.get(), more); more.clear()) os::write_all(STDOUT_FILENO, more);

@@ -20,9 +20,11 @@ QueueRules queue_named(std::string_view name, const std::vector<QueueRules>& que
   if (named != queues.end()) return *named;
   Words names(queues.size());
   std::ranges::transform(queues, names.begin(), &QueueRules::name);
+  const auto meant =
+      std::ranges::find_if(names, [&](const auto& known) { return !did_you_mean(name, {known}).empty(); });
   throw MisfitError({MisfitPart::Queue,
                      fmt::format("there is no partition '{}', only {}", name, fmt::join(names, ", ")),
-                     usual->name});
+                     meant != names.end() ? *meant : usual->name});
 }
 
 // How many cards one job of this queue can have.
@@ -77,7 +79,10 @@ void check_target(const Condition& condition, const std::optional<Indices>& task
   if (!other || (needed && !is_array)) refuse_dependency("there is no job " + label_of(condition.job));
   if (!needed) return;
   const auto missing = *needed - queue.store().all_tasks(other->id);
-  if (!missing.empty()) refuse_dependency("there is no job " + label_of({other->id, missing}));
+  if (missing.empty()) return;
+  refuse_dependency(fmt::format("{}there is no job {}",
+                                pairs_tasks ? "each task waits for its counterpart, but " : "",
+                                label_of({other->id, missing})));
 }
 
 void check_no_cycle(const Dependencies& dependencies, JobId self, Queue& queue) {

@@ -33,8 +33,13 @@ std::vector<std::string> notices_for(const JobSpec& spec, bool caller_names_mach
                     *state.instance.machine));
   }
   if (spec.mail && !mail_command(state.settings)) {
-    notices.push_back(fmt::format("no mail will be sent: there is no sendmail, and no mail_command in {}",
+    const auto& named = state.settings.mail_command;
+    notices.push_back(fmt::format("no mail will be sent: there is no program '{}'; set mail_command in {}",
+                                  named.empty() ? "sendmail" : named[0],
                                   state.instance.settings_file.native()));
+  }
+  if (spec.time_warning && spec.time_limit && spec.time_warning->lead >= spec.time_limit) {
+    notices.emplace_back("the signal's lead is as long as the time limit, so it will come halfway through");
   }
   if (spec.time_warning && !spec.time_limit)
     notices.emplace_back("the job has no time limit, so no signal will warn of one");

@@ -55,10 +55,12 @@ std::string letter(const JobRecord& job, const std::string& address, const std::
 }  // namespace
 
 std::optional<Words> mail_command(const Settings& settings) {
-  if (!settings.mail_command.empty()) return settings.mail_command;
-  const auto sendmail =
-      os::find_program("sendmail", os::variable("PATH").value_or("/usr/bin") + ":/usr/sbin", "/");
-  return sendmail ? std::optional(Words{*sendmail, "-i"}) : std::nullopt;
+  auto command = settings.mail_command.empty() ? Words{"sendmail", "-i"} : settings.mail_command;
+  const auto program =
+      os::find_program(command[0], os::variable("PATH").value_or("/usr/bin") + ":/usr/sbin", "/");
+  if (!program) return std::nullopt;
+  command[0] = *program;
+  return command;
 }
 
 void send_mail(const Queue::Milestone& milestone, Queue& queue, const Settings& settings) {

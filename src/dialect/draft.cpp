@@ -102,10 +102,11 @@ void notice_unread_directives(const Script& script, std::string_view marker_read
 
 void finish_draft(Draft& draft, const JobOptions& options, const Source& source) {
   apply_job_options(options, draft.submission);
-  if (source.remarks.repaired || source.script.repaired) {
+  if (source.script.repaired) {
     draft.notices.emplace_back(
-        "CR or CRLF line ends, a byte-order mark or typographic dashes, quotes or spaces were read as plain "
-        "text");
+        "the script's line ends, byte-order mark or typographic punctuation were read as plain text");
+  } else if (source.remarks.repaired) {
+    draft.notices.emplace_back("typographic dashes, quotes or spaces were read as plain text");
   }
   auto remarks = source.remarks;
   notice_flawed_directives(source.script, remarks);

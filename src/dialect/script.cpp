@@ -43,8 +43,22 @@ void check_script_size(const std::string& path, std::string_view text) {
        format_size(max_script_size));
 }
 
+// In a command a no-break space may be meant. On the #! line, or on a line that looks blank, it is not.
+std::string without_stray_spaces(const std::string& text) {
+  if (text.find("\u00A0") == std::string::npos) return text;
+  std::string clean;
+  const char* copied = text.data();
+  for (const auto& [number, line] : own_lines(text)) {
+    const auto plain = plain_punctuation(line);
+    if (!trim(plain).empty() && (number > 1 || !plain.starts_with("#!"))) continue;
+    clean.append(copied, line.data()).append(plain);
+    copied = line.data() + line.size();
+  }
+  return clean.append(copied, text.data() + text.size());
+}
+
 Script cleaned_script(std::string path, std::string_view text) {
-  auto clean = unix_text(text, script_label(path));
+  auto clean = without_stray_spaces(unix_text(text, script_label(path)));
   const bool repaired = clean != text;
   return {std::move(path), std::move(clean), repaired};
 }

@@ -42,6 +42,10 @@ TEST_F(Admission, WhatAPartitionForbidsIsRefused) {
   EXPECT_EQ(record(id).spec.name, "");
 }
 
+TEST_F(Admission, AMisspeltPartitionIsRecognised) {
+  EXPECT_THAT(lab.shell("gpuq sbatch -p shrot --wrap true").err, HasSubstr("--partition=short"));
+}
+
 TEST_F(Admission, TheWholeMachineIsEveryCoreAndThePartitionsCards) {
   const auto given =
       wait(submit("true", {.queue = "short", .request = {.whole_machine = true}})).allocation.value();

@@ -46,6 +46,12 @@ TEST_F(Mail, AnAddressCannotBeAnOption) {
               fails_with("not a mail address"));
 }
 
+TEST_F(Mail, ACommandThatDoesNotExistIsNamed) {
+  lab.configure("mail_command = 'pigeon'");
+  EXPECT_THAT(queue->submit(job("true", {.mail = MailWishes{}})).notices,
+              ElementsAre(HasSubstr("no program 'pigeon'")));
+}
+
 TEST_F(Mail, WithNothingToSendItTheUserIsTold) {
   if (os::find_program("sendmail", lab.environment["PATH"] + ":/usr/sbin", "/"))
     GTEST_SKIP() << "this machine has sendmail";

@@ -40,6 +40,25 @@ TEST(Slips, CopiesOfAThreadedGromacsArePointedOut) {
   EXPECT_THAT(lab.shell("gpuq srun -n2 gmx -quiet --version").err, HasSubstr("2 separate copies"));
 }
 
+TEST(Slips, ASlurmScriptFindsSrunEvenInALoginShell) {
+  const Lab lab;
+  for (const std::string start : {"#!/bin/sh\n", "#!/bin/bash -l\n", "#!/bin/bash\n. /etc/profile\n"}) {
+    lab.gpuq({"sbatch", "--wait", "-o", "out"}, start + "srun --version\n");
+    EXPECT_THAT(lab.read("out"), HasSubstr("gpuq 0.")) << start;
+  }
+}
+
+TEST(Slips, InvisibleSpacesAndLostLineBreaksAreDealtWith) {
+  const Lab lab;
+  const auto run =
+      lab.gpuq({"sbatch", "--wait", "-o", "out"}, "#!/bin/bash\u00A0-e\n\u00A0\necho 'a\u00A0b'\n");
+  EXPECT_THAT(run.err, HasSubstr("read as plain text"));
+  EXPECT_EQ(lab.read("out"), "a\u00A0b\n");
+  EXPECT_THAT(lab.gpuq({"sbatch"}, "#!/bin/bash #SBATCH -G1 date\n").err, HasSubstr("line breaks were lost"));
+  EXPECT_THAT(lab.gpuq({"sbatch"}, "\n#!/bin/bash\ndate\n").err, HasSubstr("Remove the blank lines"));
+  EXPECT_THAT(lab.gpuq({"sbatch", "--workdir=/tmp"}).err, HasSubstr("now called --chdir"));
+}
+
 TEST(Slips, AnOptionAfterTheProgramIsPointedOut) {
   const Lab lab;
   EXPECT_THAT(lab.shell("gpuq submit true --gpus 2").err, HasSubstr("--gpus goes to its program"));

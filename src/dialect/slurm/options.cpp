@@ -26,7 +26,8 @@ Words collect_settings(Command command, const Words& words, Settings& settings, 
     remarks.repaired |= restored != words;
     return parse_options(options, restored, Operands::EndOptions);
   } catch (const Error& error) {
-    throw UsageError(error.what());
+    const bool has_old_name = std::string_view(error.what()).find("'--workdir") != std::string_view::npos;
+    throw UsageError(error.what() + std::string(has_old_name ? " It is now called --chdir." : ""));
   }
 }
 
@@ -67,7 +68,12 @@ void apply_directive(Job& job, std::string_view text, Remarks& remarks) {
   const auto stray = collect_settings(Command::Sbatch, words, settings, remarks);
   if (!stray.empty() && (stray[0] == "hetjob" || stray[0] == "packjob"))
     fail("heterogeneous jobs are not supported: ask for the sum of the parts in one job");
-  if (!stray.empty()) throw SyntaxError("Invalid directive found in batch script: " + stray[0]);
+  if (!stray.empty()) {
+    throw SyntaxError(
+        fmt::format("Invalid directive found in batch script: {}; a value with blanks needs quotes, and a "
+                    "list takes no blanks",
+                    stray[0]));
+  }
   for (const auto& setting : settings) apply_setting(job, setting, remarks);
 }
 

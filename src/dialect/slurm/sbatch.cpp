@@ -22,6 +22,9 @@ Script batch_script(const Job& typed, const Words& operands) {
   auto script = from_stdin ? read_script_from_stdin() : read_script(operands[0]);
   if (!operands.empty()) script.path = operands[0];
   if (trim(script.text).empty()) fail("Batch script is empty!");
+  if (!script.text.starts_with("#!") && trim(script.text).starts_with("#!")) {
+    fail("This does not look like a batch script. Remove the blank lines or spaces before its #! line.");
+  }
   if (!script.text.starts_with("#!")) {
     fail(
         "This does not look like a batch script. Its first line must name an interpreter, such as "

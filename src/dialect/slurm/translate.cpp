@@ -1,5 +1,6 @@
 #include "dialect/slurm/translate.h"
 
+#include "dialect/command_links.h"
 #include "dialect/slurm/file_pattern.h"
 #include "dialect/slurm/labels.h"
 #include "dialect/slurm/variables.h"
@@ -103,6 +104,7 @@ Translation translate_job(const Job& job, const JobOptions& overrides, const Inv
   submission.spec.labels = labels_for(job, shape, invocation);
   submission.trial = job.test_only;
   set_variables(invocation.command, job, shape, submission);
+  let_job_find_commands(submission.payload);
 
   draft.threads_per_core = job.threads_per_core;
   if (job.tasks_per_core && shape.cpus_per_task.value_or(1) == 1) draft.threads_per_core = job.tasks_per_core;
