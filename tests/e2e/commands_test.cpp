@@ -53,7 +53,7 @@ TEST(Commands, LogsStopsFollowingWhenNobodyReads) {
 
 TEST(Commands, WaitAllFollowsSuccessorsAndReportsTheFirstFailure) {
   const QueueLab lab;
-  const auto first = lab.submit({"--hold"}, "gpuq submit --hold -- sh -c 'exit 6'");
+  lab.submit({"--hold"}, "gpuq submit --hold -- sh -c 'exit 6'");
   lab.shell("(gpuq wait --all; echo status $?) >said 2>&1 &");
   for (const auto* job : {"1", "2"}) {
     ASSERT_TRUE(eventually(

@@ -9,7 +9,8 @@ namespace {
 
 using testing::ContainsRegex;
 
-struct Demo : testing::Test {
+class Demo : public testing::Test {
+ protected:
   void SetUp() override {
     if (lab.shell("command -v gmx && command -v jq").status != 0) GTEST_SKIP() << "needs gmx and jq";
     lab.environment["DEMO"] = source_path("examples/demo");
@@ -19,7 +20,7 @@ struct Demo : testing::Test {
 
   // Every process that the demo starts inherits its GPUQ_HOME.
   void expect_nothing_left() const {
-    const auto marked = R"(grep -lsF "GPUQ_HOME=$TMPDIR/" /proc/[0-9]*/environ)";
+    const auto* const marked = R"(grep -lsF "GPUQ_HOME=$TMPDIR/" /proc/[0-9]*/environ)";
     EXPECT_TRUE(eventually([&] { return lab.shell(marked).out.empty(); }));
     EXPECT_TRUE(std::filesystem::is_empty(temporary.path()));
   }
@@ -38,8 +39,8 @@ TEST_F(Demo, RunsSixJobsOnTheDemoMachineWhereThereIsNoGpu) {
     const auto name = "water-" + std::to_string(job);
     const auto speed =
         lab.shell("awk '/^Performance:/ { printf \"%.1f\", $2 }' */" + name + "/water.log").out;
-    EXPECT_THAT(run.out,
-                ContainsRegex(name + " +(slurm|lsf) +completed [^\n]* " + speed + R"( \(CPU-only\))"));
+    EXPECT_THAT(run.out, ContainsRegex(fmt::format("{} +(slurm|lsf) +completed [^\n]* {} \\(CPU-only\\)",
+                                                   name, speed)));
   }
   expect_nothing_left();
 }

@@ -12,7 +12,7 @@ TEST(Help, AnUnknownCommandIsRefused) {
 
 TEST(Help, EveryCommandHasAnExampleAndAPlaceInTheManual) {
   const Lab lab;
-  const auto names = lab.shell("gpuq help | sed -n 's/^  \\([a-z]*\\) .*/\\1/p'").out;
+  const auto names = lab.shell(R"(gpuq help | sed -n 's/^  \([a-z]*\) .*/\1/p')").out;
   const auto manual = os::read_file(source_path("docs/commands.md"));
   ASSERT_THAT(names, HasSubstr("\njobs\n"));
   for (const auto name : split(trim(names), '\n')) {

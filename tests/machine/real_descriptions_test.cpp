@@ -17,7 +17,7 @@ std::string smi_name_of(const Link& link) {
 
 void expect_card_as_labelled(const Machine& machine, const Gpu& gpu, const Json& labels) {
   if (labels.contains("bus_ids")) {
-    EXPECT_EQ(gpu.bus_id, labels["bus_ids"][gpu.index]);
+    EXPECT_EQ(gpu.bus_id, labels["bus_ids"][gpu.index].get<std::string>());
   }
   const auto& all_near = labels["cpus_near_gpu"];
   const auto near = all_near.is_null() ? Json() : all_near[gpu.index];
