@@ -118,8 +118,8 @@ TEST(Steps, AMappedCardIsTaken) {
 
 TEST(Steps, AWaitingStepHoldsUpNoneThatFits) {
   EXPECT_EQ(SlurmJobs().batch("--gres=gpu:2", R"(
-                mkfifo began end-a end-b
-                for name in a b; do srun -G1 sh -c 'echo >began; read _ <end-$0' $name & read <began; done
+                mkfifo began-a began-b end-a end-b
+                for name in a b; do srun -G1 sh -c 'echo >began-$0; read _ <end-$0' $name & read <began-$name; done
                 queue() { srun -G$1 echo $1 cards 2>said-$1 & until [ -s said-$1 ]; do sleep 0.02; done; }
                 queue 2; queue 1
                 echo >end-b; wait $!; echo >end-a; wait)"),
