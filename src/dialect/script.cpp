@@ -47,14 +47,15 @@ void check_script_size(const std::string& path, std::string_view text) {
 std::string without_stray_spaces(const std::string& text) {
   if (text.find("\u00A0") == std::string::npos) return text;
   std::string clean;
-  const char* copied = text.data();
+  std::size_t copied = 0;
   for (const auto& [number, line] : own_lines(text)) {
     const auto plain = plain_punctuation(line);
     if (!trim(plain).empty() && (number > 1 || !plain.starts_with("#!"))) continue;
-    clean.append(copied, line.data()).append(plain);
-    copied = line.data() + line.size();
+    const std::size_t start = line.data() - text.data();
+    clean.append(text, copied, start - copied).append(plain);
+    copied = start + line.size();
   }
-  return clean.append(copied, text.data() + text.size());
+  return clean.append(text, copied);
 }
 
 Script cleaned_script(std::string path, std::string_view text) {
