@@ -1,0 +1,31 @@
+#include "md/command.h"
+
+#include <algorithm>
+
+namespace gpuq::md {
+
+std::string_view program_name(const Words& command) {
+  if (command.empty()) return {};
+  const std::string_view path = command.front();
+  return path.substr(path.rfind('/') + 1);
+}
+
+bool is_build_of(const Words& command, std::string_view stem) {
+  const auto name = program_name(command);
+  if (!name.starts_with(stem)) return false;
+  return name == stem || std::string_view("._-").find(name[stem.size()]) != std::string_view::npos;
+}
+
+bool has_flag(const Words& command, Flags flags) {
+  return !command.empty() &&
+         std::find_first_of(command.begin() + 1, command.end(), flags.begin(), flags.end()) != command.end();
+}
+
+std::optional<std::string> flag_value(const Words& command, Flags flags) {
+  for (auto at = std::ssize(command) - 2; at >= 1; --at) {
+    if (std::ranges::count(flags, command[at]) > 0) return command[at + 1];
+  }
+  return std::nullopt;
+}
+
+}  // namespace gpuq::md
