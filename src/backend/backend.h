@@ -23,6 +23,11 @@ struct JobQuery {
   std::vector<JobRef> jobs{};
   std::optional<Time> finished_since{};  // Absent for no finished jobs.
   std::optional<int> most_finished{};
+
+  // For reading a long history in pages. Takes the earliest finished jobs instead, in the order of their ends
+  // and then numbers, from just after (finished_since, page_after). Only a short page has the unfinished
+  // jobs.
+  std::optional<JobId> page_after{};
 };
 
 // Requeuing ends a job's run, if it has one, and puts it back in the queue with the same number.

@@ -35,7 +35,12 @@ std::vector<JobRecord> named_jobs(const std::vector<JobRef>& named, Queue& queue
 
 std::vector<JobRecord> current_jobs(const JobQuery& query, Queue& queue) {
   std::vector<JobRecord> jobs;
-  if (query.finished_since) jobs = queue.store().latest_finished(*query.finished_since, query.most_finished);
+  if (query.finished_since && query.page_after) {
+    jobs = queue.store().next_finished(*query.finished_since, *query.page_after, query.most_finished);
+    if (std::ssize(jobs) == query.most_finished) return jobs;
+  } else if (query.finished_since) {
+    jobs = queue.store().latest_finished(*query.finished_since, query.most_finished);
+  }
   for (const auto* unfinished : {&queue.running(), &queue.ready(), &queue.gated(), &queue.held()}) {
     for (const auto& [id, job] : *unfinished) jobs.push_back(job);
   }

@@ -111,6 +111,12 @@ std::vector<JobRecord> Store::latest_finished(Time since, std::optional<int> mos
                       to_column(since), most.value_or(-1)));
 }
 
+std::vector<JobRecord> Store::next_finished(Time ended, JobId after, std::optional<int> most) {
+  return read_records(
+      database_.query("SELECT id, record FROM jobs WHERE (ended, id) > (?, ?) ORDER BY ended, id LIMIT ?",
+                      to_column(ended), format_as(after), most.value_or(-1)));
+}
+
 bool Store::is_array(JobId id) {
   return database_.query("SELECT 1 FROM jobs WHERE id = ? AND array_id = id", format_as(id)).next();
 }

@@ -28,6 +28,7 @@ class Store {
   Payload payload(JobId id);
   std::vector<JobRecord> unfinished();
   std::vector<JobRecord> latest_finished(Time since, std::optional<int> most);
+  std::vector<JobRecord> next_finished(Time ended, JobId after, std::optional<int> most);
 
   // These two spare decoding the record.
   bool is_array(JobId id);
