@@ -12,6 +12,8 @@
 
 namespace gpuq {
 
+struct JobHistory;
+
 struct Receipt {
   JobId id{};  // 0 after a trial.
   std::vector<std::string> notices{};
@@ -74,6 +76,10 @@ class Backend {
 
   // What names no job is left out. A record that stands for several tasks is cut down to those meant.
   virtual std::vector<JobRecord> jobs(const JobQuery& query) = 0;
+
+  // Of the run with this token: a record's own, or one of its earlier runs'. Nothing if it was never sampled.
+  // That of a running job can be half a minute older than its summary.
+  virtual std::optional<JobHistory> history(JobId record, const std::string& token) = 0;
 
   // Returns when the job has finished. Of an array, gives the task with the highest exit status.
   virtual JobRecord wait(const JobRef& job) = 0;

@@ -2,6 +2,7 @@
 
 #include "backend/daemon_client.h"
 #include "backend/preflight.h"
+#include "job/history.h"
 #include "os/random.h"
 
 namespace gpuq {
@@ -21,6 +22,16 @@ class LocalBackend : public Backend {
   }
 
   std::vector<JobRecord> jobs(const JobQuery& query) override { return daemon_.call(protocol::List{query}); }
+
+  std::optional<JobHistory> history(JobId record, const std::string& token) override {
+    const auto stored = daemon_.call(protocol::Recall{record, token});
+    if (stored.text.empty()) return std::nullopt;
+    try {
+      return decode_history(stored.text);
+    } catch (const Error& error) {
+      fail("cannot read {}: {}", daemon_.instance().history(record, token).native(), error.what());
+    }
+  }
 
   JobRecord wait(const JobRef& job) override { return daemon_.call(protocol::Wait{job}); }
 

@@ -24,6 +24,8 @@ GPUQ_JSON_MEMBERS(Signal, signal, jobs)
 GPUQ_JSON_MEMBERS(Amend, amendment, jobs)
 GPUQ_JSON_MEMBERS(List, query)
 GPUQ_JSON_MEMBERS(Wait, job)
+GPUQ_JSON_MEMBERS(StoredHistory, text)
+GPUQ_JSON_MEMBERS(Recall, record, token)
 // NOLINTEND(misc-use-internal-linkage)
 
 namespace {
@@ -31,10 +33,10 @@ namespace {
 constexpr int protocol_version = 1;
 
 // In the order of the variants' alternatives.
-constexpr std::array call_kinds{"submit", "act",     "signal", "amend", "list",
-                                "wait",   "inspect", "status", "stop"};
-constexpr std::array reply_kinds{"refusal", "stopping", "receipt", "unaffected",
-                                 "jobs",    "job",      "machine", "status"};
+constexpr std::array call_kinds{"submit", "act",    "signal",  "amend",  "list",
+                                "wait",   "recall", "inspect", "status", "stop"};
+constexpr std::array reply_kinds{"refusal", "stopping", "receipt", "unaffected", "jobs",
+                                 "job",     "history",  "machine", "status"};
 
 template <typename... Bodies>
 Json to_message(const std::variant<Bodies...>& any, const std::array<const char*, sizeof...(Bodies)>& kinds) {

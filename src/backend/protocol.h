@@ -68,6 +68,17 @@ struct Wait {
   JobRef job{};
 };
 
+// As it is stored, which spares the daemon decoding it. Empty if there is none.
+struct StoredHistory {
+  std::string text{};
+};
+
+struct Recall {
+  using Result = StoredHistory;
+  JobId record{};
+  std::string token{};
+};
+
 struct Inspect {
   using Result = MachineUse;
 };
@@ -81,12 +92,12 @@ struct Stop {
 };
 
 struct Call {
-  std::variant<Submit, Act, Signal, Amend, List, Wait, Inspect, Status, Stop> body;
+  std::variant<Submit, Act, Signal, Amend, List, Wait, Recall, Inspect, Status, Stop> body;
   std::optional<std::string> machine{};  // The caller's GPUQ_MACHINE.
 };
 
 using Reply = std::variant<Refusal, Stopping, Receipt, std::vector<Unaffected>, std::vector<JobRecord>,
-                           JobRecord, MachineUse, DaemonStatus>;
+                           JobRecord, StoredHistory, MachineUse, DaemonStatus>;
 
 std::string encode_call(const Call& call);
 std::string encode_reply(const Reply& reply);

@@ -20,6 +20,10 @@ Path resolved(const Path& path) {
 
 }  // namespace
 
+Path Instance::history(JobId record, const std::string& token) const {
+  return state / "histories" / fmt::format("{}-{}", record, token);
+}
+
 Path user_config_folder() {
   return user_folder("XDG_CONFIG_HOME", ".config");
 }

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "job/units.h"
 #include "os/environment.h"
 #include "os/file.h"
 
@@ -20,6 +21,8 @@ struct Instance {
   Path socket() const { return state / "socket"; }
   Path log() const { return state / "daemon.log"; }
   Path attempts() const { return state / "attempts"; }
+  Path shared_probe() const { return state / "probe"; }
+  Path history(JobId record, const std::string& token) const;
 
   Path settings_file{};
   Path state{};

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "job/idle_rules.h"
 #include "job/queue_rules.h"
 #include "os/file.h"
 
@@ -16,6 +17,8 @@ struct Settings {
   Seconds scratch_keep = std::chrono::days(14);
   Path lease_folder{};
   std::vector<std::string> mail_command{};
+  std::vector<std::string> notify_command{};
+  IdleRules idle{};
   std::vector<QueueRules> queues{};  // If there are any, exactly one is the default.
 };
 

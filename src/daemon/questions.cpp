@@ -84,6 +84,14 @@ std::vector<JobRecord> list_jobs(const JobQuery& query, State& state) {
   return jobs;
 }
 
+protocol::StoredHistory recall_history(const protocol::Recall& call, State& state) {
+  const auto job = state.queue.store().find(call.record);
+  if (!job || (job->token != call.token &&
+               std::ranges::count(job->earlier_runs, call.token, &EarlierRun::token) == 0))
+    return {};
+  return {os::try_read_file(state.instance.history(call.record, call.token)).value_or("")};
+}
+
 std::optional<protocol::Reply> worst_outcome(const JobRef& meant, Queue& queue) {
   if (!queue.unfinished_parts(meant).empty()) return std::nullopt;
   const auto parts = queue.parts(meant);
@@ -118,6 +126,7 @@ std::optional<protocol::Reply> answer(const protocol::Call& call, State& state) 
     return worst_outcome(wait->job, state.queue);
   if (const auto* signal = std::get_if<protocol::Signal>(&call.body)) return pass_signal(*signal, state);
   if (const auto* list = std::get_if<protocol::List>(&call.body)) return list_jobs(list->query, state);
+  if (const auto* recall = std::get_if<protocol::Recall>(&call.body)) return recall_history(*recall, state);
   if (std::holds_alternative<protocol::Inspect>(call.body)) return state.dispatcher.inspect();
   state.stopping |= std::holds_alternative<protocol::Stop>(call.body);
   return status_of(state);

@@ -50,9 +50,12 @@ GPUQ_JSON_MEMBERS(Outcome, state, ended, exit_code, signal, cause, cpu_time, pea
 GPUQ_JSON_MEMBERS(WaitReason, kind, summary, explanation, blockers)
 GPUQ_JSON_MEMBERS(ArrayPart, id, tasks, first_task)
 GPUQ_JSON_MEMBERS(StepRecord, number, name, tasks, cpus, gpus, started, outcome)
-GPUQ_JSON_MEMBERS(EarlierRun, started, allocation, outcome, token)
+GPUQ_JSON_MEMBERS(CardSummary, utilisation, energy, idle_since)
+GPUQ_JSON_MEMBERS(JobSummary, sampled, engine, ns_per_day, progress, expected_finish, simulated_ns, cards,
+                  cpu_time, busy_cores, memory, peak_memory, processes, threads)
+GPUQ_JSON_MEMBERS(EarlierRun, started, allocation, outcome, token, summary)
 GPUQ_JSON_MEMBERS(JobRecord, id, user, host, spec, state, submitted, links_wait_began, started, allocation,
                   token, boot_id, scratch, cancel_requested, requeue_as, array, earlier_runs, steps, outcome,
-                  notices, wait_reason)
+                  notices, wait_reason, summary)
 
 }  // namespace gpuq

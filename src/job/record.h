@@ -7,6 +7,7 @@
 
 #include "job/allocation.h"
 #include "job/spec.h"
+#include "job/summary.h"
 #include "job/units.h"
 
 namespace gpuq {
@@ -86,6 +87,7 @@ struct EarlierRun {
   Allocation allocation{};
   Outcome outcome{};
   std::string token{};
+  std::optional<JobSummary> summary{};
 };
 
 struct JobRecord {
@@ -109,6 +111,7 @@ struct JobRecord {
   std::optional<Outcome> outcome{};
   std::vector<std::string> notices{};
   std::optional<WaitReason> wait_reason{};  // Filled in when asked for; not stored.
+  std::optional<JobSummary> summary{};      // Absent until its first sample, a second after it starts.
 };
 
 // The record's own tasks: "137_4" rather than the id that the task was given.

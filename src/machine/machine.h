@@ -98,11 +98,17 @@ struct GpuStatus {
   std::optional<int> utilisation{};  // Per cent.
   std::optional<Bytes> memory_used{};
   std::vector<Process> processes{};  // Those that compute on it. A display's clients are left out.
+  std::optional<int> temperature{};  // Degrees Celsius.
+  std::optional<double> power{};     // Watts.
+  std::optional<double> energy{};    // Joules since the driver was loaded.
+  std::optional<bool> persistence{};
 };
 
 struct Snapshot {
   Machine machine{};
   std::vector<GpuStatus> status{};  // By GPU index.
+  std::string driver_version{};     // "550.54.14"; empty if unknown.
+  std::string cuda_version{};       // The newest that the driver can run: "12.4"; empty if unknown.
 };
 
 }  // namespace gpuq

@@ -28,6 +28,8 @@ inline constexpr int ancestor_switches = 20;
 inline constexpr int ancestor_host_bridge = 30;
 inline constexpr int ancestor_node = 40;
 
+inline constexpr int die_sensor = 0;
+
 inline constexpr int p2p_read = 0;
 inline constexpr int p2p_write = 1;
 inline constexpr int p2p_ok = 0;
@@ -80,6 +82,8 @@ struct Function {
 
 inline constexpr Function<> init{"nvmlInit_v2"};
 inline constexpr Function<> shutdown{"nvmlShutdown"};
+inline constexpr Function<char*, unsigned> get_driver_version{"nvmlSystemGetDriverVersion"};
+inline constexpr Function<int*> get_cuda_version{"nvmlSystemGetCudaDriverVersion"};
 inline constexpr Function<unsigned*> get_count{"nvmlDeviceGetCount_v2"};
 inline constexpr Function<unsigned, Device*> get_handle{"nvmlDeviceGetHandleByIndex_v2"};
 
@@ -91,6 +95,10 @@ inline constexpr Function<Device, int*, int*> get_capability{"nvmlDeviceGetCudaC
 
 inline constexpr Function<Device, Memory*> get_memory{"nvmlDeviceGetMemoryInfo"};
 inline constexpr Function<Device, Utilization*> get_utilization{"nvmlDeviceGetUtilizationRates"};
+inline constexpr Function<Device, int, unsigned*> get_temperature{"nvmlDeviceGetTemperature"};
+inline constexpr Function<Device, unsigned*> get_milliwatts{"nvmlDeviceGetPowerUsage"};
+inline constexpr Function<Device, unsigned long long*> get_millijoules{"nvmlDeviceGetTotalEnergyConsumption"};
+inline constexpr Function<Device, int*> get_persistence_mode{"nvmlDeviceGetPersistenceMode"};
 inline constexpr Function<Device, int*> get_compute_mode{"nvmlDeviceGetComputeMode"};
 inline constexpr Function<Device, unsigned*, unsigned*> get_mig_mode{"nvmlDeviceGetMigMode"};
 

@@ -68,6 +68,15 @@ std::string_view name_of_mode(int mode) {
   return mode == mode_prohibited ? "prohibited" : "";
 }
 
+void read_sensors(const Library& library, Device device, GpuStatus& status) {
+  if (unsigned degrees = 0; library.call(get_temperature, device, die_sensor, &degrees) == success)
+    status.temperature = degrees;
+  if (unsigned milliwatts = 0; library.call(get_milliwatts, device, &milliwatts) == success)
+    status.power = milliwatts / 1000.0;
+  if (unsigned long long millijoules = 0; library.call(get_millijoules, device, &millijoules) == success)
+    status.energy = static_cast<double>(millijoules) / 1000;
+}
+
 }  // namespace
 
 Result read_status(const Library& library, Device device, GpuStatus& status) {
@@ -81,6 +90,9 @@ Result read_status(const Library& library, Device device, GpuStatus& status) {
     if (result == fault || rates_result == fault) return fault;
   }
 
+  read_sensors(library, device, status);
+  if (int mode = 0; library.call(get_persistence_mode, device, &mode) == success)
+    status.persistence = mode != 0;
   if (int mode = 0; library.call(get_compute_mode, device, &mode) == success) {
     status.compute_mode = name_of_mode(mode);
     if (mode == mode_prohibited)

@@ -41,6 +41,14 @@ void number_for_cuda(std::vector<Gpu>& gpus, const std::vector<bool>& reachable)
   for (int number = 0; const auto& gpu : order) gpus[gpu.index].cuda_index = number++;
 }
 
+void read_versions(const nvml::Library& library, Snapshot& snapshot) {
+  std::array<char, nvml::text_size> text{};
+  if (library.call(nvml::get_driver_version, text.data(), nvml::text_size - 1) == nvml::success)
+    snapshot.driver_version = text.data();
+  if (int version = 0; library.call(nvml::get_cuda_version, &version) == nvml::success)
+    snapshot.cuda_version = fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
 }  // namespace
 
 Survey::Survey() : host_(Topology(Topology::Devices::Skip).without_gpus()) {}
@@ -78,6 +86,7 @@ Snapshot Survey::look_at_cards() {
   }
 
   Snapshot snapshot{.machine = host_, .status = std::vector<GpuStatus>(count)};
+  read_versions(*library_, snapshot);
   auto& machine = snapshot.machine;
   std::vector<bool> reachable;
   for (int index = 0; index < count; ++index) {

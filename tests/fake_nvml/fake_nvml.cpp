@@ -6,6 +6,10 @@
   nvlink FROM TO                        One link, in one direction. TO may be "switch".
   compute|graphics|mps INDEX PID BYTES  A process in one of the driver's lists.
   context INDEX PID BYTES               A compute process, for as long as it lives.
+  load INDEX PERCENT                    Its utilisation. Otherwise 97 with a compute process, and 0 without.
+  sensors INDEX DEGREES WATTS           Otherwise it has none.
+  energy INDEX JOULES                   Its energy counter. Otherwise it has none.
+  persistent INDEX                      Persistence mode is on.
   mode INDEX NUMBER                     The compute mode.
   mig INDEX                             MIG mode is on.
   error INDEX CODE                      Every call on that card fails.
@@ -112,6 +116,16 @@ const char* nvmlErrorString(Result /*result*/) {
   return "Fake Error";
 }
 
+Result nvmlSystemGetDriverVersion(char* text, unsigned size) {
+  std::snprintf(text, size, "550.54.14");
+  return success;
+}
+
+Result nvmlSystemGetCudaDriverVersion(int* version) {
+  *version = 12040;
+  return success;
+}
+
 Result nvmlDeviceGetCount_v2(unsigned* count) {
   const Result result = started ? driver_result() : uninitialised;
   *count = facts({"card"}).size();
@@ -158,7 +172,32 @@ Result nvmlDeviceGetMemoryInfo(Device device, Memory* memory) {
 
 Result nvmlDeviceGetUtilizationRates(Device device, Utilization* rates) {
   if (!facts({"mig", index_of(device)}).empty()) return not_supported;
-  return on_card(device, [&] { *rates = {facts({"compute", index_of(device)}).empty() ? 0U : 97U, 0}; });
+  return on_card(device, [&] {
+    *rates = {facts({"compute", index_of(device)}).empty() ? 0U : 97U, 0};
+    for (const auto& fact : facts({"load", index_of(device)})) rates->gpu = std::stoi(fact.at(0));
+  });
+}
+
+Result nvmlDeviceGetTemperature(Device device, int /*sensor*/, unsigned* degrees) {
+  const auto sensors = facts({"sensors", index_of(device)});
+  return sensors.empty() ? not_supported
+                         : on_card(device, [&] { *degrees = std::stoi(sensors.back().at(0)); });
+}
+
+Result nvmlDeviceGetPowerUsage(Device device, unsigned* milliwatts) {
+  const auto sensors = facts({"sensors", index_of(device)});
+  if (sensors.empty()) return not_supported;
+  return on_card(device, [&] { *milliwatts = 1000 * std::stoi(sensors.back().at(1)); });
+}
+
+Result nvmlDeviceGetTotalEnergyConsumption(Device device, unsigned long long* millijoules) {
+  const auto counter = facts({"energy", index_of(device)});
+  if (counter.empty()) return not_supported;
+  return on_card(device, [&] { *millijoules = 1000 * std::stoull(counter.back().at(0)); });
+}
+
+Result nvmlDeviceGetPersistenceMode(Device device, int* mode) {
+  return on_card(device, [&] { *mode = facts({"persistent", index_of(device)}).empty() ? 0 : 1; });
 }
 
 Result nvmlDeviceGetComputeMode(Device device, int* mode) {

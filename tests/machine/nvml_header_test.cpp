@@ -45,6 +45,12 @@ TEST(NvmlHeader, FunctionsAgree) {
   EXPECT_DECLARES(get_capability, nvmlDeviceGetCudaComputeCapability);
   EXPECT_DECLARES(get_memory, nvmlDeviceGetMemoryInfo);
   EXPECT_DECLARES(get_utilization, nvmlDeviceGetUtilizationRates);
+  EXPECT_DECLARES(get_driver_version, nvmlSystemGetDriverVersion);
+  EXPECT_DECLARES(get_cuda_version, nvmlSystemGetCudaDriverVersion);
+  EXPECT_DECLARES(get_temperature, nvmlDeviceGetTemperature);
+  EXPECT_DECLARES(get_milliwatts, nvmlDeviceGetPowerUsage);
+  EXPECT_DECLARES(get_millijoules, nvmlDeviceGetTotalEnergyConsumption);
+  EXPECT_DECLARES(get_persistence_mode, nvmlDeviceGetPersistenceMode);
   EXPECT_DECLARES(get_compute_mode, nvmlDeviceGetComputeMode);
   EXPECT_DECLARES(get_mig_mode, nvmlDeviceGetMigMode);
   EXPECT_DECLARES(compute_processes.v2, nvmlDeviceGetComputeRunningProcesses_v2);
@@ -88,6 +94,7 @@ TEST(NvmlHeader, ConstantsAgree) {
   EXPECT_EQ(ancestor_switches, NVML_TOPOLOGY_MULTIPLE);
   EXPECT_EQ(ancestor_host_bridge, NVML_TOPOLOGY_HOSTBRIDGE);
   EXPECT_EQ(ancestor_node, NVML_TOPOLOGY_NODE);
+  EXPECT_EQ(die_sensor, NVML_TEMPERATURE_GPU);
   EXPECT_EQ(p2p_read, NVML_P2P_CAPS_INDEX_READ);
   EXPECT_EQ(p2p_write, NVML_P2P_CAPS_INDEX_WRITE);
   EXPECT_EQ(p2p_ok, NVML_P2P_STATUS_OK);
