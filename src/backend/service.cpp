@@ -1,9 +1,8 @@
 #include "backend/service.h"
 
-#include <unistd.h>
-
 #include <cctype>
 
+#include "os/capture.h"
 #include "os/error.h"
 #include "os/spawn.h"
 #include "syntax/text.h"
@@ -13,15 +12,13 @@ namespace {
 
 // Nothing if the command succeeded.
 std::optional<std::string> complaint_of(const Words& command) {
-  const auto errors = os::memory_file("");
   try {
-    if (os::wait_for(os::spawn({command[0], command, {{STDERR_FILENO, errors.get()}}})) == 0)
-      return std::nullopt;
+    // systemd itself gives a unit 90 seconds to start.
+    const auto [status, output] = os::capture(command, Seconds(120));
+    return status == 0 ? std::nullopt : std::optional(std::string(trim(output)));
   } catch (const Error& error) {
     return error.what();
   }
-  lseek(errors.get(), 0, SEEK_SET);
-  return std::string(trim(os::read_all(errors.get())));
 }
 
 std::string escape_all_but(std::string_view punctuation, std::string_view text) {

@@ -3,16 +3,10 @@
 #include "cli/commands.h"
 #include "cli/topo_views.h"
 #include "cli/usage.h"
-#include "machine/description.h"
-#include "machine/probe.h"
+#include "machine/look.h"
+#include "os/environment.h"
 
 namespace gpuq::cli {
-namespace {
-
-// Without persistence mode, the driver can take several seconds to set up each card.
-constexpr Seconds patience_with_driver{60};
-
-}  // namespace
 
 int topo(const Words& words) {
   constexpr Usage usage{
@@ -29,9 +23,7 @@ int topo(const Words& words) {
 
   auto source = files.empty() ? os::variable("GPUQ_MACHINE") : files[0];
   if (source == "-") source = "/dev/stdin";
-  auto snapshot =
-      source ? Snapshot{.machine = read_description(*source)} : Probe().ask_and_wait(patience_with_driver);
-  snapshot.status.resize(snapshot.machine.gpus.size());
+  const auto snapshot = look_at_machine(source);
   if (json) {
     print_machine_json(snapshot);
   } else {
