@@ -22,7 +22,8 @@ function(gpuq_group_by_folder target)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME group)
+    cmake_path(RELATIVE_PATH folder)
+    string(MAKE_C_IDENTIFIER ${folder} group)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
 endfunction()
@@ -48,10 +49,7 @@ target_link_options(gpuq PRIVATE "$<$<CONFIG:Release>:-static-libstdc++;-static-
 set_target_properties(gpuq PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 
 # Other schedulers' commands have a folder of their own, so that they hide real ones only after `gpuq env`.
-file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/libexec/gpuq)
-foreach(command IN ITEMS sbatch srun salloc squeue sinfo scontrol sacct scancel sacctmgr bsub)
-  file(CREATE_LINK ../../bin/gpuq ${CMAKE_BINARY_DIR}/libexec/gpuq/${command} SYMBOLIC)
-endforeach()
+add_custom_command(TARGET gpuq POST_BUILD COMMAND gpuq install --quiet ${CMAKE_BINARY_DIR}/libexec/gpuq all)
 
 # The CUDA program of scripts/gpu-check. It is always built, since a GPU machine may have no compiler.
 add_executable(cuda-witness scripts/cuda_witness.cpp)

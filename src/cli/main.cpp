@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cli/commands.h"
+#include "cli/install.h"
 #include "cli/usage.h"
 #include "dialect/lsf/bsub.h"
 #include "dialect/slurm/query/commands.h"
@@ -19,21 +20,23 @@ namespace {
 struct Command {
   std::string_view name;
   int (*run)(const Words&);
-  std::string_view summary;  // Empty for the ones that only gpuq itself runs.
-  bool has_row = true;       // Otherwise the help names it in one line with the others of its summary.
+  std::string_view summary;     // Without one, the help names it only in its family's line.
+  Family family = Family::Own;  // Any other's commands can be called through links.
+
+  bool is_internal() const { return summary.empty() && family == Family::Own; }
 };
 
-constexpr std::string_view as_in_slurm = "As in Slurm";
+int install_links(const Words& words);
 
 const std::vector<Command> commands{
     // Submitting.
     {"submit", submit, "queue a command, or a script in any dialect"},
     {"check", check, "show what a script asks for, without submitting it"},
-    {"sbatch", slurm::sbatch, "submit as Slurm does"},
-    {"srun", slurm::srun, "run a step of a job, or an interactive job, as Slurm does"},
-    {"salloc", slurm::salloc, "open a shell in a new job, as Slurm does"},
-    {"bsub", lsf::bsub, "submit as LSF does"},
-    {"env", env, "put Slurm's commands and bsub on PATH"},
+    {"sbatch", slurm::sbatch, "submit as Slurm does", Family::Slurm},
+    {"srun", slurm::srun, "run a step of a job, or an interactive job, as Slurm does", Family::Slurm},
+    {"salloc", slurm::salloc, "open a shell in a new job, as Slurm does", Family::Slurm},
+    {"bsub", lsf::bsub, "submit as LSF does", Family::Lsf},
+    {"env", env, "put Slurm's and LSF's commands on PATH"},
 
     // Following and controlling jobs.
     {"jobs", jobs, "list jobs"},
@@ -51,14 +54,15 @@ const std::vector<Command> commands{
 
     // Setting up.
     {"daemon", daemon, "start, stop or enable your daemon"},
+    {"install", install_links, "link the site tools, or Slurm's or LSF's commands, into a folder"},
 
     // For programs and habits from a cluster.
-    {"squeue", slurm::squeue, as_in_slurm, false},
-    {"sinfo", slurm::sinfo, as_in_slurm, false},
-    {"scontrol", slurm::scontrol, as_in_slurm, false},
-    {"sacct", slurm::sacct, as_in_slurm, false},
-    {"scancel", slurm::scancel, as_in_slurm, false},
-    {"sacctmgr", slurm::sacctmgr, as_in_slurm, false},
+    {"squeue", slurm::squeue, "", Family::Slurm},
+    {"sinfo", slurm::sinfo, "", Family::Slurm},
+    {"scontrol", slurm::scontrol, "", Family::Slurm},
+    {"sacct", slurm::sacct, "", Family::Slurm},
+    {"scancel", slurm::scancel, "", Family::Slurm},
+    {"sacctmgr", slurm::sacctmgr, "", Family::Slurm},
 
     // Started by gpuq itself.
     {"probe", probe, ""},
@@ -67,19 +71,27 @@ const std::vector<Command> commands{
     {"first-step", slurm::first_step, ""},
 };
 
+int install_links(const Words& words) {
+  Families families;
+  for (const auto& command : commands) {
+    if (command.family != Family::Own) families[command.family].emplace_back(command.name);
+  }
+  return install(words, families);
+}
+
 void print_overview() {
   std::vector<Row> rows;
-  std::map<std::string_view, Words> families;
+  Families families;
   for (const auto& command : commands) {
-    if (!command.has_row) {
-      families[command.summary].emplace_back(command.name);
-    } else if (!command.summary.empty()) {
+    if (!command.summary.empty()) {
       rows.push_back({fmt::format("  {}", command.name), std::string(command.summary)});
+    } else if (!command.is_internal()) {
+      families[command.family].emplace_back(command.name);
     }
   }
   std::string others;
-  for (const auto& [summary, names] : families)
-    others += fmt::format("{}: {}\n\n", summary, shell_join(names));
+  for (const auto& [family, names] : families)
+    others += fmt::format("{}: {}\n\n", family_headings.of(family), shell_join(names));
   fmt::print(
       "gpuq is a GPU-aware batch queue for molecular dynamics.\n\n"
       "Usage: gpuq COMMAND [OPTION...]\n\n{}\n{}"
@@ -92,7 +104,7 @@ const Command& command_named(std::string_view name) {
   if (found != commands.end()) return *found;
   Words names;
   for (const auto& command : commands) {
-    if (!command.summary.empty()) names.emplace_back(command.name);
+    if (!command.is_internal()) names.emplace_back(command.name);
   }
   fail("'{}' is not a command.{} `gpuq help` lists them.", name, did_you_mean(name, names));
 }
@@ -115,6 +127,7 @@ Words as_called(Words command_line) {
   if (command_line.empty()) return {};
   auto& name = command_line[0];
   name.erase(0, name.rfind('/') + 1);
+  name = command_behind(name);
   if (std::ranges::count(commands, name, &Command::name) == 0) command_line.erase(command_line.begin());
   return command_line;
 }

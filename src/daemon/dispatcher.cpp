@@ -17,16 +17,6 @@ constexpr Seconds inspect_patience{5};
 // Nothing announces the end of a process outside the queue.
 constexpr Seconds obstacle_interval{2};
 
-std::string obstacle_in(const GpuStatus& status) {
-  if (!status.problem.empty()) return status.problem;
-  if (status.processes.empty()) return "";
-  const auto& first = status.processes.front();
-  return fmt::format(
-      "is in use by pid {}{}{}, outside the queue", first.pid,
-      first.name.empty() ? "" : " (" + first.name + ")",
-      status.processes.size() > 1 ? fmt::format(" and {} more", status.processes.size() - 1) : "");
-}
-
 bool uses_gpus(const Plan& plan) {
   return std::ranges::any_of(plan.starts, [](const Start& start) { return !start.allocation.gpus.empty(); });
 }
@@ -150,19 +140,18 @@ void Dispatcher::find_obstacles() {
     if (holders.contains(gpu.uuid)) continue;
     if (!hardware_.doubt().empty()) {
       obstacles_[gpu.index] = "cannot be checked: " + hardware_.doubt();
-    } else if (auto obstacle = obstacle_in(hardware_.snapshot().status.at(gpu.index)); !obstacle.empty()) {
-      obstacles_[gpu.index] = std::move(obstacle);
-    } else {
-      lease(gpu);  // Let go at once: this only asks whether it can be had.
+      continue;
     }
+    auto obstacle = obstacle_to(gpu, hardware_.snapshot().status.at(gpu.index), settings_.lease_folder);
+    if (!obstacle.empty()) obstacles_[gpu.index] = std::move(obstacle);
   }
 }
 
 // Empty, with the reason among the obstacles, if the card cannot be had.
 os::Fd Dispatcher::lease(const Gpu& gpu) {
   try {
-    if (auto lease = try_lease(gpu, settings_.lease_folder)) return lease;
-    obstacles_[gpu.index] = "is held by a job in another gpuq queue";
+    if (auto lease = try_lease(gpu, settings_.lease_folder, Lessee::Queue)) return lease;
+    obstacles_[gpu.index] = "has just been leased by another gpuq queue or launcher";
   } catch (const Error& error) {
     obstacles_[gpu.index] = fmt::format("cannot be leased: {}", error.what());
   }

@@ -28,17 +28,60 @@ os::Fd open_lease(const Gpu& gpu, const Path& folder) {
   return open_lease_file(default_lease_folder, gpu.uuid);
 }
 
+// flock can be tested only by trying it, and /proc/locks hides locks from containers. So a lessee also
+// marks one byte with a record lock, which lives exactly as long and which anyone can ask about.
+struct flock lease_mark(short type, off_t start = 0, off_t length = 0) {
+  struct flock mark{};
+  mark.l_type = type;
+  mark.l_start = start;
+  mark.l_len = length;
+  return mark;
+}
+
+std::string users_of(const GpuStatus& status) {
+  const auto& first = status.processes.front();
+  return fmt::format(
+      "pid {}{}{}", first.pid, first.name.empty() ? "" : " (" + first.name + ")",
+      status.processes.size() > 1 ? fmt::format(" and {} more", status.processes.size() - 1) : "");
+}
+
 }  // namespace
 
-os::Fd try_lease(const Gpu& gpu, const Path& folder) {
+os::Fd try_lease(const Gpu& gpu, const Path& folder, Lessee lessee) {
   auto lease = open_lease(gpu, folder);
-  if (flock(lease.get(), LOCK_EX | LOCK_NB) == 0) return lease;
-  if (errno != EWOULDBLOCK) fail_errno("cannot lock GPU {}", gpu.index);
-  return {};
+  if (flock(lease.get(), LOCK_EX | LOCK_NB) != 0) {
+    if (errno == EWOULDBLOCK) return {};
+    fail_errno("cannot lock GPU {}", gpu.index);
+  }
+  auto mark = lease_mark(F_RDLCK, static_cast<off_t>(lessee), 1);
+  if (fcntl(lease.get(), F_OFD_SETLK, &mark) != 0) fail_errno("cannot mark the lease on GPU {}", gpu.index);
+  return lease;
 }
 
 void end_lease(const os::Fd& lease) {
+  auto mark = lease_mark(F_UNLCK);
+  fcntl(lease.get(), F_OFD_SETLK, &mark);
   flock(lease.get(), LOCK_UN);
+}
+
+std::optional<Lessee> lessee_of(const Gpu& gpu, const Path& folder) {
+  auto mark = lease_mark(F_WRLCK);
+  if (fcntl(open_lease(gpu, folder).get(), F_OFD_GETLK, &mark) != 0)
+    fail_errno("cannot look at the lease on GPU {}", gpu.index);
+  if (mark.l_type == F_UNLCK) return std::nullopt;
+  return mark.l_start == static_cast<off_t>(Lessee::Launcher) ? Lessee::Launcher : Lessee::Queue;
+}
+
+std::string obstacle_to(const Gpu& gpu, const GpuStatus& status, const Path& folder) {
+  if (!status.problem.empty()) return status.problem;
+  try {
+    const auto lessee = lessee_of(gpu, folder);
+    if (lessee == Lessee::Queue) return "is held by a job in another gpuq queue";
+    if (lessee == Lessee::Launcher) return "is leased by a launcher, outside the queue";
+  } catch (const Error& error) {
+    return fmt::format("cannot be leased: {}", error.what());
+  }
+  return status.processes.empty() ? "" : fmt::format("is in use by {}, outside the queue", users_of(status));
 }
 
 }  // namespace gpuq
