@@ -1,0 +1,47 @@
+#pragma once
+
+// Finds the MD runs among a job's processes and follows their logs.
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "job/md_run.h"
+#include "os/process.h"
+
+namespace gpuq::md {
+
+// Of a job with more, the latest are kept.
+inline constexpr std::size_t max_runs = 64;
+
+struct WatchedJob {
+  std::string folder{};
+  std::string output{};  // Absolute paths, and the same one if the errors join the output.
+  std::string errors{};
+  std::string script{};  // Or the command line. It names the logs of runs too short to be seen.
+};
+
+// No call blocks on a pipe, fails over a file, or reads more than a few megabytes of one.
+class RunWatch {
+ public:
+  // To be made before the job starts: what its output files hold by then is an earlier job's.
+  explicit RunWatch(WatchedJob job);
+  RunWatch(RunWatch&& other) noexcept;
+  RunWatch& operator=(RunWatch&& other) noexcept;
+  ~RunWatch();
+
+  // With each sample. `processes` are all of the job's.
+  void look(const std::vector<os::Process>& processes, Time now);
+
+  // Once the last process has gone, and before scratch folders are removed.
+  void finish();
+
+  // In the order in which they began.
+  std::vector<Run> runs() const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace gpuq::md
