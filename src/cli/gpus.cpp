@@ -37,7 +37,8 @@ Json gpu_use_json(const Gpu& gpu, const GpuUse& use, const GpuStatus& status) {
 }
 
 void print_gpu_uses_json(const MachineUse& use) {
-  const auto& [machine, status] = use.snapshot;
+  const auto& machine = use.snapshot.machine;
+  const auto& status = use.snapshot.status;
   auto cards = Json::array();
   for (const auto& gpu : machine.gpus)
     cards.push_back(gpu_use_json(gpu, use.gpus.at(gpu.index), status.at(gpu.index)));
@@ -52,7 +53,8 @@ std::string holder_text(const GpuUse& use, const std::vector<JobRecord>& holders
 }
 
 void print_gpu_uses(const MachineUse& use, Backend& backend) {
-  const auto& [machine, status] = use.snapshot;
+  const auto& machine = use.snapshot.machine;
+  const auto& status = use.snapshot.status;
   JobQuery query;
   for (const auto& card : use.gpus) {
     if (card.job) query.jobs.emplace_back(*card.job);

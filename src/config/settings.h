@@ -19,6 +19,8 @@ struct Settings {
   std::vector<std::string> mail_command{};
   std::vector<std::string> notify_command{};
   IdleRules idle{};
+  Seconds sample_interval{10};
+  Seconds history_keep = std::chrono::days(365);
   std::vector<QueueRules> queues{};  // If there are any, exactly one is the default.
 };
 

@@ -18,7 +18,7 @@ GPUQ_JSON_MEMBERS(ProcessId, pid, start_time)
 GPUQ_JSON_MEMBERS(ScratchFolder, path, inode, birth_time)
 GPUQ_JSON_MEMBERS(StartMark, boot_id, leader, cgroups, scratch, job, allocation, visible_devices)
 GPUQ_JSON_MEMBERS(StepMark, record, launcher)
-GPUQ_JSON_MEMBERS(AttemptResult, outcome, obstacle, kept_scratch, notices, steps)
+GPUQ_JSON_MEMBERS(AttemptResult, outcome, obstacle, kept_scratch, notices, steps, summary)
 // NOLINTEND(misc-use-internal-linkage)
 
 namespace {
@@ -77,6 +77,19 @@ std::vector<StepMark> Attempt::steps() const {
   }
   std::ranges::sort(marks, {}, [](const StepMark& mark) { return mark.record.number; });
   return marks;
+}
+
+void Attempt::save_summary(const JobSummary& summary) const {
+  os::replace_file(folder_ / "summary", encode_attempt_file(summary));
+}
+
+std::optional<JobSummary> Attempt::summary() const {
+  try {
+    if (!std::filesystem::exists(folder_ / "summary")) return std::nullopt;
+    return read_attempt_file<JobSummary>(folder_ / "summary");
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
 }
 
 void Attempt::write_result(const AttemptResult& result, bool sync) const {

@@ -33,6 +33,7 @@ struct AttemptResult {
   std::vector<std::string> kept_scratch{};
   std::vector<std::string> notices{};
   std::vector<StepRecord> steps{};
+  std::optional<JobSummary> summary{};
 };
 
 // The folder through which one run of a job is known, whichever of gpuq's processes have died:
@@ -41,6 +42,7 @@ struct AttemptResult {
 //   script   the job's copy of its script
 //   started  made, exclusively, before anything of the job runs
 //   steps/   a mark for each step, named after its number
+//   summary  what its sampler last saw
 //   result   written after all of the job's processes have ended
 //
 // A daemon meets the folders of supervisors from older releases, so all of this is a stored format.
@@ -61,6 +63,9 @@ class Attempt {
   Path steps_folder() const { return folder_ / "steps"; }
   void save_step(const StepMark& step) const;  // Again when it has ended.
   std::vector<StepMark> steps() const;         // By number. Other files in their folder are passed over.
+
+  void save_summary(const JobSummary& summary) const;
+  std::optional<JobSummary> summary() const;  // Never fails: a job can do without.
 
   void write_result(const AttemptResult& result, bool sync) const;
   std::optional<AttemptResult> result() const;

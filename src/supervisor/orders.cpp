@@ -5,9 +5,13 @@
 
 namespace gpuq {
 
-// NOLINTNEXTLINE(misc-use-internal-linkage): found by argument-dependent look-up.
+// NOLINTBEGIN(misc-use-internal-linkage): found by argument-dependent look-up.
+GPUQ_JSON_MEMBERS(IdleRules, below, warn_after, cancel_after)
+GPUQ_JSON_MEMBERS(SamplingOrders, history_file, probe_socket, interval, history_keep, idle, mail_command,
+                  notify_command)
 GPUQ_JSON_MEMBERS(Orders, attempt_folder, job, payload, visible_devices, scratch_roots, bind, kill_wait,
-                  inherit, leases)
+                  sampling, inherit, leases)
+// NOLINTEND(misc-use-internal-linkage)
 
 std::string encode_orders(const Orders& orders) {
   return os::encode(orders);

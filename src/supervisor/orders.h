@@ -3,9 +3,20 @@
 #include <string>
 #include <vector>
 
+#include "job/idle_rules.h"
 #include "job/record.h"
 
 namespace gpuq {
+
+struct SamplingOrders {
+  std::string history_file{};
+  std::string probe_socket{};  // Empty where there is no real card.
+  Seconds interval{};
+  Seconds history_keep{};
+  IdleRules idle{};
+  std::vector<std::string> mail_command{};  // As in the settings.
+  std::vector<std::string> notify_command{};
+};
 
 // What the daemon gives a new supervisor on its standard input. Both run the same binary, so this needs
 // no version.
@@ -17,6 +28,7 @@ struct Orders {
   std::vector<std::string> scratch_roots{};
   bool bind = true;
   Seconds kill_wait{};
+  SamplingOrders sampling{};
   bool inherit = false;  // The job's first supervisor is gone: start nothing, and clear up after it.
   int leases = 0;        // How many descriptors follow the control socket's.
 };

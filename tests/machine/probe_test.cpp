@@ -124,7 +124,7 @@ TEST_F(Probing, ALostCardKeepsItsPlaceAndItsName) {
 
 TEST_F(Probing, NamesCardsThatNoJobCanUse) {
   for (const auto* fact : {"error 0 4", "error 1 999", "mig 2", "mode 3 2"}) gpus.add(fact);
-  const auto [machine, status] = look();
+  const auto [machine, status, driver_version, cuda_version] = look();
   EXPECT_THAT(status[0].problem, HasSubstr("closed to this user"));
   EXPECT_THAT(status[1].problem, HasSubstr("NVML error 999"));
   EXPECT_THAT(status[2].problem, HasSubstr("MIG"));
