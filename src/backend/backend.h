@@ -33,7 +33,8 @@ struct JobQuery {
 };
 
 // Requeuing ends a job's run, if it has one, and puts it back in the queue with the same number.
-enum class JobAction { Cancel, Hold, Release, Requeue, RequeueHeld };
+// Suspend and Resume are for running jobs, as Hold and Release are for waiting ones.
+enum class JobAction { Cancel, Hold, Release, Requeue, RequeueHeld, Suspend, Resume };
 
 // Changes to unfinished jobs. Of a running job, only the name, the time limit and the labels can change.
 struct Amendment {

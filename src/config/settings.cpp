@@ -60,13 +60,44 @@ std::vector<QueueRules> queues_setting(const TomlValue& tables) {
   return queues;
 }
 
+std::vector<std::string> resource_names_setting(const TomlValue& list) {
+  std::vector<std::string> names;
+  for (const auto& item : list.items()) {
+    const auto& name = names.emplace_back(lower_case(item.text()));
+    const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+    if (name.empty() || !std::ranges::all_of(name, is_plain))
+      item.refuse("a resource's name may hold only letters, digits and '_'");
+  }
+  return names;
+}
+
+Bytes parse_memory_unit(std::string_view text) {
+  for (Bytes unit = 1024; const std::string name : {"k", "m", "g", "t"}) {
+    if (lower_case(text) == name || lower_case(text) == name + 'b') return unit;
+    unit *= 1024;
+  }
+  fail("expected KB, MB, GB or TB");
+}
+
+LsfSettings lsf_setting(const TomlValue& table) {
+  table.allow_only({"features", "gpu_resources", "memory_per_slot", "memory_unit", "run_limit_grace"});
+  LsfSettings lsf;
+  if (const auto value = table.find("features")) lsf.features = resource_names_setting(*value);
+  if (const auto value = table.find("gpu_resources")) lsf.gpu_resources = resource_names_setting(*value);
+  if (const auto value = table.find("memory_per_slot")) lsf.memory_per_slot = value->boolean();
+  if (const auto value = table.find("memory_unit")) lsf.memory_unit = value->parsed_by(parse_memory_unit);
+  if (const auto value = table.find("run_limit_grace"))
+    lsf.run_limit_grace = value->parsed_by(parse_duration);
+  return lsf;
+}
+
 }  // namespace
 
 Settings read_settings(const Path& file) {
   Settings settings;
   if (!std::filesystem::exists(file)) return settings;
   const auto table = TomlValue::parse(os::read_file(file, max_toml_size), file.native());
-  table.allow_only({"bind", "kill_wait", "lease_folder", "links_wait", "mail_command", "partitions",
+  table.allow_only({"bind", "kill_wait", "lease_folder", "links_wait", "lsf", "mail_command", "partitions",
                     "scratch", "scratch_keep"});
   if (const auto value = table.find("bind")) settings.bind = value->boolean();
   if (const auto value = table.find("kill_wait")) settings.kill_wait = value->parsed_by(parse_duration);
@@ -75,6 +106,7 @@ Settings read_settings(const Path& file) {
   if (const auto value = table.find("scratch")) settings.scratch = folders_setting(*value);
   if (const auto value = table.find("scratch_keep")) settings.scratch_keep = value->parsed_by(parse_duration);
   if (const auto value = table.find("partitions")) settings.queues = queues_setting(*value);
+  if (const auto value = table.find("lsf")) settings.lsf = lsf_setting(*value);
   if (const auto value = table.find("mail_command")) {
     for (const auto& word : value->items()) settings.mail_command.push_back(word.text());
   }

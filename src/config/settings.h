@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "config/lsf_settings.h"
 #include "job/idle_rules.h"
 #include "job/queue_rules.h"
 #include "os/file.h"
@@ -22,6 +23,7 @@ struct Settings {
   Seconds sample_interval{10};
   Seconds history_keep = std::chrono::days(365);
   std::vector<QueueRules> queues{};  // If there are any, exactly one is the default.
+  LsfSettings lsf{};
 };
 
 // The defaults if there is no such file.

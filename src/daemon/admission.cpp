@@ -74,7 +74,7 @@ JobSpec in_queue(JobSpec spec, const QueueRules& queue, Dispatcher& dispatcher) 
 void check_target(const Condition& condition, const std::optional<Indices>& tasks, Queue& queue) {
   const auto other = queue.find(condition.job.id);
   const bool is_array = queue.store().is_array(condition.job.id);
-  const bool pairs_tasks = is_array && tasks && condition.kind == Condition::Kind::SameTaskSucceeded;
+  const bool pairs_tasks = is_array && tasks && condition.task_by_task;
   const auto& needed = pairs_tasks ? tasks : condition.job.tasks;
   if (!other || (needed && !is_array)) refuse_dependency("there is no job " + label_of(condition.job));
   if (!needed) return;

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 
+#include "daemon/task_count.h"
 #include "syntax/amounts.h"
 #include "syntax/text.h"
 
@@ -17,8 +19,21 @@ enum class Prospect { Met, Pending, Hopeless };
 constexpr std::size_t most_conditions_named = 5;
 
 bool pairs_tasks(const Condition& condition, const JobRecord& job, Queue& queue) {
-  return condition.kind == Condition::Kind::SameTaskSucceeded && job.array &&
-         queue.store().is_array(condition.job.id);
+  return condition.task_by_task && job.array && queue.store().is_array(condition.job.id);
+}
+
+std::string amount_in_words(Comparison comparison) {
+  constexpr std::array relations{"", "other than ", "less than ", "at most ", "more than ", "at least "};
+  return fmt::format("{}{}", relations.at(static_cast<std::size_t>(comparison.relation)), comparison.value);
+}
+
+std::string event_in_words(const Condition& condition) {
+  constexpr std::array events{"start", "end",        "succeed", "fail",      "",
+                              "",      "be waiting", "be held", "be running"};
+  if (condition.delay > Seconds(0))
+    return fmt::format("be {} past its start", format_duration(condition.delay));
+  if (condition.exit_status) return "fail with an exit status of " + amount_in_words(*condition.exit_status);
+  return events.at(static_cast<std::size_t>(condition.kind));
 }
 
 class Judge {
@@ -92,19 +107,33 @@ class Judge {
       gate_.watches_name = !other;
       return other ? Prospect::Pending : Prospect::Met;
     }
+    const auto prospect = condition.count ? prospect_of_count(condition) : prospect_of_event(condition);
+    if (prospect != Prospect::Met) gate_.watched_jobs.push_back(condition.job.id);
+    return prospect;
+  }
+
+  Prospect prospect_of_event(const Condition& condition) {
+    using enum Condition::Kind;
     const auto other =
         pairs_tasks(condition, job_, queue_) ? JobRef(condition.job.id, job_.array->tasks) : condition.job;
     const auto unfinished = queue_.unfinished_parts(other);
-    auto prospect = Prospect::Pending;
-    if (condition.kind == Started) {
-      const auto runs = [](const JobRecord* part) { return part->state == JobState::Running; };
-      if (std::ranges::all_of(unfinished, runs) && has_waited(condition)) prospect = Prospect::Met;
-    } else if (unfinished.empty()) {
-      const bool met = condition.kind == Ended || has_failed(other) == (condition.kind == Failed);
-      prospect = met ? Prospect::Met : Prospect::Hopeless;
-    }
-    if (prospect != Prospect::Met) gate_.watched_jobs.push_back(other.id);
-    return prospect;
+    const auto runs = [](const JobRecord* part) { return part->state == JobState::Running; };
+    const bool is_decided = condition.kind == Started
+                                ? std::ranges::all_of(unfinished, runs) && has_waited(condition)
+                                : unfinished.empty();
+    if (!is_decided) return condition.negated ? Prospect::Met : Prospect::Pending;
+    const bool happened = condition.kind == Started || condition.kind == Ended ||
+                          has_failed(other) == (condition.kind == Failed);
+    return happened != condition.negated ? Prospect::Met : Prospect::Hopeless;
+  }
+
+  Prospect prospect_of_count(const Condition& condition) {
+    const auto [now, least, most] = count_tasks(condition, queue_);
+    const auto suits = [&](int count) { return condition.count->holds_for(count) != condition.negated; };
+    if (suits(now)) return Prospect::Met;
+    const bool may_yet =
+        suits(least) || suits(most) || suits(std::clamp(condition.count->value, least, most));
+    return may_yet ? Prospect::Pending : Prospect::Hopeless;
   }
 
   bool has_failed(const JobRef& other) {
@@ -143,20 +172,13 @@ class Judge {
   }
 
   std::string in_words(const Condition& condition) const {
-    using enum Condition::Kind;
-    const auto other = "job " + label_of(condition.job);
-    switch (condition.kind) {
-      case Started:
-        return other + (condition.delay > Seconds(0)
-                            ? " to be " + format_duration(condition.delay) + " past its start"
-                            : " to start");
-      case Ended: return other + " to end";
-      case Succeeded: return other + " to succeed";
-      case Failed: return other + " to fail";
-      case SameTaskSucceeded: return fmt::format("the same task of {} to succeed", other);
-      case NoNamesake: break;
-    }
-    return fmt::format("job {}, which has the same name, to end", namesake().value());
+    if (condition.kind == Condition::Kind::NoNamesake)
+      return fmt::format("job {}, which has the same name, to end", namesake().value());
+    auto subject = "job " + label_of(condition.job);
+    if (condition.task_by_task) subject.insert(0, "the same task of ");
+    if (condition.count && queue_.store().is_array(condition.job.id))
+      subject = fmt::format("{} of the tasks of {}", amount_in_words(*condition.count), subject);
+    return fmt::format("{} {}to {}", subject, condition.negated ? "not " : "", event_in_words(condition));
   }
 
   const JobRecord& job_;
@@ -178,7 +200,10 @@ Indices tasks_to_judge_apart(const JobRecord& job, Queue& queue) {
     for (const auto& condition : alternatives) {
       if (!pairs_tasks(condition, job, queue)) continue;
       auto ended = tasks;
-      for (const auto* part : queue.unfinished_parts(condition.job.id)) ended = ended - part->array->tasks;
+      for (const auto* part : queue.unfinished_parts(condition.job.id)) {
+        if (condition.kind != Condition::Kind::Started || part->state != JobState::Running)
+          ended = ended - part->array->tasks;
+      }
       auto apart = ended == tasks ? tasks & queue.store().failed_tasks(condition.job.id) : ended;
       if (!apart.empty() && apart != tasks) return apart;
     }

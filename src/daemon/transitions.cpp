@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "job/pattern.h"
 #include "os/process.h"
 #include "os/random.h"
 
@@ -23,6 +24,11 @@ void return_to_queue(JobRecord& job, JobState state) {
   job.cancel_requested = false;
   job.notices.clear();
   job.steps.clear();
+  job.suspensions.clear();
+}
+
+void end_suspension(JobRecord& job, Time when) {
+  if (is_suspended(job)) job.suspensions.back().ended = std::max(when, job.suspensions.back().began);
 }
 
 bool reruns_by_itself(const JobRecord& job) {
@@ -43,6 +49,7 @@ void begin_attempt(JobRecord& job, const Start& start, Time now) {
   job.notices = start.notices;
   job.token = os::random_token();
   job.boot_id = os::boot_id();
+  if (!job.spec.own_folder.empty()) job.spec.folder = expand(job.spec.own_folder, job);
 }
 
 void end_attempt(JobRecord& job, const AttemptResult& result, Time now) {
@@ -50,6 +57,7 @@ void end_attempt(JobRecord& job, const AttemptResult& result, Time now) {
   if (result.outcome) {
     change_state(job, result.outcome->state);
     job.outcome = result.outcome;
+    end_suspension(job, job.outcome->ended);
     job.scratch = result.kept_scratch;
     job.steps = result.steps;
     job.notices.insert(job.notices.end(), result.notices.begin(), result.notices.end());
@@ -65,13 +73,19 @@ bool allows(const JobRecord& job, JobAction action) {
     return (runs ? !job.cancel_requested : is_finished(job.state)) && job.spec.rerun != Rerun::Never &&
            job.spec.tether.empty();
   }
+  if (action == JobAction::Suspend) return runs && !job.cancel_requested && !job.requeue_as;
+  if (action == JobAction::Resume) return runs;
   return !is_finished(job.state) && (!runs || action == JobAction::Cancel);
 }
 
 void apply(JobAction action, JobRecord& job, Time now) {
   const auto next =
       action == JobAction::Hold || action == JobAction::RequeueHeld ? JobState::Held : JobState::Waiting;
-  if (job.state == JobState::Running) {
+  if (action == JobAction::Suspend) {
+    if (!is_suspended(job)) job.suspensions.push_back({now});
+  } else if (job.state == JobState::Running) {
+    end_suspension(job, now);
+    if (action == JobAction::Resume) return;
     // It keeps its cards until its supervisor has seen its processes end.
     job.cancel_requested = action == JobAction::Cancel;
     job.requeue_as = job.cancel_requested ? std::nullopt : std::optional(next);

@@ -23,20 +23,11 @@ inline void decline(Support support, std::string_view option, std::string_view r
 // Reasons that several options share.
 namespace reason {
 inline constexpr std::string_view accounting = "gpuq keeps no accounts";
-inline constexpr std::string_view arrays =
-    "bsub reads no job arrays; use the line `#GPUQ --array=1-10` and the variable GPUQ_ARRAY_TASK";
-inline constexpr std::string_view begin = "only sbatch takes a start time, with --begin";
 inline constexpr std::string_view binding = "gpuq picks the cores, next to the job's GPUs";
-inline constexpr std::string_view dependencies = "use `gpuq submit --after JOB`, or sbatch's --dependency";
 inline constexpr std::string_view environment = "the job starts with the environment it was submitted from";
-inline constexpr std::string_view exclusive = "the job gets the GPUs and CPUs that it asks for, and no more";
-inline constexpr std::string_view input = "the job's standard input is empty; redirect it inside the script";
 inline constexpr std::string_view limits = "the job keeps the `ulimit` settings it was submitted with";
-inline constexpr std::string_view mail = "only Slurm's --mail-type sends mail";
 inline constexpr std::string_view one_machine = "there is only this machine";
 inline constexpr std::string_view order = "jobs start in the order of their submission";
-inline constexpr std::string_view requeue = "the job runs again only if you requeue it";
-inline constexpr std::string_view signals = "only Slurm's --signal warns a job of its time limit";
 inline constexpr std::string_view site = "it belongs to a cluster's own set-up";
 }  // namespace reason
 

@@ -11,6 +11,9 @@ Enum known(std::optional<Enum> value, const Json& name) {
   return *value;
 }
 
+struct StoredCondition : Condition {};
+GPUQ_JSON_MEMBERS(StoredCondition, kind, job, delay, task_by_task, negated, count, exit_status)
+
 }  // namespace
 
 void to_json(Json& json, const JobState& value) {
@@ -29,22 +32,38 @@ void from_json(const Json& json, Links& value) {
   value = known(links_named(json.get<std::string>()), json);
 }
 
+void to_json(Json& json, const Condition& value) {
+  json = StoredCondition{value};
+}
+
+void from_json(const Json& json, Condition& value) {
+  value = static_cast<const Condition&>(json.get<StoredCondition>());
+  // Slurm's aftercorr was once stored as a kind of its own.
+  if (static_cast<int>(value.kind) != 4) return;
+  value.kind = Condition::Kind::Succeeded;
+  value.task_by_task = true;
+}
+
 GPUQ_JSON_MEMBERS(Request, gpus, gpu_type, gpu_memory, links, cpus, memory, whole_machine, cards)
 GPUQ_JSON_MEMBERS(Misfit, part, cause, fits)
 GPUQ_JSON_MEMBERS(Allocation, gpus, gpu_uuids, cpus, allowed_cpus, memory, link)
-GPUQ_JSON_MEMBERS(OutputFile, pattern, append)
+GPUQ_JSON_MEMBERS(OutputFile, pattern, append, make_folder)
 GPUQ_JSON_MEMBERS(Indices::Run, first, last, step)
 GPUQ_JSON_MEMBERS(Indices, runs)
 GPUQ_JSON_MEMBERS(JobRef, id, tasks)
-GPUQ_JSON_MEMBERS(Condition, kind, job, delay)
+GPUQ_JSON_MEMBERS(Comparison, relation, value)
 GPUQ_JSON_MEMBERS(JobSignal, number, target)
 GPUQ_JSON_MEMBERS(TimeWarning, signal, lead)
 GPUQ_JSON_MEMBERS(MailWishes, address, begin, end, fail, timeout, requeue, each_task)
 GPUQ_JSON_MEMBERS(QueueRules, name, time_limit, gpus, max_gpus, is_default)
 GPUQ_JSON_MEMBERS(JobSpec, name, dialect, queue, command, folder, output, errors, request, time_limit,
-                  memory_limit, time_warning, input, not_before, dependencies, cancel_if_hopeless,
+                  memory_limit, time_warning, input, own_folder, not_before, dependencies, cancel_if_hopeless,
                   array_throttle, rerun, mail, tether, labels)
-GPUQ_JSON_MEMBERS(Payload, script, arguments, environment, variables, farewells, umask, soft_limits)
+GPUQ_JSON_MEMBERS(StopSignal, number, grace)
+GPUQ_JSON_MEMBERS(ClosingReport::Passage, pattern, states)
+GPUQ_JSON_MEMBERS(ClosingReport, passages, by_mail)
+GPUQ_JSON_MEMBERS(Payload, script, arguments, environment, variables, farewells, umask, soft_limits,
+                  stop_signals, closing_report, files)
 GPUQ_JSON_MEMBERS(Submission, spec, payload, hold, array, trial)
 GPUQ_JSON_MEMBERS(Outcome, state, ended, exit_code, signal, cause, cpu_time, peak_memory)
 GPUQ_JSON_MEMBERS(WaitReason, kind, summary, explanation, blockers)
@@ -54,8 +73,9 @@ GPUQ_JSON_MEMBERS(CardSummary, utilisation, energy, idle_since)
 GPUQ_JSON_MEMBERS(JobSummary, sampled, engine, ns_per_day, progress, expected_finish, simulated_ns, cards,
                   cpu_time, busy_cores, memory, peak_memory, processes, threads)
 GPUQ_JSON_MEMBERS(EarlierRun, started, allocation, outcome, token, summary)
+GPUQ_JSON_MEMBERS(Suspension, began, ended)
 GPUQ_JSON_MEMBERS(JobRecord, id, user, host, spec, state, submitted, links_wait_began, started, allocation,
-                  token, boot_id, scratch, cancel_requested, requeue_as, array, earlier_runs, steps, outcome,
-                  notices, wait_reason, summary)
+                  token, boot_id, scratch, suspensions, cancel_requested, requeue_as, array, earlier_runs,
+                  steps, outcome, notices, wait_reason, summary)
 
 }  // namespace gpuq

@@ -15,8 +15,24 @@ namespace gpuq {
 //   {host}       the machine's name        {gpu_count}  how many they are; empty for none
 //   {queue}      its queue                 {reruns}     how often it has been requeued; empty for never
 //   {array_id}   its array's number        {task}       its number in the array; of several, the first
-//   {now}        the local time: "2026-03-01T14:05:09"
-std::string expand(std::string_view pattern, const JobRecord& job);
+//   {folder}     where it runs             {now}        the local time: "2026-03-01T14:05:09"
+//
+// Variables and files may also use what only its supervisor knows:
+//
+//   {attempt}    its attempt folder        {pid}        its first process
+//
+// And a closing report, what is known at the end. Times are as ctime(3) writes them:
+//
+//   {submitted} {started} {ended}          {exit_status}  as a shell would report it
+//   {run_seconds} {cpu_seconds} {seconds_since_submission} {peak_mebibytes}
+struct RunFacts {
+  std::string attempt{};
+  int pid = 0;
+};
+std::string expand(std::string_view pattern, const JobRecord& job, const RunFacts& run = {});
+
+// The passages that are meant for a finished job's state, expanded.
+std::string expand(const ClosingReport& report, const JobRecord& job);
 
 // The pattern that expands to exactly `text`. All text from a user goes through this.
 std::string literal_pattern(std::string_view text);

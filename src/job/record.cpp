@@ -53,6 +53,22 @@ bool is_meant(const JobRecord& job, const JobRef& meant) {
   return !meant.tasks || !(job.array->tasks & *meant.tasks).empty();
 }
 
+bool is_suspended(const JobRecord& job) {
+  return !job.suspensions.empty() && !job.suspensions.back().ended;
+}
+
+Milliseconds time_suspended(const JobRecord& job, Time now) {
+  Milliseconds total{};
+  for (const auto& [began, ended] : job.suspensions) total += ended.value_or(now) - began;
+  return total;
+}
+
+Milliseconds time_run(const JobRecord& job, Time now) {
+  if (!job.started) return {};
+  const auto until = job.outcome ? job.outcome->ended : now;
+  return until - *job.started - time_suspended(job, until);
+}
+
 void change_state(JobRecord& job, JobState next) {
   if (!may_change(job.state, next)) {
     fail("job {} cannot go from {} to {}", job.id, name_of(job.state), name_of(next));

@@ -90,6 +90,13 @@ struct EarlierRun {
   std::optional<JobSummary> summary{};
 };
 
+// A time for which a running job's processes were stopped. It keeps all that it was given meanwhile, and its
+// time limit stands still.
+struct Suspension {
+  Time began{};
+  std::optional<Time> ended{};
+};
+
 struct JobRecord {
   JobId id{};
   std::string user{};
@@ -100,9 +107,10 @@ struct JobRecord {
   std::optional<Time> links_wait_began{};  // When it first turned down free cards.
   std::optional<Time> started{};
   std::optional<Allocation> allocation{};
-  std::string token{};                 // Marks its processes and scratch folders; set when it starts.
-  std::string boot_id{};               // Of the boot in which it started.
-  std::vector<std::string> scratch{};  // Its folders while it runs; afterwards, those that were kept.
+  std::string token{};                    // Marks its processes and scratch folders; set when it starts.
+  std::string boot_id{};                  // Of the boot in which it started.
+  std::vector<std::string> scratch{};     // Its folders while it runs; afterwards, those that were kept.
+  std::vector<Suspension> suspensions{};  // Of its latest run. Its state stays Running.
   bool cancel_requested = false;
   std::optional<JobState> requeue_as{};  // Waiting or Held, once the present run has ended.
   std::optional<ArrayPart> array{};
@@ -120,6 +128,12 @@ std::string label_of(const JobRecord& job);
 
 // Whether the record stands for any of what is meant.
 bool is_meant(const JobRecord& job, const JobRef& meant);
+
+bool is_suspended(const JobRecord& job);
+Milliseconds time_suspended(const JobRecord& job, Time now);
+
+// How long its latest run has lasted, less the time for which it was suspended. Zero if it has not started.
+Milliseconds time_run(const JobRecord& job, Time now);
 
 // Fails unless a job's life allows the change.
 void change_state(JobRecord& job, JobState next);

@@ -20,6 +20,7 @@ inline constexpr Bytes max_label_size = 4096;                // A name, a queue 
 struct OutputFile {
   std::string pattern{};  // A path from the job's folder, as a pattern: see job/pattern.h.
   bool append = false;
+  bool make_folder = false;  // If its folder is missing when the job starts.
 
   bool operator==(const OutputFile&) const = default;
 };
@@ -72,6 +73,10 @@ struct JobSpec {
   std::optional<TimeWarning> time_warning{};
   std::optional<std::string> input{};  // A pattern, like the output's.
 
+  // A pattern for an absolute path. If there is one, that folder is made when the job starts, and is its
+  // `folder`.
+  std::string own_folder{};
+
   std::optional<Time> not_before{};
   Dependencies dependencies{};
   bool cancel_if_hopeless = false;      // Otherwise it stays, since a rerun of the other job may yet help.
@@ -88,6 +93,29 @@ struct JobSpec {
   bool operator==(const JobSpec&) const = default;
 };
 
+// A signal that asks a job to end, and how long the job then has before it is asked again.
+struct StopSignal {
+  int number = 0;
+  Seconds grace{};
+
+  bool operator==(const StopSignal&) const = default;
+};
+
+// Text about how a job went, added to its output file once its processes have ended.
+struct ClosingReport {
+  struct Passage {
+    std::string pattern{};
+    std::vector<std::string> states{};  // The names of the final states for which it is meant; empty for all.
+
+    bool operator==(const Passage&) const = default;
+  };
+
+  std::vector<Passage> passages{};
+  bool by_mail = false;  // It goes into the mail about the job's end instead.
+
+  bool operator==(const ClosingReport&) const = default;
+};
+
 // What it takes to start the job. It is large and private, so it stays on disk until then.
 struct Payload {
   std::string script{};  // Run from a copy, under its `#!` line or else /bin/sh. Empty for a command.
@@ -100,6 +128,10 @@ struct Payload {
   std::map<std::string, std::string> farewells{};
   unsigned umask = 022;
   std::map<std::string, std::uint64_t> soft_limits{};  // The submitter's `ulimit` settings, by name.
+  // What the job gets before SIGTERM when gpuq ends it, under the name of the state that it is to end in.
+  std::map<std::string, std::vector<StopSignal>> stop_signals{};
+  ClosingReport closing_report{};
+  std::map<std::string, std::string> files{};  // Patterns, by name, for files to put in its attempt folder.
 
   bool operator==(const Payload&) const = default;
 };

@@ -14,6 +14,10 @@ JobSpec after(const std::string& job, Condition::Kind kind) {
   return {.dependencies = {{when(job, kind)}}};
 }
 
+JobSpec after_same_task(const std::string& array) {
+  return {.dependencies = {{{.kind = Succeeded, .job = parse_job_ref(array), .task_by_task = true}}}};
+}
+
 TEST_F(Depending, EachKindFollowsTheOtherJobsLife) {
   auto held = job("gate; exit 1");
   held.hold = true;
@@ -90,14 +94,14 @@ TEST_F(Depending, AnArrayStandsForAllItsTasks) {
 
 TEST_F(Depending, TasksFollowTheirCounterpartsInAnyOrder) {
   const auto first = submit_array("0-3", "gate; exit $((GPUQ_ARRAY_TASK == 1))");
-  const auto second = submit_array("0-3", "true", after(first, SameTaskSucceeded));
+  const auto second = submit_array("0-3", "true", after_same_task(first));
   lab.let_go("1_2");
   EXPECT_EQ(wait(second + "_2").state, JobState::Completed);
   EXPECT_EQ(status(second + "_0"), "dependency");
   for (const auto* task : {"1_0", "1_1", "1_3"}) lab.let_go(task);
   wait(first);
 
-  const auto late = submit_array("0-3", "true", after(first, SameTaskSucceeded));
+  const auto late = submit_array("0-3", "true", after_same_task(first));
   for (const auto& array : {second, late}) {
     EXPECT_EQ(wait(array + "_[0,2,3]").state, JobState::Completed);
     EXPECT_EQ(status(array + "_1"), "hopeless");
@@ -133,8 +137,7 @@ TEST_F(Depending, WhatCanNeverBeMetIsRefused) {
   const auto last = submit("true", after(waits, Ended));
   EXPECT_THAT([&] { submit("true", after("99", Succeeded)); }, fails_with("there is no job 99"));
   EXPECT_THAT([&] { submit("true", after("1_5", Ended)); }, fails_with("there is no job 1_5"));
-  EXPECT_THAT([&] { submit_array("0-3", "true", after(array, SameTaskSucceeded)); },
-              fails_with("no job 1_[2-3]"));
+  EXPECT_THAT([&] { submit_array("0-3", "true", after_same_task(array)); }, fails_with("no job 1_[2-3]"));
   EXPECT_THAT(
       [&] { queue->amend({.dependencies = after(last, Ended).dependencies}, {parse_job_ref(waits)}); },
       fails_with("would wait for itself"));

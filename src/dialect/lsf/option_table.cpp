@@ -5,6 +5,18 @@
 #include "dialect/lsf/resources.h"
 #include "syntax/amounts.h"
 
+namespace gpuq::reason {
+inline constexpr std::string_view arrays =
+    "bsub reads no job arrays; use the line `#GPUQ --array=1-10` and the variable GPUQ_ARRAY_TASK";
+inline constexpr std::string_view begin = "only sbatch takes a start time, with --begin";
+inline constexpr std::string_view dependencies = "use `gpuq submit --after JOB`, or sbatch's --dependency";
+inline constexpr std::string_view exclusive = "the job gets the GPUs and CPUs that it asks for, and no more";
+inline constexpr std::string_view input = "the job's standard input is empty; redirect it inside the script";
+inline constexpr std::string_view mail = "only Slurm's --mail-type sends mail";
+inline constexpr std::string_view requeue = "the job runs again only if you requeue it";
+inline constexpr std::string_view signals = "only Slurm's --signal warns a job of its time limit";
+}  // namespace gpuq::reason
+
 namespace gpuq::lsf {
 namespace {
 

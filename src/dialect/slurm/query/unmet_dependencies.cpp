@@ -23,6 +23,7 @@ Progress progress_of(const Condition& condition, const std::vector<JobRecord>& p
     return (!job.started && !job.outcome) ||
            (job.started ? *job.started : job.outcome->ended) + condition.delay > now;
   };
+  if (condition.negated || condition.count) return Progress::Unfulfilled;  // The queue drops them once met.
   if (condition.kind == Kind::Started)
     return std::ranges::any_of(parts, is_early) ? Progress::Unfulfilled : Progress::Met;
   if (std::ranges::any_of(parts, is_unfinished)) return Progress::Unfulfilled;
@@ -38,7 +39,7 @@ std::optional<std::string> unmet(const Condition& condition, const JobRecord& jo
     return is_past_it ? std::nullopt : std::optional("singleton(unfulfilled)");
   }
   auto judged = condition.job;
-  if (condition.kind == Kind::SameTaskSucceeded && job.array) judged.tasks = job.array->tasks;
+  if (condition.task_by_task && job.array) judged.tasks = job.array->tasks;
   const auto& parts = scene.parts_of(judged);
   const auto progress = progress_of(condition, parts, scene.now);
   if (progress == Progress::Met) return std::nullopt;
