@@ -2,6 +2,7 @@
 
 // The steps of translation that are the same in every dialect.
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -10,6 +11,8 @@
 #include "syntax/job_options.h"
 
 namespace gpuq {
+
+class Backend;
 
 // What the user should know about how their words were read.
 struct Remarks {
@@ -30,6 +33,8 @@ struct Draft {
   std::optional<int> threads_per_core{};  // If the job is to leave its cores' other threads idle.
   std::optional<Bytes> memory_per_cpu{};  // If it is to have this for every thread of the cores it gets.
   bool wait = false;                      // The submitting command stays until the job ends.
+  // Completes or refuses what takes the queue to judge, such as a dependency on a job's name.
+  std::function<void(Submission&, Backend&)> settle{};
 };
 
 // What a dialect is asked to translate.

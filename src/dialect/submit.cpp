@@ -38,12 +38,13 @@ void tell_all(std::string_view program, std::string_view label, const Words& tex
 
 Receipt send_draft(Backend& backend, const Draft& draft) {
   const auto asked = draft.submission.spec.request.cpus;
-  if (!(draft.threads_per_core && asked) && !draft.memory_per_cpu) return backend.submit(draft.submission);
+  auto submission = draft.submission;
+  if (draft.settle) draft.settle(submission, backend);
+  if (!(draft.threads_per_core && asked) && !draft.memory_per_cpu) return backend.submit(submission);
 
   const auto sizes = core_sizes(backend);
   const int threads = *sizes.rbegin();
   const int used = asked ? std::min(threads, draft.threads_per_core.value_or(threads)) : threads;
-  auto submission = draft.submission;
   auto& request = submission.spec.request;
   if (used < threads) request.cpus = times(share_of(*asked, used), threads);
   if (draft.memory_per_cpu)
