@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "cli/topo_views.h"
-#include "machine/listing.h"
 #include "schedule/linked_groups.h"
 #include "syntax/amounts.h"
+#include "syntax/paragraph.h"
 #include "syntax/terminal.h"
 
 namespace gpuq::cli {
@@ -18,12 +18,9 @@ constexpr std::size_t most_groups_named = 16;
 
 std::string bullet(std::string_view text) {
   std::string lines;
-  std::string line = "-";
-  for (const auto& word : words_in(text)) {
-    if (line.size() + word.size() >= paragraph_width) lines += std::exchange(line, " ") + '\n';
-    line += ' ' + printable(word);
-  }
-  return lines + line + '\n';
+  for (const auto& line : wrapped(text, paragraph_width - 2))
+    lines += (lines.empty() ? "- " : "  ") + line + '\n';
+  return lines;
 }
 
 std::string machine_heading(const Machine& machine) {
