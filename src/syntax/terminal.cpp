@@ -8,6 +8,7 @@
 
 #include "os/environment.h"
 #include "syntax/text.h"
+#include "syntax/width.h"
 
 namespace gpuq {
 namespace {
@@ -19,7 +20,7 @@ bool stdout_takes_colour() {
 }
 
 std::size_t printed_width(std::string_view text) {
-  return std::ranges::count_if(printable(text), [](unsigned char byte) { return (byte & 0xC0) != 0x80; });
+  return width_of(printable(text));
 }
 
 }  // namespace

@@ -11,6 +11,14 @@
 namespace gpuq {
 namespace {
 
+// U+202A to U+202E and U+2066 to U+2069, with which a name could make the rest of its line read backwards.
+bool turns_direction(std::string_view character) {
+  if (character.size() != 3) return false;
+  const unsigned char last = character[2];
+  return (character.starts_with("\xE2\x80") && last >= 0xAA && last <= 0xAE) ||
+         (character.starts_with("\xE2\x81") && last >= 0xA6 && last <= 0xA9);
+}
+
 // The length of the character at the front of `text` if it is well-formed and no control, else 0.
 std::size_t printable_length(std::string_view text) {
   const unsigned char lead = text[0];
@@ -21,7 +29,7 @@ std::size_t printable_length(std::string_view text) {
     if ((byte & 0xC0) != 0x80) return 0;
   }
   const bool c1_control = lead == 0xC2 && static_cast<unsigned char>(text[1]) < 0xA0;
-  return c1_control ? 0 : length;
+  return c1_control || turns_direction(text.substr(0, length)) ? 0 : length;
 }
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {

@@ -1,0 +1,18 @@
+#pragma once
+
+// How much of a terminal's line a printable text takes. A Chinese character takes two columns, an accent none.
+
+#include <string>
+#include <string_view>
+
+namespace gpuq {
+
+std::size_t width_of(std::string_view text);
+
+// The longest start of `text` that fits, which never ends within a character.
+std::string_view clip_to_width(std::string_view text, std::size_t columns);
+
+// With a question mark for each character that is not ASCII.
+std::string as_ascii(std::string_view text);
+
+}  // namespace gpuq
