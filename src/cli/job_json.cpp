@@ -1,9 +1,8 @@
 #include "cli/job_json.h"
 
-#include <fmt/chrono.h>
-
 #include "cli/job_text.h"
 #include "cli/json_output.h"
+#include "syntax/timestamp.h"
 
 namespace gpuq::cli {
 namespace {
@@ -13,9 +12,7 @@ Json seconds_or_null(std::optional<Milliseconds> duration) {
 }
 
 Json timestamp_or_null(std::optional<Time> time) {
-  if (!time) return {};
-  const auto milliseconds = time->time_since_epoch().count();
-  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(milliseconds / 1000), milliseconds % 1000);
+  return time ? Json(format_timestamp(*time)) : Json();
 }
 
 Json request_json(const JobSpec& spec) {

@@ -1,0 +1,21 @@
+#include "report/table_text.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "syntax/terminal.h"
+
+namespace gpuq::report {
+
+std::string table_text(const Table& table) {
+  auto headings = table.headings;
+  for (auto& heading : headings)
+    std::ranges::transform(heading, heading.begin(),
+                           [](unsigned char letter) { return std::toupper(letter); });
+  std::vector<Row> rows;
+  rows.reserve(table.rows.size());
+  for (const auto& cells : table.rows) rows.emplace_back(cells.begin(), cells.end());
+  return format_table(headings, std::move(rows));
+}
+
+}  // namespace gpuq::report
