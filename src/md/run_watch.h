@@ -7,12 +7,10 @@
 #include <vector>
 
 #include "job/md_run.h"
+#include "md/log_scanner.h"
 #include "os/process.h"
 
 namespace gpuq::md {
-
-// Of a job with more, the latest are kept.
-inline constexpr std::size_t max_runs = 64;
 
 struct WatchedJob {
   std::string folder{};
@@ -25,7 +23,7 @@ struct WatchedJob {
 class RunWatch {
  public:
   // To be made before the job starts: what its output files hold by then is an earlier job's.
-  explicit RunWatch(WatchedJob job);
+  explicit RunWatch(const WatchedJob& job);
   RunWatch(RunWatch&& other) noexcept;
   RunWatch& operator=(RunWatch&& other) noexcept;
   ~RunWatch();
@@ -36,7 +34,7 @@ class RunWatch {
   // Once the last process has gone, and before scratch folders are removed.
   void finish();
 
-  // In the order in which they began.
+  // In the order in which they began. Of more than `max_runs`, the latest.
   std::vector<Run> runs() const;
 
  private:

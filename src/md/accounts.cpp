@@ -1,0 +1,112 @@
+#include "md/accounts.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "md/tags.h"
+
+namespace gpuq::md {
+namespace {
+
+bool has_ended(const Account& account) {
+  return account.run.log.ending != Ending::Incomplete;
+}
+
+bool surely_same(const Account& logged, const Account& screen) {
+  const auto& one = logged.run.log;
+  const auto& other = screen.run.log;
+  if (!one.command.empty()) return one.command == other.command && one.folder == other.folder;
+  return has_ended(logged) && one.ending == other.ending && one.ns_per_day == other.ns_per_day &&
+         one.step == other.step;
+}
+
+bool likely_same(const Account& logged, const Account& screen) {
+  if (!logged.run.log.command.empty() && !screen.run.log.command.empty()) return false;
+  if (screen.last_look < logged.first_look) return false;
+  if (!has_ended(screen)) return true;
+  return !logged.run.running && (!has_ended(logged) || logged.run.log.ending == screen.run.log.ending);
+}
+
+// A program that only printed its help, or the start of a log that went on under another name.
+bool tells_nothing(const Account& account) {
+  return !account.run.running && !account.run.log.step && !has_ended(account) && account.run.processes == 0;
+}
+
+void join(Account& logged, const Account& screen) {
+  if (!screen.interleaved) supplement(logged.run.log, screen.run.log);
+  if (!logged.run.steps_per_second && !screen.interleaved)
+    logged.run.steps_per_second = screen.run.steps_per_second;
+  // The screen has runs in their true order.
+  if (screen.first_look == logged.first_look) logged.written = screen.written;
+}
+
+}  // namespace
+
+void supplement(RunLog& log, const RunLog& other) {
+  const auto fill = [&](auto RunLog::* member) {
+    if (!(log.*member)) log.*member = other.*member;
+  };
+  if (log.version.empty()) log.version = other.version;
+  fill(&RunLog::last_step);
+  fill(&RunLog::time_step);
+  fill(&RunLog::ranks);
+  if (other.gpus_used > 0 && log.devices.empty()) {
+    log.gpus_used = other.gpus_used;
+    log.devices = other.devices;
+    log.gpus_quote = other.gpus_quote;
+    log.gpu_model = other.gpu_model;
+    std::erase_if(log.symptoms, [](const Symptom& each) { return each.tag == tags::no_gpu_flags; });
+  }
+  fill(&RunLog::gpus_used);
+  for (const auto& symptom : other.symptoms) {
+    const bool explained =
+        symptom.tag == tags::update_on_cpu || (symptom.tag == tags::no_gpu_flags && log.gpus_used != 0);
+    if (!explained && !find_symptom(log, symptom.tag)) log.symptoms.push_back(symptom);
+  }
+  if (log.ending != Ending::Incomplete) return;
+  log.step = std::max(log.step, other.step);
+  log.ending = other.ending;
+  log.ending_quote = other.ending_quote;
+  if (other.wall_seconds) log.wall_seconds = other.wall_seconds;
+  if (other.ns_per_day && (!log.ns_per_day || other.ending != Ending::Incomplete)) {
+    log.ns_per_day = other.ns_per_day;
+    log.later_stage = other.later_stage;
+  }
+}
+
+std::vector<Run> reconcile(std::vector<Account> accounts) {
+  std::vector<bool> paired(accounts.size());
+  std::vector<bool> absorbed(accounts.size());
+  for (const auto is_same : {surely_same, likely_same}) {
+    for (std::size_t logged = 0; logged < accounts.size(); ++logged) {
+      for (std::size_t screen = 0; screen < accounts.size() && !accounts[logged].on_screen && !paired[logged];
+           ++screen) {
+        if (!accounts[screen].on_screen || paired[screen] ||
+            accounts[screen].run.log.engine != accounts[logged].run.log.engine ||
+            !is_same(accounts[logged], accounts[screen])) {
+          continue;
+        }
+        join(accounts[logged], accounts[screen]);
+        // The pair takes the screen's place in the order.
+        std::swap(accounts[logged], accounts[screen]);
+        paired[logged] = paired[screen] = absorbed[logged] = true;
+      }
+    }
+  }
+
+  std::vector<Account> kept;
+  for (std::size_t at = 0; at < accounts.size(); ++at) {
+    auto& account = accounts[at];
+    const bool garbled = account.interleaved && account.run.log.ending != Ending::Failed;
+    if (!absorbed[at] && !garbled && !tells_nothing(account)) kept.push_back(std::move(account));
+  }
+  std::ranges::stable_sort(kept, {}, [](const Account& each) {
+    return std::tuple(each.first_look, each.run.running, each.written);
+  });
+  std::vector<Run> runs;
+  runs.reserve(kept.size());
+  for (auto& account : kept) runs.push_back(std::move(account.run));
+  return runs;
+}
+
+}  // namespace gpuq::md

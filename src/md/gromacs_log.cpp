@@ -1,0 +1,407 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ctime>
+
+#include "md/command.h"
+#include "md/log_format.h"
+#include "md/tags.h"
+
+namespace gpuq::md {
+namespace {
+
+// "Fri Dec 25 16:43:42 2026", in local time.
+std::optional<Time> gromacs_time(std::string_view text) {
+  std::tm parts{};
+  if (strptime(std::string(text).c_str(), "%a %b %d %T %Y", &parts) == nullptr) return std::nullopt;
+  parts.tm_isdst = -1;
+  return Time(Seconds(std::mktime(&parts)));
+}
+
+// "VERSION 4.6.7" or "2022.5-Debian_2022.5_2".
+std::string gromacs_version(std::string_view text) {
+  return excerpt(up_to(word_at(text, text.starts_with("VERSION") ? 1 : 0), "-"));
+}
+
+class GromacsReader : public RunReader {
+ public:
+  void read(const Line& line) override {
+    if (read_awaited(line, std::exchange(awaited_, Awaited::Nothing))) return;
+    if (line.starts("Step ") && word_at(line.text, 1) == "Time") {
+      awaited_ = Awaited::Step;
+      return;
+    }
+    if (!started_) {
+      read_heading(line);
+      read_input(line);
+      read_hardware(line);
+    }
+    read_progress(line);
+    read_ending(line);
+    read_trouble(line);
+  }
+
+  RunLog result() const override {
+    auto log = log_;
+    if (steps_ && !log.last_step)
+      log.last_step = (steps_overridden_ ? log.resumed_step : log.first_step) + *steps_;
+    // An appended part does not repeat the input, which may have been extended since.
+    if (log.last_step && log.step > log.last_step) log.last_step.reset();
+    if (started_ && !log.gpus_used) log.gpus_used = 0;
+    conclude(log);
+    judge_gpus(log);
+    return log;
+  }
+
+  bool in_heading(const Line& banner) const override {
+    return !started_ && log_.version.empty() && !banner.starts("Log file opened");
+  }
+
+  std::unique_ptr<RunReader> sequel() const override {
+    if (!appended_) return nullptr;
+    auto next = std::make_unique<GromacsReader>();
+    next->input_ = input_;
+    next->steps_ = input_.steps;
+    next->log_.time_step = log_.time_step;
+    next->log_.first_step = log_.first_step;
+    next->log_.resumed_step = checkpoint_;
+    next->log_.gpus_seen = log_.gpus_seen;
+    return next;
+  }
+
+  std::optional<Time> began() const override { return began_; }
+
+ private:
+  // What the next line holds, by the one before.
+  enum class Awaited { Nothing, Command, Mapping, Step, Checkpoint, Error, UpdateObstacle, Totals };
+
+  struct Input {
+    std::optional<std::int64_t> steps{};
+    bool pme = false;
+    bool gpu_can_update = true;  // As far as the integrator and the thermostat tell.
+  };
+
+  bool read_awaited(const Line& line, Awaited awaited) {
+    switch (awaited) {
+      case Awaited::Command:
+        log_.command = excerpt(line.text);
+        log_.replica = line.has(" -multi");
+        return true;
+      case Awaited::Mapping: read_mapping(line, line.text); return true;
+      case Awaited::Step:
+        if (const auto step = whole_in(line.text)) log_.step = step;
+        started_ = true;
+        return true;
+      case Awaited::Checkpoint: return read_checkpoint(line);
+      case Awaited::Error:
+        set_failed(log_, line.quote());
+        error_lines_ = 4;
+        return false;
+      case Awaited::UpdateObstacle: update_obstacle_ = line.quote(); return true;
+      case Awaited::Totals: read_totals(line); return false;
+      default: return false;
+    }
+  }
+
+  void read_heading(const Line& line) {
+    if (line.starts(":-) GROMACS - ")) log_.version = gromacs_version(line.after(", "));
+    if (line.starts_any({"GROMACS version:", "Gromacs version:"}))
+      log_.version = gromacs_version(line.after(":"));
+    if (line.starts("Working dir:")) log_.folder = line.after(":");
+    if (line.starts("Command line:")) awaited_ = Awaited::Command;
+    if (line.starts("There are: ")) log_.atoms = whole_in(line.after(":"));
+    if (!line.starts("Using ")) return;
+    if (line.has_any({" MPI thread", " MPI process"}) && !line.has("OpenMP"))
+      log_.ranks = count_in(line.after(" "));
+    if (line.has(" OpenMP thread") && !log_.threads) log_.threads = count_in(line.after(" "));
+  }
+
+  void read_input(const Line& line) {
+    if (line.starts("Overriding nsteps")) {
+      steps_ = whole_in(line.after(":"));
+      steps_overridden_ = true;
+    }
+    if (word_at(line.text, 1) != "=") return;
+    const auto name = word_at(line.text, 0);
+    const auto value = word_at(line.text, 2);
+    if (name == "nsteps") steps_ = input_.steps = whole_in(value);
+    if (name == "init-step") log_.first_step = whole_in(value).value_or(0);
+    if (name == "dt" || name == "delta-t") log_.time_step = real_in(value);
+    if (name == "coulombtype") input_.pme = value == "PME";
+    if (name == "integrator") log_.minimisation = value == "steep" || value == "cg" || value == "l-bfgs";
+    if ((name == "integrator" && value != "md") || (name == "tcoupl" && value == "Nose-Hoover")) {
+      input_.gpu_can_update = false;
+    }
+    log_.resumed_step = std::max(log_.resumed_step, log_.first_step);
+  }
+
+  void read_hardware(const Line& line) {
+    if (line.starts("WARNING: Oversubscribing")) {
+      add_symptom(log_, tags::oversubscribed, line.quote(),
+                  "GROMACS started more threads than there are CPUs.");
+    }
+    if (line.starts("#") && line.has("stat: ")) read_card(line);
+    if (!line.has("GPU")) return;
+    if (line.starts("GPU support:") && line.has("disabled")) note_cpu_build(line);
+    if (line.starts("Running on 1 node")) log_.gpus_seen = count_in(line.word_before(" compatible GPU"));
+    if (line.has_any({"GPU detected:", "GPUs detected:"}) && count_in(line.text))
+      log_.gpus_seen = count_in(line.text);
+    if (line.has_any({"GPU detection failed", "No GPUs detected", " 0 compatible GPUs"}))
+      undetected_ = line.quote();
+    if (line.has_any({"the current simulation can not use GPUs", "but none will be used"})) {
+      add_symptom(log_, tags::gpu_not_usable, line.quote(),
+                  "GROMACS found GPUs, but this input cannot use them.",
+                  "Set `cutoff-scheme = Verlet` in the .mdp file, and run grompp again.");
+    }
+    if (line.has("selected for this run")) {
+      log_.gpus_used = count_in(line.word_before(" GPU"));
+      log_.gpus_quote = line.quote();
+    }
+    if (line.starts("Mapping of GPU")) {
+      if (line.text.ends_with(':')) awaited_ = Awaited::Mapping;
+      read_mapping(line, line.after(":"));
+    }
+    if (line.starts("GPU direct communication will be used")) log_.p2p = true;
+    if (line.starts("Update task can not run on the GPU")) awaited_ = Awaited::UpdateObstacle;
+  }
+
+  // "#0: NVIDIA Tesla K20m, compute cap.: 3.5, ECC: yes, stat: compatible"
+  void read_card(const Line& line) {
+    if (line.has("stat: compatible")) {
+      log_.gpu_model = excerpt(up_to(line.after(":"), ","));
+    } else if (!refused_card_) {
+      refused_card_ = line.quote();
+    }
+  }
+
+  // "PP:0,PME:1", or before 2018, "#0, #1" or "0,1".
+  void read_mapping(const Line& line, std::string_view tasks) {
+    for (const auto task : split(tasks, ','))
+      add_device(log_, count_in(task.substr(task.find_last_of(":#") + 1)), line);
+    if (line.has("PP:") && !line.has("PME:")) mapping_without_pme_ = line.quote();
+  }
+
+  bool read_checkpoint(const Line& line) {
+    if (line.starts("step:")) {
+      checkpoint_ = whole_in(line.after(":")).value_or(0);
+      if (!started_) log_.resumed_step = checkpoint_;
+      return true;
+    }
+    if (!line.starts_any({"file generated", "GROMACS double", "simulation part"})) return false;
+    awaited_ = Awaited::Checkpoint;
+    return true;
+  }
+
+  // On the screen: "5000 steps, 10.0 ps (continuing from step 120, 0.2 ps)."
+  void read_totals(const Line& line) {
+    const auto steps = whole_in(line.text);
+    const auto picoseconds = real_in(line.after(","));
+    if (!steps || word_at(line.text, 1) != "steps,") return;
+    log_.last_step = steps;
+    log_.resumed_step = whole_in(line.after("from step")).value_or(0);
+    // It is rounded to a tenth, which spoils the quotient of a short run.
+    if (*steps > 0 && picoseconds >= 10.0) log_.time_step = *picoseconds / static_cast<double>(*steps);
+  }
+
+  void read_progress(const Line& line) {
+    if (line.starts("Reading checkpoint file")) awaited_ = Awaited::Checkpoint;
+    if (line.starts("Restarting from checkpoint, appending")) appended_ = true;
+    if (line.starts("starting mdrun")) awaited_ = Awaited::Totals;
+    if (line.starts_any({"Steepest Descents:", "Polak-Ribiere Conjugate"})) log_.minimisation = true;
+    if (line.starts_any({"Started ", "starting mdrun", "Steepest Descents:"})) started_ = true;
+    if (line.starts("Started ")) {
+      const auto rank_and_time = line.after(" on ");
+      began_ = gromacs_time(Line{.text = rank_and_time}.after(" 0 "));
+    }
+    if (line.starts_any({"step ", "imb F", "vol "}) && line.has_any({", remaining", ", will finish"})) {
+      log_.step = whole_in(line.after("step "));
+    }
+    if (line.starts("Writing checkpoint, step")) {
+      log_.step = whole_in(line.after("step"));
+      const auto now = gromacs_time(line.after(" at "));
+      if (!log_.step || !now || !began_ || *now - *began_ < Seconds(30)) return;
+      log_.wall_seconds = std::chrono::duration<double>(*now - *began_).count();
+      log_.steps_per_second = static_cast<double>(*log_.step - log_.resumed_step) / *log_.wall_seconds;
+    }
+  }
+
+  void read_ending(const Line& line) {
+    if ((line.starts("Received the ") && line.has("signal")) ||
+        (line.starts("Step ") && line.has("Run time exceeded"))) {
+      stop_ = line.quote();
+    }
+    if (line.starts("Time:")) log_.wall_seconds = real_in(word_at(line.text, 2));
+    if (line.has("(ns/day)")) speed_column_ = line.starts("(Mnbf/s)") ? 3 : 1;
+    if (line.starts("Performance:") && !line.has("/day")) {
+      log_.ns_per_day = real_in(word_at(line.text, speed_column_));
+      started_ = over_ = true;
+    }
+    if (line.starts("Finished mdrun") ||
+        (log_.minimisation && line.has_any({"converged to", "did not converge"}))) {
+      over_ = true;
+    }
+  }
+
+  void read_trouble(const Line& line) {
+    // A job's output goes on with whatever its script runs next.
+    if (over_) return;
+    if (line.starts_any(
+            {"Fatal error:", "Inconsistency in user input:", "Error in user input:", "Assertion failed:",
+             "Feature not implemented:", "System I/O error:", "Internal error (bug):"})) {
+      awaited_ = Awaited::Error;
+    }
+    if (error_lines_ > 0) {
+      --error_lines_;
+      read_error(line);
+    }
+    if (line.has("update and constrain coordinates on the CPU")) cpu_update_ = line.quote();
+    if (log_.minimisation) return;
+    if (!unstable_ && line.has_any({"can not be settled", "LINCS WARNING"})) unstable_ = line.quote();
+    if (started_ && holds_nan(line.text)) {
+      set_failed(log_, line.quote());
+      note_blow_up(log_, unstable_.value_or(line.quote()));
+    }
+  }
+
+  // An error's text is wrapped, so these markers are short.
+  void read_error(const Line& line) {
+    if (line.has_any(
+            {"cudaErrorMemoryAllocation", "CL_MEM_OBJECT_ALLOCATION_FAILURE", "hipErrorOutOfMemory"}) ||
+        (line.has("out of memory") && log_.gpus_used > 0)) {
+      add_symptom(log_, tags::gpu_out_of_memory, line.quote(),
+                  "GROMACS could not allocate memory on its GPU.");
+    } else if (line.has("without GPU support")) {
+      note_cpu_build(line);
+    } else if (line.has_any({"no GPU is detected", "no GPU was detected", "because no GPU"})) {
+      undetected_ = line.quote();
+    } else if (unstable_ ||
+               line.has_any({"LINCS warnings", "not finite", "potential energy is", "not well equilibrated",
+                             "particles communicated to PME", "moved too far"})) {
+      note_blow_up(log_, unstable_.value_or(line.quote()));
+    }
+  }
+
+  void note_cpu_build(const Line& line) {
+    add_symptom(log_, tags::cpu_only_build, line.quote(), "This GROMACS was built without GPU support.",
+                "Load or install a GPU build: one for which `gmx --version` shows `GPU support: CUDA`.");
+  }
+
+  static void note_blow_up(RunLog& log, Quote quote) {
+    const auto step =
+        log.time_step > 0.004 ? fmt::format(" Its time step is {:g} fs.", *log.time_step * 1000) : "";
+    add_symptom(
+        log, tags::blow_up, std::move(quote), "Atoms moved too far for the integrator to follow." + step,
+        "Minimise the structure (`integrator = steep`), then equilibrate it with a smaller `dt`. An "
+        "all-atom system with constrained bonds takes at most `dt = 0.002`, or 0.004 with heavy hydrogens.");
+  }
+
+  void conclude(RunLog& log) const {
+    if (log.ending == Ending::Failed) return;
+    // A restart cuts the last lines off the part before it.
+    if (!over_ && !(appended_ && stop_)) return;
+    const bool counted = log.step && log.last_step && !log.minimisation && began_;
+    if (counted ? *log.step < *log.last_step : stop_.has_value()) {
+      log.ending = Ending::Stopped;
+      log.ending_quote = stop_;
+      return;
+    }
+    log.ending = Ending::Finished;
+    if (!began_ && log.last_step) log.step = log.last_step;  // The screen does not show the last step.
+    // A run that was already complete does one step, and prints a speed for it.
+    if (log.step == log.resumed_step) log.ns_per_day.reset();
+  }
+
+  void judge_gpus(RunLog& log) const {
+    if (log.gpus_used > 0) {
+      if (!log.minimisation) judge_offload(log);
+      return;
+    }
+    if (find_symptom(log, tags::cpu_only_build) || find_symptom(log, tags::gpu_not_usable)) return;
+    if (refused_card_ && log.gpus_seen.value_or(0) == 0) {
+      add_symptom(log, tags::gpu_not_usable, *refused_card_, "GROMACS found a GPU and turned it down.",
+                  refused_card_->text.find("unavailable") != std::string::npos
+                      ? "Another process holds the card in exclusive mode. `gpuq gpus` shows which."
+                      : "Use a GROMACS built for this card: name its compute capability in CMake's "
+                        "`-DGMX_CUDA_TARGET_SM=`, or from 2026, `-DCMAKE_CUDA_ARCHITECTURES=`.");
+    } else if (undetected_) {
+      add_symptom(log, tags::gpu_not_detected, *undetected_, "This GROMACS can use GPUs, but it saw none.");
+    } else if (started_ && log.gpus_seen > 0) {
+      const bool asked = log.command.find("-nb cpu") != std::string::npos;
+      add_symptom(
+          log, asked ? tags::no_gpu_flags : tags::gpu_not_usable, {},
+          asked ? "`-nb cpu` keeps GROMACS off the GPUs that it found."
+                : "GROMACS found GPUs, and chose to use none.",
+          asked ? "Remove `-nb cpu`."
+                : "Add `-nb gpu`: GROMACS then uses a GPU, or stops and names what is in the way, such as "
+                  "`energygrps` in the .mdp file.");
+    }
+  }
+
+  void judge_offload(RunLog& log) const {
+    if (input_.pme && mapping_without_pme_ && !chosen("-pme cpu")) {
+      add_symptom(
+          log, tags::pme_on_cpu, *mapping_without_pme_,
+          "The input uses PME, but no GPU has a PME task, so the GPUs wait for the CPUs to do it.",
+          log.ranks > 1 ? "Add `-nb gpu -pme gpu -npme 1` to mdrun." : "Add `-nb gpu -pme gpu` to mdrun.");
+    }
+    if (!cpu_update_ || chosen("-update cpu")) return;
+    const std::string cause =
+        "Coordinates are updated on the CPU, so they cross to the GPU and back at every step.";
+    if (update_obstacle_) {
+      add_symptom(
+          log, tags::update_on_cpu, *update_obstacle_, cause,
+          "If the science allows, change the setting that the log names (such as `tcoupl = v-rescale` for "
+          "Nose-Hoover). If not, add `-update cpu` to say that it is meant.");
+    } else if (input_.gpu_can_update) {
+      add_symptom(
+          log, tags::update_on_cpu, *cpu_update_, cause,
+          "Add `-update gpu` to mdrun. If the input does not allow it, GROMACS stops at once and says why.");
+    }
+  }
+
+  bool chosen(std::string_view flag) const { return log_.command.find(flag) != std::string::npos; }
+
+  Awaited awaited_ = Awaited::Nothing;
+  Input input_;
+  std::optional<std::int64_t> steps_;
+  bool steps_overridden_ = false;  // Then they count from the checkpoint.
+  std::int64_t checkpoint_ = 0;
+  bool appended_ = false;
+  bool started_ = false;
+  bool over_ = false;
+  int error_lines_ = 0;  // How many of the next lines may belong to a fatal error.
+  std::size_t speed_column_ = 1;
+  std::optional<Time> began_;
+  std::optional<Quote> stop_;
+  std::optional<Quote> unstable_;  // A run can survive a few of these warnings.
+  std::optional<Quote> undetected_;
+  std::optional<Quote> refused_card_;
+  std::optional<Quote> mapping_without_pme_;
+  std::optional<Quote> cpu_update_;
+  std::optional<Quote> update_obstacle_;
+};
+
+Opening gromacs_opening(const Line& line) {
+  if (line.starts(":-) GROMACS - ")) return line.has("mdrun") ? Opening::Banner : Opening::Other;
+  if (line.starts("Log file opened on")) return Opening::Banner;
+  return line.starts_any({"Started mdrun on", "starting mdrun '", "Finished mdrun on",
+                          "NOTE: GPU(s) found, but", "Mapping of GPU", "Core t (s)"})
+             ? Opening::Fragment
+             : Opening::None;
+}
+
+LogNames gromacs_names(const Words& command) {
+  auto name = flag_value(command, {"-g"}).value_or(flag_value(command, {"-deffnm"}).value_or("md"));
+  return {.log = name.ends_with(".log") ? name : name + ".log"};
+}
+
+}  // namespace
+
+const LogFormat gromacs_log{
+    .engine = "gromacs",
+    .opening = gromacs_opening,
+    .reader = []() -> std::unique_ptr<RunReader> { return std::make_unique<GromacsReader>(); },
+    .names = gromacs_names,
+};
+
+}  // namespace gpuq::md
