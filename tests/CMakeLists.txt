@@ -21,11 +21,10 @@ foreach(folder IN LISTS folders)
     add_executable(${folder}_test ${sources})
     gpuq_group_by_folder(${folder}_test)
     target_link_libraries(${folder}_test PRIVATE test_support)
+    add_dependencies(${folder}_test gpuq)
     gtest_discover_tests(${folder}_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
   endif()
 endforeach()
-add_dependencies(e2e_test gpuq)
-add_dependencies(daemon_test gpuq)
 
 file(GLOB scenarios CONFIGURE_DEPENDS slurm/scenarios/*.txt)
 add_test(NAME Slurm.GpuqAnswersAsRecorded
@@ -41,7 +40,7 @@ set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda)
 set_target_properties(fake_nvml fake_cuda PROPERTIES
   SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fake_nvml)
 add_dependencies(e2e_test fake_nvml fake_cuda cuda-witness)
-add_dependencies(machine_test fake_nvml gpuq)
+add_dependencies(machine_test fake_nvml)
 
 find_path(NVML_INCLUDE_DIR nvml.h PATHS /usr/local/cuda/include)
 if(NVML_INCLUDE_DIR)

@@ -38,6 +38,9 @@ const std::vector<Command> commands{
     {"bsub", lsf::bsub, "submit as LSF does", Family::Lsf},
     {"env", env, "put Slurm's and LSF's commands on PATH"},
 
+    // Inside a job.
+    {"farm", farm, "run a list of commands, each on the job's next free card"},
+
     // Following and controlling jobs.
     {"jobs", jobs, "list jobs"},
     {"show", show, "show one job in full"},

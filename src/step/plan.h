@@ -30,7 +30,9 @@ struct Plan {
   std::optional<Seconds> time_limit{};
   std::optional<Bytes> memory_limit{};
   bool end_on_failure = false;  // One task's failure ends the others.
-  bool shell = false;           // Task 0 is a user's shell. Otherwise the tasks are the ranks of one MPI run.
+  bool shell = false;           // Task 0 is a user's shell.
+  bool ranks =
+      true;  // The tasks, unless a shell, are the ranks of one MPI run. Otherwise they start their own.
 
   bool terminal = false;  // Task 0's input is a terminal, which it is to control.
   bool label = false;     // Each line of output starts with its task's rank.

@@ -59,9 +59,7 @@ void narrow_to_parent(Site& site, int parent) {
   std::erase_if(site.pool.cards,
                 [&](const Card& card) { return std::ranges::count(cards, card.number) == 0; });
   std::erase_if(site.pool.cpus, [&](int cpu) { return std::ranges::count(cpus, cpu) == 0; });
-  for (const auto& step : site.attempt.steps()) {
-    if (step.record.number == parent) site.overseers.push_back(step.launcher.pid);
-  }
+  if (const auto step = site.attempt.step(parent)) site.overseers.push_back(step->launcher.pid);
 }
 
 }  // namespace

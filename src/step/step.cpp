@@ -10,7 +10,6 @@
 #include "step/child.h"
 #include "step/console.h"
 #include "step/shepherd.h"
-#include "step/user_signals.h"
 
 namespace gpuq::step {
 namespace {
@@ -45,12 +44,6 @@ Resources acquire(const Site& site, const Plan& plan, const Voice& voice, Claim&
   if (plan.needs.cards == 0 && !plan.hide_cards) resources.cards = site.pool.cards;
   if (plan.needs.cpus == 0) resources.cpus = site.pool.cpus;
   return resources;
-}
-
-// What an overseer sends here it sends to the tasks too, unless it means only the job's first process.
-bool tasks_have_had(UserSignals::Sent signal, const Site& site) {
-  return std::ranges::count(site.overseers, signal.sender) > 0 &&
-         (signal.number == SIGTERM || getpid() != site.leader);
 }
 
 // Gives the shepherd's wait status.
@@ -100,6 +93,11 @@ void kill_strays(const Charge& charge) {
 }
 
 }  // namespace
+
+bool tasks_have_had(UserSignals::Sent signal, const Site& site) {
+  return std::ranges::count(site.overseers, signal.sender) > 0 &&
+         (signal.number == SIGTERM || getpid() != site.leader);
+}
 
 int run_step(const Site& site, const Plan& plan, const Voice& voice, bool lend_terminal) {
   fill_closed_streams();

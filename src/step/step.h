@@ -1,6 +1,7 @@
 #pragma once
 
 #include "step/plan.h"
+#include "step/user_signals.h"
 
 namespace gpuq::step {
 
@@ -12,5 +13,8 @@ namespace gpuq::step {
 //
 // With `lend_terminal`, the plan's terminal is made here, after the model of standard input.
 int run_step(const Site& site, const Plan& plan, const Voice& voice, bool lend_terminal);
+
+// What an overseer sends here it sends to the tasks too, unless it means only the job's first process.
+bool tasks_have_had(UserSignals::Sent signal, const Site& site);
 
 }  // namespace gpuq::step

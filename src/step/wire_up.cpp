@@ -15,7 +15,7 @@ bool is_outer_wiring(const os::Environment::value_type& variable) {
 }  // namespace
 
 // MPICH can run alone without a server, and then a task can run one such program after another.
-WireUp::WireUp(const Plan& plan, const Voice& voice) : ranks_(plan.shell ? 0 : plan.tasks) {
+WireUp::WireUp(const Plan& plan, const Voice& voice) : ranks_(plan.ranks && !plan.shell ? plan.tasks : 0) {
   if (ranks_ > 1) pmi_.emplace(ranks_, progress_);
   try {
     if (ranks_ > 0) pmix_ = start_pmix_host(ranks_, progress_);

@@ -68,6 +68,11 @@ void Attempt::save_step(const StepMark& step) const {
   os::replace_file(steps_folder() / std::to_string(step.record.number), encode_attempt_file(step));
 }
 
+std::optional<StepMark> Attempt::step(int number) const {
+  const auto file = steps_folder() / std::to_string(number);
+  return std::filesystem::exists(file) ? read_attempt_file<StepMark>(file) : std::nullopt;
+}
+
 std::vector<StepMark> Attempt::steps() const {
   std::vector<StepMark> marks;
   std::error_code has_none;

@@ -62,7 +62,8 @@ class Attempt {
 
   Path steps_folder() const { return folder_ / "steps"; }
   void save_step(const StepMark& step) const;  // Again when it has ended.
-  std::vector<StepMark> steps() const;         // By number. Other files in their folder are passed over.
+  std::optional<StepMark> step(int number) const;
+  std::vector<StepMark> steps() const;  // By number. Other files in their folder are passed over.
 
   void save_summary(const JobSummary& summary) const;
   std::optional<JobSummary> summary() const;  // Never fails: a job can do without.

@@ -1,0 +1,116 @@
+#include "step/farm.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "cli/commands.h"
+#include "cli/farm_results.h"
+#include "cli/usage.h"
+#include "config/instance.h"
+#include "dialect/device_warning.h"
+#include "machine/look.h"
+#include "os/error.h"
+#include "syntax/amounts.h"
+#include "syntax/terminal.h"
+
+namespace gpuq::cli {
+namespace {
+
+constexpr Usage farm_usage{
+    .synopsis = "farm [OPTION...] FILE",
+    .about =
+        "Inside a job, runs the shell commands in FILE, one to a line, each on the next free card with its\n"
+        "share of the cores. A FILE of - is standard input. It exits with the highest of their statuses.",
+    .examples = "gpuq submit --gpus 4 gpuq farm --output logs replicas.txt\ngpuq farm --gpus 2 pairs.txt",
+};
+
+struct LaneSize {
+  std::optional<std::size_t> gpus{};
+  std::optional<std::size_t> cpus{};
+};
+
+std::vector<ListedCommand> commands_to_farm(const std::string& file) {
+  const auto source = file == "-" ? "standard input" : file;
+  auto commands =
+      read_command_list(os::read_file(file == "-" ? "/dev/stdin" : file, max_command_list_size), source);
+  const auto stray = std::ranges::find_if(commands, [](const ListedCommand& command) {
+    return line_that_picks_devices(command.text).has_value();
+  });
+  if (stray != commands.end())
+    tell("gpuq", "warning", device_warning(fmt::format("line {} of {}", stray->line, source)));
+  return commands;
+}
+
+std::vector<step::Lane> lanes_of(const Machine& machine, const step::Resources& pool, LaneSize size) {
+  const auto gpus = size.gpus.value_or(pool.cards.empty() ? 0 : 1);
+  if (gpus > 0 && size.cpus)
+    fail("commands on GPUs share the job's cores evenly. Leave out --cpus, or add --gpus 0.");
+  auto lanes = gpus > 0 ? step::card_lanes(machine, pool, gpus) : step::cpu_lanes(machine, pool, size.cpus);
+  if (lanes.empty()) {
+    fail("each command needs {}, and the job has {}. Ask the queue for more.",
+         gpus > 0 ? count_of(gpus, "GPU") : count_of(size.cpus.value_or(1), "CPU"),
+         gpus > 0 ? pool.cards.size() : pool.cpus.size());
+  }
+  return lanes;
+}
+
+void tell_of_waste(const step::Farm& farm, const step::Resources& pool) {
+  const auto each = farm.lanes.front().resources.cards.size();
+  const auto busy = each * std::min(farm.lanes.size(), farm.commands.size());
+  if (busy < pool.cards.size()) {
+    tell("gpuq", "notice",
+         fmt::format("these commands can use only {} of the job's {}. Ask for fewer next time.", busy,
+                     count_of(pool.cards.size(), "GPU")));
+  }
+  for (const auto& lane : farm.lanes) {
+    if (lane.link <= LinkClass::P2p) continue;
+    tell("gpuq", "notice",
+         fmt::format(
+             "GPUs {} have no peer-to-peer link, so a run that spans them may be no faster than on one.",
+             step::card_numbers(lane.resources.cards)));
+  }
+}
+
+}  // namespace
+
+int farm(const Words& words) {
+  step::Farm farm;
+  LaneSize size;
+  Path results_file;
+  const Options options{
+      {"gpus", 'g', "N", "linked cards for each command (default: 1, in a job that has any)",
+       [&](const std::string& value) { size.gpus = parse_count(value, 0); }},
+      {"cpus", 'c', "N", "CPUs for each command that has no card (default: one core)",
+       [&](const std::string& value) { size.cpus = parse_count(value, 1); }},
+      {"output", 'o', "FOLDER", "write the Nth command's output to FOLDER/N.out",
+       [&](const std::string& value) { farm.output_folder = value; }},
+      {"results", 0, "FILE", "append a line of JSON as each command ends",
+       [&](const std::string& value) { results_file = value; }},
+      flag("halt", 0, "start no more commands once one has failed", farm.halt_on_failure),
+  };
+  const auto files = parse_arguments(farm_usage, options, words);
+  if (files.size() != 1) fail_usage(farm_usage, "name one file of commands");
+  farm.commands = commands_to_farm(files[0]);
+
+  const auto site = step::Site::from_environment();
+  if (!site) {
+    fail("a farm runs inside a job, on that job's cards. For example: gpuq submit --gpus 4 gpuq farm {}",
+         shell_join(words));
+  }
+  farm.lanes = lanes_of(look_at_machine(Instance::from_environment().machine).machine, site->pool, size);
+  tell_of_waste(farm, site->pool);
+  if (std::error_code error;
+      !farm.output_folder.empty() && (std::filesystem::create_directories(farm.output_folder, error), error))
+    fail("cannot make the folder {}: {}", farm.output_folder.native(), error.message());
+
+  FarmResults results(farm, results_file);
+  farm.on_start = [&](const step::FarmRun& run) { results.started(run); };
+  farm.on_end = [&](const step::FarmRun& run) { results.ended(run); };
+  const auto signal = step::run_farm(*site, farm);
+  results.print_table();
+  return signal ? 128 + *signal : results.highest_status();
+}
+
+}  // namespace gpuq::cli
