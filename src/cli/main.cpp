@@ -5,8 +5,10 @@
 
 #include "cli/commands.h"
 #include "cli/install.h"
+#include "cli/site_tools.h"
 #include "cli/usage.h"
 #include "dialect/lsf/bsub.h"
+#include "dialect/lsf/query/commands.h"
 #include "dialect/slurm/query/commands.h"
 #include "dialect/slurm/salloc.h"
 #include "dialect/slurm/sbatch.h"
@@ -66,6 +68,20 @@ const std::vector<Command> commands{
     {"sacct", slurm::sacct, "", Family::Slurm},
     {"scancel", slurm::scancel, "", Family::Slurm},
     {"sacctmgr", slurm::sacctmgr, "", Family::Slurm},
+    {"bjobs", lsf::bjobs, "", Family::Lsf},
+    {"bhist", lsf::bhist, "", Family::Lsf},
+    {"bpeek", lsf::bpeek, "", Family::Lsf},
+    {"bkill", lsf::bkill, "", Family::Lsf},
+    {"bstop", lsf::bstop, "", Family::Lsf},
+    {"bresume", lsf::bresume, "", Family::Lsf},
+    {"bqueues", lsf::bqueues, "", Family::Lsf},
+    {"bhosts", lsf::bhosts, "", Family::Lsf},
+    {"lsload", lsf::lsload, "", Family::Lsf},
+    {"lshosts", lsf::lshosts, "", Family::Lsf},
+    {"lsid", lsf::lsid, "", Family::Lsf},
+    {"gpu-info", gpu_info, "", Family::Site},
+    {"gpu-free", gpu_free, "", Family::Site},
+    {"elim", elim, "", Family::Site},
 
     // Started by gpuq itself.
     {"probe", probe, ""},

@@ -1,0 +1,56 @@
+#include "cli/card_watch.h"
+
+#include "backend/backend.h"
+#include "machine/look.h"
+#include "supervisor/lease.h"
+
+namespace gpuq::cli {
+namespace {
+
+// LSF's daemons start an elim with no HOME.
+Instance instance_if_any() {
+  if (os::variable("HOME") || os::variable("GPUQ_HOME")) return Instance::from_environment();
+  return {.machine = os::variable("GPUQ_MACHINE")};
+}
+
+CardStanding standing_of(const Gpu& gpu, const GpuStatus& status, const Path& lease_folder) {
+  CardStanding card{gpu, status, status.problem};
+  if (!card.obstacle.empty()) return card;
+  const auto lessee = lessee_of(gpu, lease_folder);
+  card.leased_by_launcher = lessee == Lessee::Launcher;
+  card.obstacle = lessee == Lessee::Queue ? "is allocated to a job" : obstacle_to(gpu, status, lease_folder);
+  return card;
+}
+
+}  // namespace
+
+CardWatch::CardWatch() : instance_(instance_if_any()), settings_(read_settings(instance_.settings_file)) {}
+
+std::vector<CardStanding> CardWatch::look(Milliseconds patience) {
+  const auto seen = snapshot(patience);
+  const auto& machine = seen.machine;
+  if (machine.gpus.empty())
+    fail("no GPU was found{}", machine.driver_problem.empty() ? "" : ": " + machine.driver_problem);
+  std::vector<CardStanding> cards;
+  for (const auto& gpu : machine.gpus)
+    cards.push_back(standing_of(gpu, seen.status.at(gpu.index), settings_.lease_folder));
+
+  // A queue takes no leases on simulated cards, so only it knows which it has given out.
+  if (machine.simulated() && !instance_.state.empty() && exists(instance_.database())) {
+    const auto use = open_backend()->machine();
+    for (std::size_t at = 0; at < std::min(cards.size(), use.gpus.size()); ++at) {
+      if (use.gpus[at].job) cards[at].obstacle = "is allocated to a job";
+    }
+  }
+  return cards;
+}
+
+Snapshot CardWatch::snapshot(Milliseconds patience) {
+  if (instance_.machine) return look_at_machine(instance_.machine);
+  auto probe = probe_ ? *std::exchange(probe_, std::nullopt) : Probe();
+  auto seen = probe.ask_and_wait(patience);
+  if (probe.busy()) probe_ = std::move(probe);
+  return seen;
+}
+
+}  // namespace gpuq::cli
