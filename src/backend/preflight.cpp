@@ -54,6 +54,9 @@ void check_output_file(const OutputFile& file, const Submission& submission) {
   if (submission.array) job.array = {.tasks = *submission.array};
   const Path path = output_path(file, job);
   std::error_code missing;
+  const bool gets_its_folder =
+      file.make_folder || (!job.spec.own_folder.empty() && !file.pattern.starts_with('/'));
+  if (gets_its_folder && (!job.spec.own_folder.empty() || !exists(path.parent_path(), missing))) return;
   if (std::filesystem::is_directory(path, missing)) {
     fail("the output file {} is a folder; name a file in it", path.native());
   }

@@ -52,6 +52,7 @@ Json job_json(const JobRecord& job) {
           {"errors", output_path(spec.errors.value_or(spec.output), job)},
           {"request", request_json(spec)},
           {"state", name_of(job.state)},
+          {"suspended", is_suspended(job)},
           {"reason", reason_json(job.wait_reason)},
           {"gpus", given.gpus},
           {"gpu_uuids", given.gpu_uuids},

@@ -37,10 +37,12 @@ Milliseconds time_waited(const JobRecord& job) {
 
 std::optional<Milliseconds> time_run(const JobRecord& job) {
   if (!job.started) return std::nullopt;
-  return time_between(*job.started, end_or_now(job));
+  return std::max(gpuq::time_run(job, current_time()), Milliseconds(0));
 }
 
-Cell state_cell(JobState state) {
+Cell state_cell(const JobRecord& job) {
+  if (is_suspended(job)) return {"suspended", Colour::Yellow};
+  const auto state = job.state;
   Cell cell{std::string(name_of(state)), is_finished(state) ? Colour::Red : Colour::Yellow};
   if (state == JobState::Running) cell.colour = Colour::Green;
   if (state == JobState::Completed || state == JobState::Cancelled) cell.colour = Colour::Dim;

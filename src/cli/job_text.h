@@ -14,7 +14,7 @@ namespace gpuq::cli {
 Milliseconds time_waited(const JobRecord& job);
 std::optional<Milliseconds> time_run(const JobRecord& job);
 
-Cell state_cell(JobState state);
+Cell state_cell(const JobRecord& job);
 
 // "exit code 3" or "SIGKILL"; empty if neither is known.
 std::string exit_text(const Outcome& outcome);

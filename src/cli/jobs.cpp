@@ -27,7 +27,7 @@ Row job_row(const JobRecord& job) {
   auto cards = given ? cards_text(*given) : fmt::format("needs {}", asked);
   return {label_of(job),
           job.spec.name,
-          state_cell(job.state),
+          state_cell(job),
           asked > 0 && (given || !job.outcome) ? cards : "-",
           given ? format_ranges(given->allowed_cpus) : "-",
           format_duration(time_waited(job)),

@@ -41,6 +41,8 @@ void add_history_rows(std::vector<Row>& rows, const JobRecord& job) {
     rows.push_back({"Started", fmt::format("{}, after {}", format_time(*job.started),
                                            format_duration(time_waited(job)))});
   }
+  if (!job.suspensions.empty())
+    rows.push_back({"Suspended", format_duration(time_suspended(job, current_time())) + " in all"});
   if (!job.outcome) return;
   const auto& outcome = *job.outcome;
   const auto ran = time_run(job);
@@ -56,7 +58,7 @@ void add_history_rows(std::vector<Row>& rows, const JobRecord& job) {
 
 std::vector<Row> job_details(const JobRecord& job) {
   const auto& spec = job.spec;
-  std::vector<Row> rows{{"Job", label_of(job)}, {"Name", spec.name}, {"State", state_cell(job.state)}};
+  std::vector<Row> rows{{"Job", label_of(job)}, {"Name", spec.name}, {"State", state_cell(job)}};
   if (job.wait_reason) rows.push_back({"Why", job.wait_reason->explanation});
   rows.push_back({"Command", spec.command});
   if (spec.queue != default_queue_name) rows.push_back({"Queue", spec.queue});

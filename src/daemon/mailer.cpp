@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "daemon/log.h"
+#include "job/pattern.h"
 #include "os/spawn.h"
 #include "syntax/amounts.h"
 #include "syntax/text.h"
@@ -46,10 +47,16 @@ std::string letter(const JobRecord& job, const std::string& address, const std::
       printable(address), label, printable(job.spec.name.substr(0, 200)), news, label, job.host, news,
       printable(output_path(job.spec.output, job)));
   if (!job.outcome || label != label_of(job)) return text;
-  if (job.started) text += fmt::format("Ran for: {}\n", format_duration(job.outcome->ended - *job.started));
+  if (job.started) text += fmt::format("Ran for: {}\n", format_duration(time_run(job, job.outcome->ended)));
   if (job.outcome->exit_code) text += fmt::format("Exit code: {}\n", *job.outcome->exit_code);
   if (!job.outcome->cause.empty()) text += fmt::format("Cause: {}\n", printable(job.outcome->cause));
   return text;
+}
+
+std::string closing_report(const JobRecord& job, Queue& queue) {
+  if (!job.outcome || !job.started) return "";
+  const auto report = queue.store().payload(ref_of(job).id).closing_report;
+  return report.by_mail ? expand(report, job) : "";
 }
 
 }  // namespace
@@ -71,7 +78,7 @@ void send_mail(const Queue::Milestone& milestone, Queue& queue, const Settings& 
     if (news.empty() || !command) return;
     const auto& address =
         command->emplace_back(job.spec.mail->address.empty() ? job.user : job.spec.mail->address);
-    const auto input = os::memory_file(letter(job, address, news));
+    const auto input = os::memory_file(letter(job, address, news) + closing_report(job, queue));
     os::spawn({command->front(), *command, {{STDIN_FILENO, input.get()}, {STDERR_FILENO, STDERR_FILENO}}});
   } catch (const Error& error) {
     log(fmt::format("cannot send mail about job {}: {}", job.id, error.what()));

@@ -11,6 +11,8 @@ void Instructions::read(std::string_view line) {
   cancel |= line == "cancel";
   requeue |= line == "requeue";
   start_daemon |= line == trim(start_daemon_instruction);
+  if (line == "suspend" && !suspended()) suspensions.push_back({current_time()});
+  if (line == "resume" && suspended()) suspensions.back().ended = current_time();
   if (words.size() == 2 && words[0] == "time-limit") time_limit = Seconds(number(1));
   if (words.size() == 3 && words[0] == "signal") {
     signals.push_back({static_cast<int>(number(1)), static_cast<SignalTarget>(number(2))});
@@ -18,8 +20,9 @@ void Instructions::read(std::string_view line) {
 }
 
 std::string standing_instructions(const JobRecord& job) {
-  return fmt::format("time-limit {}\n{}{}", job.spec.time_limit.value_or(Seconds(0)).count(),
-                     job.cancel_requested ? "cancel\n" : "", job.requeue_as ? "requeue\n" : "");
+  return fmt::format("time-limit {}\n{}\n{}{}", job.spec.time_limit.value_or(Seconds(0)).count(),
+                     is_suspended(job) ? "suspend" : "resume", job.cancel_requested ? "cancel\n" : "",
+                     job.requeue_as ? "requeue\n" : "");
 }
 
 std::string signal_instruction(JobSignal signal) {

@@ -15,12 +15,14 @@ namespace gpuq {
 // What a supervisor has been told and has yet to do.
 struct Instructions {
   void read(std::string_view line);
+  bool suspended() const { return !suspensions.empty() && !suspensions.back().ended; }
 
   bool cancel = false;
   bool requeue = false;
   bool start_daemon = false;
   std::optional<Seconds> time_limit{};  // 0 for none.
   std::vector<JobSignal> signals{};
+  std::vector<Suspension> suspensions{};
 };
 
 // All that a supervisor needs to know of changes to its job. It is safe to say again.

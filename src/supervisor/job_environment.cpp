@@ -1,6 +1,7 @@
 #include "supervisor/job_environment.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <array>
 
@@ -56,7 +57,8 @@ os::Environment job_environment(const Orders& orders, const std::vector<ScratchF
   }
   for (const auto& [name, pattern] : orders.payload.variables) {
     environment.erase(name);
-    if (auto value = expand(pattern, orders.job); !value.empty()) added.emplace(name, std::move(value));
+    if (auto value = expand(pattern, orders.job, {orders.attempt_folder, getpid()}); !value.empty())
+      added.emplace(name, std::move(value));
   }
   for (const auto& [name, value] : mpi_settings) {
     if (!environment.contains(name)) added.emplace(name, value);

@@ -8,7 +8,8 @@
 
 namespace gpuq {
 
-// The submitter's environment, with the job's cards, its dialect's variables and settings for MPI.
+// The submitter's environment, with the job's cards, its dialect's variables and settings for MPI. For the
+// job's first process to call.
 os::Environment job_environment(const Orders& orders, const std::vector<ScratchFolder>& scratch);
 
 }  // namespace gpuq

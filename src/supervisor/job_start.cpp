@@ -7,6 +7,7 @@
 #include <climits>
 #include <csignal>
 
+#include "job/pattern.h"
 #include "os/limits.h"
 #include "os/spawn.h"
 #include "supervisor/job_environment.h"
@@ -32,10 +33,17 @@ Words command_line_of(const Orders& orders) {
   return words;
 }
 
+void make_job_folder(const Path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) fail("cannot make the folder {}: {}", folder.native(), error.message());
+}
+
 // Always in append mode, so that two streams or two jobs with one file never write over each other.
 os::Fd open_output(const OutputFile& file, const JobRecord& job) {
-  return os::open_file(output_path(file, job), O_WRONLY | O_CREAT | O_APPEND | (file.append ? 0 : O_TRUNC),
-                       0666);
+  const Path path = output_path(file, job);
+  if (file.make_folder) make_job_folder(path.parent_path());
+  return os::open_file(path, O_WRONLY | O_CREAT | O_APPEND | (file.append ? 0 : O_TRUNC), 0666);
 }
 
 void redirect_streams(const JobRecord& job) {
@@ -55,6 +63,7 @@ void leave_descriptors_open(const Orders& orders) {
 [[noreturn]] void become_job(const Orders& orders, const os::Environment& environment, const Words& notices) {
   const auto& job = orders.job;
   umask(orders.payload.umask);
+  if (!job.spec.own_folder.empty()) make_job_folder(job.spec.folder);
   redirect_streams(job);
   for (const auto& notice : notices) tell("gpuq", "notice", notice);
   if (chdir(job.spec.folder.c_str()) != 0) fail_errno("cannot enter {}", job.spec.folder);
@@ -90,13 +99,15 @@ StartedJob start_job(const Orders& orders, const Confinement& confinement,
                      const std::vector<ScratchFolder>& scratch, const Words& notices) {
   const Attempt attempt(orders.attempt_folder);
   if (!orders.payload.script.empty()) os::write_file(attempt.script(), orders.payload.script, 0700);
-  const auto environment = job_environment(orders, scratch);
+  for (const auto& [name, pattern] : orders.payload.files)
+    os::write_file(attempt.folder() / name, expand(pattern, orders.job, {.attempt = attempt.folder()}));
   auto failure = os::make_pipe();
 
   const pid_t leader = confinement.fork_inside();
   if (leader != 0) return {leader, std::move(failure.read)};
   try {
     setsid();
+    const auto environment = job_environment(orders, scratch);
     // This process holds the control socket until it execs, so no daemon can find the attempt both
     // abandoned and unmarked while it may still go on to run.
     attempt.mark_started({orders.job.boot_id, os::find_process(getpid()).value().id, confinement.cgroups(),
@@ -109,11 +120,14 @@ StartedJob start_job(const Orders& orders, const Confinement& confinement,
   _exit(cannot_run_status);
 }
 
+void add_to_file(const OutputFile& file, const JobRecord& job, std::string_view text) {
+  const os::Fd end(
+      open(output_path(file, job).c_str(), O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+  [[maybe_unused]] const auto written = write(end.get(), text.data(), text.size());
+}
+
 void add_to_errors(const JobRecord& job, std::string_view line) {
-  const auto path = output_path(job.spec.errors.value_or(job.spec.output), job);
-  const os::Fd file(open(path.c_str(), O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
-  const auto text = printable(line) + '\n';
-  [[maybe_unused]] const auto written = write(file.get(), text.data(), text.size());
+  add_to_file(job.spec.errors.value_or(job.spec.output), job, printable(line) + '\n');
 }
 
 void tell_job(const JobRecord& job, std::string_view text) {

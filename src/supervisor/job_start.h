@@ -25,7 +25,8 @@ struct StartedJob {
 StartedJob start_job(const Orders& orders, const Confinement& confinement,
                      const std::vector<ScratchFolder>& scratch, const std::vector<std::string>& notices);
 
-// Adds a line to the job's standard error file, if that can be done at once.
+// Adds to one of the job's output files, if that can be done at once.
+void add_to_file(const OutputFile& file, const JobRecord& job, std::string_view text);
 void add_to_errors(const JobRecord& job, std::string_view line);
 
 // The same, as gpuq's own.

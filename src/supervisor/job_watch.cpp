@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "supervisor/limit_watch.h"
+#include "supervisor/sweep.h"
 
 namespace gpuq {
 namespace {
@@ -30,8 +31,9 @@ std::vector<os::Process> processes_meant(SignalTarget target, const Attempt& att
 
 std::optional<Outcome> watch_job(const Orders& orders, Descendants& processes, Inbox& inbox) {
   LimitWatch limits(orders.job.spec);
+  std::optional<os::Instant> suspended_since;
   while (true) {
-    inbox.wait(limits.next_check());
+    inbox.wait(suspended_since ? std::nullopt : limits.next_check());
     processes.reap();
     // At shutdown the job gets the signal too, and its exit status would not tell that it was cut short.
     if (inbox.told_to_quit()) {
@@ -46,9 +48,17 @@ std::optional<Outcome> watch_job(const Orders& orders, Descendants& processes, I
     if (const auto limit = std::exchange(told.time_limit, {})) {
       limits.set_time_limit(*limit > Seconds(0) ? limit : std::nullopt);
     }
-    if (auto excess = limits.check(processes)) return excess;
-
-    if (const auto warning = limits.take_warning()) told.signals.push_back(*warning);
+    if (told.suspended() && !suspended_since) {
+      suspended_since = os::SteadyClock::now();
+      suspend(processes);
+    } else if (!told.suspended() && suspended_since) {
+      resume(processes);
+      limits.discount(os::SteadyClock::now() - *std::exchange(suspended_since, {}));
+    }
+    if (!suspended_since) {
+      if (auto excess = limits.check(processes)) return excess;
+      if (const auto warning = limits.take_warning()) told.signals.push_back(*warning);
+    }
     for (const auto [number, target] : std::exchange(told.signals, {})) {
       for (const auto& process : processes_meant(target, Attempt(orders.attempt_folder), processes)) {
         os::send_signal(process.id, number);

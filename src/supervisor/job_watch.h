@@ -8,8 +8,8 @@
 
 namespace gpuq {
 
-// Passes on signals while the job runs. Returns when its first process has ended, or else with the reason to
-// end it.
+// Passes on signals, and suspends and resumes the job, while it runs. Returns when its first process has
+// ended, or else with the reason to end it.
 std::optional<Outcome> watch_job(const Orders& orders, Descendants& processes, Inbox& inbox);
 
 }  // namespace gpuq

@@ -38,6 +38,11 @@ void LimitWatch::set_time_limit(std::optional<Seconds> limit) {
                                                              : Milliseconds(*limit) / 2);
 }
 
+void LimitWatch::discount(os::SteadyClock::duration pause) {
+  began_ += pause;
+  if (warning_due_) *warning_due_ += pause;
+}
+
 std::optional<os::Instant> LimitWatch::next_check() const {
   if (!time_limit_ && !spec_.memory_limit) return std::nullopt;
   constexpr auto never = os::Instant::max();

@@ -16,6 +16,9 @@ class LimitWatch {
   // A job that is given more time is warned again.
   void set_time_limit(std::optional<Seconds> limit);
 
+  // Leaves out a time for which the job was suspended.
+  void discount(os::SteadyClock::duration pause);
+
   std::optional<os::Instant> next_check() const;
 
   // The signal that warns of the time limit, once, when it is due.

@@ -40,6 +40,15 @@ void announce_end(const Orders& orders, const Outcome& outcome, bool requeued) {
     tell_job(orders.job, outcome.cause);
 }
 
+void add_closing_report(const Orders& orders, const Outcome& outcome, const Instructions& told) {
+  const auto& report = orders.payload.closing_report;
+  if (report.passages.empty() || report.by_mail || (told.requeue && !told.cancel)) return;
+  auto job = orders.job;
+  job.outcome = outcome;
+  job.suspensions = told.suspensions;
+  add_to_file(job.spec.output, job, expand(report, job));
+}
+
 std::vector<StepRecord> latest_steps(const Attempt& attempt, const Outcome& job_outcome) {
   const auto marks = attempt.steps();
   std::vector<StepRecord> steps;
@@ -74,8 +83,11 @@ Outcome see_job_through(const Orders& orders, const StartedJob& started, Descend
                         Inbox& inbox) {
   processes.set_leader(started.leader);
   const auto stopped = watch_job(orders, processes, inbox);
-  if (stopped)
+  if (stopped) {
     announce_end(orders, *stopped, stopped->state == JobState::Cancelled && !inbox.instructions().cancel);
+    const auto signals = orders.payload.stop_signals.find(std::string(name_of(stopped->state)));
+    if (signals != orders.payload.stop_signals.end()) ask_to_end(processes, signals->second, inbox);
+  }
   const bool left_processes = !stopped && !leftovers_finish(processes, inbox);
   sweep(processes, stopped ? orders.kill_wait : std::min(orders.kill_wait, leftover_grace), inbox);
 
@@ -154,6 +166,7 @@ int supervise() {
   if (result.outcome) {
     result.outcome->ended = current_time();
     result.steps = latest_steps(Attempt(orders.attempt_folder), *result.outcome);
+    add_closing_report(orders, *result.outcome, inbox.instructions());
   }
   for (const auto& lease : leases) end_lease(lease);
   deliver(result, Attempt(orders.attempt_folder), inbox);

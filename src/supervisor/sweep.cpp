@@ -25,14 +25,39 @@ std::vector<os::ProcessId> freeze(JobProcesses& processes) {
   return frozen;
 }
 
+void signal_all(JobProcesses& processes, int signal) {
+  const auto frozen = freeze(processes);
+  for (const auto process : frozen) os::send_signal(process, signal);
+  // Children first, so that no shell finds one stopped.
+  for (const auto process : std::views::reverse(frozen)) os::send_signal(process, SIGCONT);
+}
+
 }  // namespace
+
+void suspend(JobProcesses& processes) {
+  freeze(processes);
+}
+
+void resume(JobProcesses& processes) {
+  const auto frozen = processes.list();
+  for (const auto& process : std::views::reverse(frozen)) os::send_signal(process.id, SIGCONT);
+}
+
+void ask_to_end(JobProcesses& processes, const std::vector<StopSignal>& signals, Inbox& inbox) {
+  const bool was_cancelled = inbox.instructions().cancel;
+  for (const auto& [number, grace] : signals) {
+    signal_all(processes, number);
+    for (const auto deadline = os::SteadyClock::now() + grace; os::SteadyClock::now() < deadline;) {
+      if (processes.all_gone() || inbox.told_to_quit() || inbox.instructions().cancel != was_cancelled)
+        return;
+      inbox.wait(deadline);
+    }
+  }
+}
 
 void sweep(JobProcesses& processes, Milliseconds grace, Inbox& inbox) {
   if (processes.all_gone()) return;
-  const auto frozen = freeze(processes);
-  for (const auto process : frozen) os::send_signal(process, SIGTERM);
-  // Children first, so that no shell finds one stopped.
-  for (const auto process : std::views::reverse(frozen)) os::send_signal(process, SIGCONT);
+  signal_all(processes, SIGTERM);
 
   // The end of a child wakes the inbox at once. The pauses are for processes that are not children.
   const auto kill_at = os::SteadyClock::now() + grace;

@@ -1,10 +1,17 @@
 #pragma once
 
-#include "job/units.h"
+#include "job/spec.h"
 #include "supervisor/inbox.h"
 #include "supervisor/job_processes.h"
 
 namespace gpuq {
+
+void suspend(JobProcesses& processes);
+void resume(JobProcesses& processes);
+
+// Sends each signal in turn to every process, and waits out its grace unless they have all gone. A
+// cancellation that comes meanwhile, or a shutdown, cuts this short.
+void ask_to_end(JobProcesses& processes, const std::vector<StopSignal>& signals, Inbox& inbox);
 
 // Returns only when every process of the job has ended: SIGTERM once, and after `grace`, SIGKILL until
 // none is left. A process stuck in the kernel keeps this waiting, and so keeps its cards from other jobs.

@@ -247,7 +247,9 @@ Fields<Entry> accounting_fields(SizeStyle sizes) {
       {named("Submit", 19),
        [](Line entry) { return time_stamp(entry.step ? entry.step->started : entry.job.submitted()); }},
       {named("SubmitLine", 20), job_label("submit_line")},
-      {named("Suspended", 10), Always{"00:00:00"}},
+      {named("Suspended", 10), of_job([](Job job) -> Value {
+         return long_duration(std::chrono::floor<Seconds>(time_suspended(job.record(), job.now())));
+       })},
       {named("SystemComment", 15), blank},
       {named("Timelimit", 10), of_job([](Job job) { return limit_text(job, false); })},
       {named("TimelimitRaw", 10), of_job([](Job job) { return limit_text(job, true); })},

@@ -10,6 +10,15 @@
 namespace gpuq::slurm::query {
 namespace {
 
+std::string latest_suspension(JobRecord job) {
+  if (job.suspensions.empty()) return "SuspendTime=None SecsPreSuspend=0";
+  const auto [began, ended] = job.suspensions.back();
+  job.suspensions.pop_back();
+  job.outcome.reset();
+  return fmt::format("SuspendTime={} SecsPreSuspend={}", time_stamp(ended.value_or(began)),
+                     time_run(job, began) / Seconds(1));
+}
+
 std::string or_null(const std::string& text) {
   return text.empty() ? "(null)" : text;
 }
@@ -39,15 +48,15 @@ void add_identity(const JobView& job, Words& lines) {
 }
 
 void add_times(const JobView& job, Words& lines) {
-  lines.insert(
-      lines.end(),
-      {fmt::format("RunTime={} TimeLimit={} TimeMin=N/A", long_duration(job.run_time()),
-                   time_limit_text(job.spec().time_limit)),
-       fmt::format("SubmitTime={} EligibleTime={}", time_stamp(job.submitted()), time_stamp(job.eligible())),
-       "AccrueTime=" + time_stamp(job.eligible()),
-       fmt::format("StartTime={} EndTime={} Deadline=N/A", time_stamp(job.expected_start()),
-                   time_stamp(job.expected_end())),
-       "PreemptTime=None SuspendTime=None SecsPreSuspend=0 LastSchedEval=Unknown Scheduler=Main"});
+  lines.insert(lines.end(), {fmt::format("RunTime={} TimeLimit={} TimeMin=N/A", long_duration(job.run_time()),
+                                         time_limit_text(job.spec().time_limit)),
+                             fmt::format("SubmitTime={} EligibleTime={}", time_stamp(job.submitted()),
+                                         time_stamp(job.eligible())),
+                             "AccrueTime=" + time_stamp(job.eligible()),
+                             fmt::format("StartTime={} EndTime={} Deadline=N/A",
+                                         time_stamp(job.expected_start()), time_stamp(job.expected_end())),
+                             fmt::format("PreemptTime=None {} LastSchedEval=Unknown Scheduler=Main",
+                                         latest_suspension(job.record()))});
 }
 
 void add_resources(const JobView& job, Words& lines) {

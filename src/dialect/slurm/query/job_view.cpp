@@ -70,6 +70,7 @@ int JobView::first_task() const {
 }
 
 State JobView::state() const {
+  if (is_suspended(*record_)) return suspended;
   const bool is_ending = record_->cancel_requested || record_->requeue_as;
   return record_->state == JobState::Running && is_ending ? completing : slurm_state(record_->state);
 }
@@ -105,11 +106,14 @@ std::optional<Time> JobView::expected_start() const {
 std::optional<Time> JobView::expected_end() const {
   if (ended()) return ended();
   const auto start = expected_start();
-  return start && spec().time_limit ? std::optional(*start + *spec().time_limit) : std::nullopt;
+  return start && spec().time_limit
+             ? std::optional(*start + *spec().time_limit + time_suspended(*record_, now()))
+             : std::nullopt;
 }
 
 Seconds JobView::run_time() const {
-  return record_->started ? seconds_between(*record_->started, ended().value_or(now())) : Seconds(0);
+  if (!record_->started) return Seconds(0);
+  return seconds_between(*record_->started + time_suspended(*record_, now()), ended().value_or(now()));
 }
 
 Resources JobView::requested() const {

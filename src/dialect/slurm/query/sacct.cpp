@@ -182,6 +182,7 @@ bool is_in_period(const AccountsQuestion& question, const Entry& run, const Peri
     return question.states.contains(state) && start && period.overlaps(*start, end);
   };
   return was(pending, eligible, job.started()) || was(running, job.record().started, job.ended()) ||
+         (is_suspended(job.record()) && was(suspended, job.record().suspensions.back().began, {})) ||
          was(run.state(), job.ended(), job.ended());
 }
 
@@ -231,7 +232,8 @@ int run_sacct(Invocation& invocation) {
   const auto layout =
       table_layout(fmt::to_string(fmt::join(question.format, ",")), names_of(fields), question.style);
   blank_unmeasured(fields, layout, invocation);
-  if (question.is_about_an_instant() && !std::ranges::includes(std::set{pending, running}, question.states))
+  if (question.is_about_an_instant() &&
+      !std::ranges::includes(std::set{pending, running, suspended}, question.states))
     invocation.notice(
         "as in Slurm, --state looks at one instant unless it has both -S and -E; add -S today -E now");
   const auto asked = question.period(current_time());

@@ -57,7 +57,7 @@ Cancellation read_cancellation(const Invocation& invocation) {
        [&](const std::string& text) { signal = parse_signal(text); }},
       flag("batch", 'b', "signal only the batch script's shell", shell),
       flag("full", 'f', "signal all of the job's processes", everything),
-      list_option("state", 't', "STATE", "only PENDING or only RUNNING jobs", states),
+      list_option("state", 't', "STATE", "only PENDING, RUNNING or SUSPENDED jobs", states),
       list_option("user", 'u', "USER", "only this user's jobs", filter.users),
       flag("me", 0, "only your own jobs", mine),
       {"name", 'n', "NAME", "only jobs with this name",
@@ -115,7 +115,9 @@ std::vector<JobRef> chosen_jobs(const Cancellation& order, Backend& backend) {
   std::vector<JobRef> chosen;
   for (const auto& record : backend.jobs({.jobs = jobs_of(order.named)})) {
     const JobView job(record, scene);
-    const bool has_state = order.states.empty() || order.states.contains(slurm_state(record.state));
+    const bool has_state =
+        order.states.empty() ||
+        order.states.contains(is_suspended(record) ? suspended : slurm_state(record.state));
     if (!is_finished(record.state) && has_state && order.filter.passes(job) &&
         (!order.ask || confirms(order, job)))
       chosen.push_back(ref_of(record));

@@ -12,6 +12,7 @@ constexpr Manual scontrol_manual{
     "  show job|step|node|partition [NAME]    show config\n"
     "  show hostnames|hostlist [HOSTS]        ping\n"
     "  hold|release|requeue|requeuehold JOB...\n"
+    "  suspend|resume JOB...                  a suspended job keeps its GPUs and CPUs\n"
     "  update JobId=JOB KEY=VALUE...          TimeLimit, JobName, Partition, StartTime, Dependency,\n"
     "                                         ArrayTaskThrottle, Comment, Account, QOS, WCKey",
     "scontrol update JobId=12 TimeLimit+=2:00:00"};
@@ -44,6 +45,8 @@ std::vector<Keyword> scontrol_keywords(ShowStyle style, const Invocation& invoca
       {"release", 3, control(JobAction::Release)},
       {"requeue", 3, control(JobAction::Requeue)},
       {"requeuehold", 8, control(JobAction::RequeueHeld)},
+      {"suspend", 2, control(JobAction::Suspend)},
+      {"resume", 3, control(JobAction::Resume)},
       {"update", 1, [&](const Words& words) { return update_jobs(words, invocation); }},
       {"ping", 3, ping},
       {"version", 4, print_version},
@@ -53,7 +56,6 @@ std::vector<Keyword> scontrol_keywords(ShowStyle style, const Invocation& invoca
       keywords.push_back(
           {name, 3, [=](const Words&) -> int { fail("{} is not supported: {}", name, reason); }});
   };
-  refuse({"suspend", "resume"}, "a stopped job would keep its GPUs; `scontrol requeuehold` frees them");
   refuse({"top"}, "jobs start in the order of their submission; hold those ahead instead");
   refuse({"create", "delete", "reconfigure"}, "partitions are set in gpuq.toml");
   refuse({"shutdown", "reboot", "takeover", "setdebug"}, "`gpuq daemon` controls the daemon");

@@ -1,4 +1,4 @@
-// scontrol hold, release, requeue and requeuehold.
+// scontrol hold, release, suspend, resume, requeue and requeuehold.
 
 #include <algorithm>
 
@@ -33,9 +33,10 @@ std::vector<JobRef> controlled_jobs(const Words& words, Backend& backend) {
   return jobs;
 }
 
-int report_not_requeued(const std::vector<Unaffected>& jobs) {
+// For what only a job that has started allows.
+int report_not_started(const std::vector<Unaffected>& jobs, bool requeues) {
   for (const auto& job : jobs) {
-    if (!job.state) {
+    if (!job.state || (is_finished(*job.state) && !requeues)) {
       report_unaffected({job});
     } else {
       const bool is_pending = slurm_state(*job.state) == pending;
@@ -69,8 +70,9 @@ int control_jobs(JobAction action, const Words& words, const Invocation& invocat
     return 0;
   }
   auto unaffected = backend->act(action, jobs);
-  if (action == JobAction::Requeue || action == JobAction::RequeueHeld)
-    return report_not_requeued(unaffected);
+  const bool requeues = action == JobAction::Requeue || action == JobAction::RequeueHeld;
+  if (requeues || action == JobAction::Suspend || action == JobAction::Resume)
+    return report_not_started(unaffected, requeues);
 
   // Slurm counts it a success to hold or release a running job, though the job just runs on.
   const auto runs = [](const Unaffected& job) { return job.state == JobState::Running; };

@@ -88,7 +88,7 @@ QueueQuestion read_queue_question(const Invocation& invocation) {
   if (!question.steps) refuse_operands(operands, "Name jobs with -j, with commas between them.");
   jobs.insert(jobs.end(), operands.begin(), operands.end());
   question.named = parse_job_list(jobs);
-  if (states.empty()) states = question.start ? Words{"PD"} : Words{"PD", "R", "CG"};
+  if (states.empty()) states = question.start ? Words{"PD"} : Words{"PD", "R", "S", "CG"};
   question.states = parse_states(states);
   if (mine) filter.users = {os::user_name()};
   // Slurm goes on, and lists nothing for such a user.
@@ -101,7 +101,8 @@ QueueQuestion read_queue_question(const Invocation& invocation) {
 }
 
 std::vector<JobRecord> queue_records(const QueueQuestion& question, Backend& backend) {
-  const bool only_unfinished = std::ranges::includes(std::set{pending, running, completing}, question.states);
+  const bool only_unfinished =
+      std::ranges::includes(std::set{pending, running, suspended, completing}, question.states);
   if (question.named.empty() && only_unfinished) return backend.jobs({});
   auto jobs = remembered_jobs(backend, jobs_of(question.named));
   // Slurm objects only if one job is named.

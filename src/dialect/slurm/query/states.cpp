@@ -39,7 +39,7 @@ constexpr auto all_states = std::to_array<State>({
     {"SPECIAL_EXIT", "SE"},
     {"STAGE_OUT", "SO"},
     {"STOPPED", "ST"},
-    {"SUSPENDED", "S"},
+    suspended,
 });
 
 State state_named(std::string_view word) {

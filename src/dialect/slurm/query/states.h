@@ -19,6 +19,7 @@ struct State {
 
 inline constexpr State pending{"PENDING", "PD"};
 inline constexpr State running{"RUNNING", "R"};
+inline constexpr State suspended{"SUSPENDED", "S"};
 inline constexpr State completing{"COMPLETING", "CG"};
 inline constexpr State requeued{"REQUEUED", "RQ"};
 
