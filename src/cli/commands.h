@@ -18,6 +18,7 @@ int show(const Words& words);
 int logs(const Words& words);
 int wait(const Words& words);
 int why(const Words& words);
+int report_command(const Words& words);
 int cancel(const Words& words);
 int hold(const Words& words);
 int release(const Words& words);

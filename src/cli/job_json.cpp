@@ -7,14 +7,6 @@
 namespace gpuq::cli {
 namespace {
 
-Json seconds_or_null(std::optional<Milliseconds> duration) {
-  return duration ? Json(std::chrono::duration<double>(*duration).count()) : Json();
-}
-
-Json timestamp_or_null(std::optional<Time> time) {
-  return time ? Json(format_timestamp(*time)) : Json();
-}
-
 Json request_json(const JobSpec& spec) {
   const auto& request = spec.request;
   return {{"gpus", request.gpus},

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "syntax/timestamp.h"
+
 namespace gpuq::cli {
 
 void print_json(const Json& value) {
@@ -11,6 +13,14 @@ void print_json(const Json& value) {
 
 Json text_or_null(const std::string& text) {
   return text.empty() ? Json() : Json(text);
+}
+
+Json seconds_or_null(std::optional<Milliseconds> duration) {
+  return duration ? Json(std::chrono::duration<double>(*duration).count()) : Json();
+}
+
+Json timestamp_or_null(std::optional<Time> time) {
+  return time ? Json(format_timestamp(*time)) : Json();
 }
 
 }  // namespace gpuq::cli

@@ -2,6 +2,7 @@
 
 // This header is heavy: include it from source files only.
 
+#include "job/units.h"
 #include "os/json.h"
 
 namespace gpuq::cli {
@@ -11,5 +12,7 @@ void print_json(const Json& value);
 
 // What is not known is null, never empty.
 Json text_or_null(const std::string& text);
+Json seconds_or_null(std::optional<Milliseconds> duration);
+Json timestamp_or_null(std::optional<Time> time);
 
 }  // namespace gpuq::cli

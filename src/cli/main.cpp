@@ -48,6 +48,7 @@ const std::vector<Command> commands{
     {"show", show, "show one job in full"},
     {"logs", logs, "print or follow a job's output"},
     {"why", why, "say why a job waits, or why it ended"},
+    {"report", report_command, "say what a job or a log achieved, and what to change"},
     {"wait", wait, "wait for jobs to finish"},
     {"cancel", cancel, "cancel jobs"},
     {"hold", hold, "keep jobs from starting"},

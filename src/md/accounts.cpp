@@ -67,6 +67,7 @@ void supplement(RunLog& log, const RunLog& other) {
   log.step = std::max(log.step, other.step);
   log.ending = other.ending;
   log.ending_quote = other.ending_quote;
+  if (other.steps_per_second) log.steps_per_second = other.steps_per_second;
   if (other.wall_seconds) log.wall_seconds = other.wall_seconds;
   if (other.ns_per_day && (!log.ns_per_day || other.ending != Ending::Incomplete)) {
     log.ns_per_day = other.ns_per_day;

@@ -29,6 +29,9 @@ class AmberReader : public RunReader {
     if (tasks_ > 0) log.ranks = tasks_;
     if (log.gpus_used <= 1) log.p2p.reset();
     conclude(log);
+    if (log.step > 0 && log.wall_seconds > 0.0 && log.ending == Ending::Incomplete) {
+      log.steps_per_second = static_cast<double>(*log.step) / *log.wall_seconds;
+    }
     judge_gpus(log);
     return log;
   }

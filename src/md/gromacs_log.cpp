@@ -137,8 +137,10 @@ class GromacsReader : public RunReader {
 
   void read_hardware(const Line& line) {
     if (line.starts("WARNING: Oversubscribing")) {
-      add_symptom(log_, tags::oversubscribed, line.quote(),
-                  "GROMACS started more threads than there are CPUs.");
+      const auto cpus = count_in(line.word_before(" logical CPU"));
+      add_symptom(
+          log_, tags::oversubscribed, line.quote(), "GROMACS started more threads than there are CPUs.",
+          cpus ? fmt::format("Give mdrun `-nt {}` in place of its present thread count.", *cpus) : "");
     }
     if (line.starts("#") && line.has("stat: ")) read_card(line);
     if (!line.has("GPU")) return;

@@ -30,7 +30,7 @@ class OpenMmReader : public RunReader {
     if (percent_ >= 100.0) {
       if (log.ending != Ending::Failed) log.ending = Ending::Finished;
       log.last_step = log.step;
-    } else if (percent_ >= 0.1) {
+    } else if (percent_ >= 1.0) {  // It has one decimal, so less would give only a rough total.
       log.last_step = std::llround(static_cast<double>(*log.step) * 100 / *percent_);
     }
     return log;

@@ -1,0 +1,85 @@
+#include <algorithm>
+#include <cctype>
+
+#include "cli/commands.h"
+#include "cli/job_operands.h"
+#include "cli/report_json.h"
+#include "config/instance.h"
+#include "config/settings.h"
+#include "md/log_scanner.h"
+#include "report/report_text.h"
+#include "syntax/job_refs.h"
+
+namespace gpuq::cli {
+namespace {
+
+// A log with such a name is written ./12.
+bool names_job(const std::string& operand) {
+  return !operand.empty() && std::isdigit(static_cast<unsigned char>(operand[0])) != 0 &&
+         operand.find_first_not_of("0123456789_[],-") == std::string::npos;
+}
+
+class JobReporter {
+ public:
+  // Of an array, one for each task that has started.
+  std::vector<report::Report> reports_on(const JobRef& named) {
+    auto jobs = find_jobs(*backend_, {named});
+    if (std::ranges::any_of(jobs, [](const JobRecord& job) { return job.started.has_value(); })) {
+      std::erase_if(jobs, [](const JobRecord& job) { return !job.started; });
+    }
+    std::ranges::stable_sort(jobs, {},
+                             [](const JobRecord& job) { return job.array ? job.array->tasks.front() : 0; });
+    std::vector<report::Report> reports;
+    for (const auto& job : jobs) {
+      auto history = job.started ? backend_->history(job.id, job.token) : std::nullopt;
+      reports.push_back(report::report_on_job(job, std::move(history).value_or(JobHistory()), machine_, idle_,
+                                              current_time()));
+    }
+    return reports;
+  }
+
+ private:
+  std::unique_ptr<Backend> backend_ = open_backend();
+  Machine machine_ = backend_->machine().snapshot.machine;
+  IdleRules idle_ = read_settings(Instance::from_environment().settings_file).idle;
+};
+
+std::vector<report::Report> reports_on(const Words& operands) {
+  std::optional<JobReporter> reporter;  // A log needs no daemon.
+  std::vector<report::Report> reports;
+  for (const auto& operand : operands) {
+    if (!names_job(operand)) {
+      reports.push_back(report::report_on_log(operand, md::read_log(operand), current_time()));
+      continue;
+    }
+    if (!reporter) reporter.emplace();
+    std::ranges::move(reporter->reports_on(parse_job_ref(operand)), std::back_inserter(reports));
+  }
+  return reports;
+}
+
+}  // namespace
+
+int report_command(const Words& words) {
+  constexpr Usage usage{
+      .synopsis = "report [OPTION...] JOB|LOG...",
+      .about =
+          "Says what a job achieved, why a GPU sat idle, and what to change. It also reads any log of "
+          "Amber,\n"
+          "GROMACS, LAMMPS, NAMD or OpenMM. Several jobs or logs, or the tasks of an array, are compared.",
+      .examples = "gpuq report 12\ngpuq report md.log\ngpuq report 12 13 cpu/md.log",
+  };
+  bool json = false;
+  const auto operands = parse_arguments(usage, {json_flag(json)}, words);
+  if (operands.empty()) fail_usage(usage, "name a job by its number, or a log such as md.log");
+  auto reports = reports_on(operands);
+  if (reports.size() == 1) {
+    json ? print_report_json(reports[0]) : fmt::print("{}", report_text(reports[0]));
+  } else {
+    const auto comparison = report::compare(std::move(reports));
+    json ? print_comparison_json(comparison) : fmt::print("{}", comparison_text(comparison));
+  }
+  return 0;
+}
+
+}  // namespace gpuq::cli

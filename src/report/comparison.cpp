@@ -1,0 +1,124 @@
+#include "report/comparison.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "syntax/text.h"
+
+namespace gpuq::report {
+namespace {
+
+std::optional<std::size_t> best_by(const std::vector<Report>& reports,
+                                   std::optional<double> Verdict::* figure) {
+  const auto best =
+      std::ranges::max_element(reports, {}, [&](const Report& each) { return each.verdict.*figure; });
+  return best != reports.end() && best->verdict.*figure > 0.0
+             ? std::optional<std::size_t>(best - reports.begin())
+             : std::nullopt;
+}
+
+void conclude_on_speed(Comparison& comparison) {
+  const auto& reports = comparison.reports;
+  const auto& fastest = reports[*comparison.fastest];
+  const auto* slowest = &fastest;
+  for (const auto& report : reports) {
+    if (report.verdict.ns_per_day > 0.0 && report.verdict.ns_per_day < slowest->verdict.ns_per_day)
+      slowest = &report;
+  }
+  const double speed = *fastest.verdict.ns_per_day;
+  if (slowest == &fastest)
+    return comparison.conclusions.push_back(
+        fmt::format("{} ran at {} ns/day, and none was faster.", fastest.subject, format_figure(speed)));
+  comparison.conclusions.push_back(fmt::format(
+      "{} is fastest: {} ns/day, {} times the speed of {}.", fastest.subject, format_figure(speed),
+      format_figure(speed / *slowest->verdict.ns_per_day), slowest->subject));
+}
+
+void conclude_on_cost(Comparison& comparison) {
+  const auto& reports = comparison.reports;
+  if (std::ranges::count_if(reports,
+                            [](const Report& each) { return each.verdict.ns_per_gpu_hour.has_value(); }) < 2)
+    return;
+  const auto& thriftiest = reports[*comparison.thriftiest];
+  const auto& fastest = reports[*comparison.fastest];
+  auto sentence = fmt::format("{} gets the most from a GPU: {} ns per GPU-hour.", thriftiest.subject,
+                              format_figure(*thriftiest.verdict.ns_per_gpu_hour));
+  const int copies = fastest.verdict.gpus.value_or(0) / *thriftiest.verdict.gpus;
+  if (copies > 1) {
+    sentence += fmt::format(" {} such runs side by side would give {} ns/day from the GPUs of {}.", copies,
+                            format_figure(copies * *thriftiest.verdict.ns_per_day), fastest.subject);
+  }
+  comparison.conclusions.push_back(sentence);
+}
+
+void note_differences(Comparison& comparison) {
+  std::set<std::int64_t> sizes;
+  std::set<std::string> time_steps;
+  for (const auto& report : comparison.reports) {
+    if (!report.verdict.ns_per_day) comparison.notes.push_back(report.subject + " has no speed to compare.");
+    if (report.runs.empty()) continue;
+    const auto& log = report.runs.back().run.log;
+    if (log.atoms) sizes.insert(*log.atoms);
+    if (log.time_step) time_steps.insert(format_figure(*log.time_step * 1000));
+  }
+  if (sizes.size() > 1) {
+    comparison.notes.push_back(fmt::format("These are different systems, of {} to {} atoms.",
+                                           format_count(*sizes.begin()), format_count(*sizes.rbegin())));
+  }
+  if (time_steps.size() > 1)
+    comparison.notes.emplace_back("Their time steps differ, and ns/day grows with the time step.");
+  if (std::ranges::any_of(comparison.reports, &Report::simulated)) {
+    comparison.notes.emplace_back("Simulated cards add no speed.");
+  }
+}
+
+std::string hardware_cell(const Report& report) {
+  const auto& verdict = report.verdict;
+  if (!verdict.gpus) return "-";
+  return verdict.gpus_used && verdict.gpus_used < verdict.gpus
+             ? fmt::format("{} of {}", *verdict.gpus_used, *verdict.gpus)
+             : std::to_string(*verdict.gpus);
+}
+
+}  // namespace
+
+Comparison compare(std::vector<Report> reports) {
+  Comparison comparison{.fastest = best_by(reports, &Verdict::ns_per_day),
+                        .thriftiest = best_by(reports, &Verdict::ns_per_gpu_hour)};
+  std::optional<double> base;
+  for (const auto& report : reports) {
+    const auto speed = report.verdict.ns_per_day;
+    if (!base && speed > 0.0) base = speed;
+    comparison.relative_speed.push_back(speed && base ? std::optional(*speed / *base) : std::nullopt);
+  }
+  comparison.reports = std::move(reports);
+  if (comparison.fastest) {
+    conclude_on_speed(comparison);
+  } else {
+    comparison.conclusions.emplace_back("None of these has a speed yet.");
+  }
+  if (comparison.thriftiest) conclude_on_cost(comparison);
+  note_differences(comparison);
+  return comparison;
+}
+
+Table comparison_table(const Comparison& comparison) {
+  const auto figure = [](std::optional<double> value) { return value ? format_figure(*value) : "-"; };
+  Table table{.headings = {"Run", "Program", "GPUs", "ns/day", "Relative", "ns/GPU-hour", "First finding"}};
+  for (std::size_t at = 0; at < comparison.reports.size(); ++at) {
+    const auto& report = comparison.reports[at];
+    const auto& verdict = report.verdict;
+    const auto relative = comparison.relative_speed[at];
+    table.rows.push_back(
+        {report.subject,
+         verdict.engine.empty() ? "-" : program_of({.engine = verdict.engine, .version = verdict.version}),
+         hardware_cell(report), figure(verdict.ns_per_day),
+         relative ? fmt::format("{:.2f}x", *relative) : "-", figure(verdict.ns_per_gpu_hour),
+         report.findings.empty() ? "none" : report.findings.front().tag});
+  }
+  return table;
+}
+
+}  // namespace gpuq::report

@@ -1,0 +1,190 @@
+#include "report/report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "job/summarise.h"
+#include "os/error.h"
+#include "report/devices.h"
+#include "report/findings.h"
+#include "syntax/amounts.h"
+#include "syntax/text.h"
+
+namespace gpuq::report {
+namespace {
+
+double hours_in(Milliseconds time) {
+  return std::chrono::duration<double, std::ratio<3600>>(time).count();
+}
+
+// Of several runs at once, the worst tells how they ended.
+md::Ending joint_ending(const std::vector<const md::Run*>& runs) {
+  for (const auto ending : {md::Ending::Failed, md::Ending::Incomplete, md::Ending::Stopped}) {
+    if (std::ranges::any_of(runs, [&](const auto* run) { return run->log.ending == ending; })) return ending;
+  }
+  return md::Ending::Finished;
+}
+
+Verdict verdict_on_runs(const std::vector<md::Run>& runs, Time now) {
+  JobSummary summary{.sampled = now};
+  summarise_runs(runs, summary);
+  Verdict verdict{.engine = summary.engine,
+                  .ns_per_day = summary.ns_per_day,
+                  .progress = summary.progress,
+                  .expected_finish = summary.expected_finish,
+                  .simulated_ns = summary.simulated_ns};
+  const auto latest = latest_runs(runs);
+  if (latest.empty()) return verdict;
+  verdict.version = latest.back()->log.version;
+  verdict.ending = joint_ending(latest);
+  verdict.finished = verdict.ending == md::Ending::Finished;
+  if (latest.size() == 1) verdict.gpus_used = latest.back()->log.gpus_used;
+  for (const auto* run : latest) verdict.time_left = std::max(verdict.time_left, md::time_left(*run));
+  if (verdict.expected_finish) verdict.time_left = *verdict.expected_finish - now;
+  return verdict;
+}
+
+void add_costs(Verdict& verdict) {
+  if (verdict.gpus <= 0) return;
+  if (verdict.elapsed) verdict.gpu_hours = *verdict.gpus * hours_in(*verdict.elapsed);
+  if (verdict.ns_per_day) verdict.ns_per_gpu_hour = *verdict.ns_per_day / 24 / *verdict.gpus;
+}
+
+Verdict verdict_on_job(const JobRecord& job, const JobHistory& history, const JobSummary& summary, Time now) {
+  auto verdict = verdict_on_runs(history.runs, now);
+  verdict.running = job.state == JobState::Running;
+  verdict.finished =
+      !verdict.running && (verdict.ending ? verdict.finished : job.state == JobState::Completed);
+  // A program with no log to tell by is taken at its exit status.
+  if (job.state == JobState::Completed && verdict.ending == md::Ending::Incomplete &&
+      history.runs.back().log.file.empty()) {
+    verdict.finished = true;
+  }
+  verdict.elapsed = time_run(job, now) + time_suspended(job, now);
+  if (!verdict.running || is_suspended(job)) verdict.expected_finish.reset();
+  if (verdict.running && job.spec.time_limit)
+    verdict.deadline = now + *job.spec.time_limit - time_run(job, now);
+  // The summary also counts runs that the history no longer lists.
+  verdict.simulated_ns = std::max(verdict.simulated_ns, summary.simulated_ns);
+  verdict.gpus = static_cast<int>(job.allocation->gpus.size());
+  verdict.energy = total_energy(summary);
+  add_costs(verdict);
+  verdict.elapsed = time_run(job, now);
+  return verdict;
+}
+
+std::vector<Card> cards_of(const Allocation& given, const JobHistory& history, const JobSummary& summary,
+                           const Machine& machine) {
+  std::vector<Card> cards;
+  for (std::size_t at = 0; at < given.gpus.size(); ++at) {
+    auto& card = cards.emplace_back(Card{.gpu = given.gpus[at], .uuid = given.gpu_uuids.at(at)});
+    const auto gpu = std::ranges::find(machine.gpus, card.uuid, &Gpu::uuid);
+    if (gpu != machine.gpus.end()) card.model = gpu->model;
+    if (at < summary.cards.size()) {
+      card.utilisation = summary.cards[at].utilisation;
+      card.energy = summary.cards[at].energy;
+    }
+    for (const auto& sample : history.samples) {
+      if (at >= sample.cards.size()) continue;
+      card.peak_memory = std::max(card.peak_memory, sample.cards[at].memory);
+      card.peak_temperature = std::max(card.peak_temperature, sample.cards[at].temperature);
+    }
+  }
+  return cards;
+}
+
+void note_gaps_in_runs(Report& report) {
+  const auto& verdict = report.verdict;
+  if (verdict.ending != md::Ending::Incomplete || verdict.finished) return;
+  if (verdict.engine == "lammps" && !verdict.progress) {
+    report.notes.emplace_back(
+        "LAMMPS holds its log back in a buffer. Add `thermo_modify flush yes` to its input to see progress "
+        "at once.");
+  } else if (verdict.engine == "openmm" && report.runs.back().run.log.file.empty()) {
+    report.notes.emplace_back(
+        "OpenMM has no log. To see its progress, add a `StateDataReporter` with `step`, `time`, `speed`, "
+        "`progress` and `totalSteps`.");
+  } else if (!report.job) {
+    report.notes.emplace_back("The log just ends: the run goes on, or was killed, or the file is cut short.");
+  }
+}
+
+void note_gaps_in_job(Report& report) {
+  const auto& job = *report.job;
+  if (report.simulated)
+    report.notes.emplace_back("The cards are simulated: no program can use them, and they give no readings.");
+  if (report.history.samples.empty() && report.runs.empty()) {
+    report.notes.emplace_back(
+        report.verdict.running
+            ? "The job has not been sampled yet."
+            : "There are no samples: the job was too short, or its history is no longer kept.");
+  } else if (job.outcome && !report.history.complete) {
+    report.notes.push_back(
+        fmt::format("Sampling broke off at {}.", format_time(report.history.summary.sampled)));
+  }
+  if (!job.earlier_runs.empty()) {
+    report.notes.push_back(fmt::format("This is the job's latest start. It was requeued {}.",
+                                       count_of(job.earlier_runs.size(), "time")));
+  }
+}
+
+}  // namespace
+
+Report report_on_job(const JobRecord& job, JobHistory history, const Machine& machine, const IdleRules& idle,
+                     Time now) {
+  if (!job.started || !job.allocation) {
+    fail("job {0} {1}, so there is nothing to report; `gpuq why {0}` says more", label_of(job),
+         job.outcome ? "never started" : "has not started");
+  }
+  // Sampling may have broken off while they ran.
+  for (auto& run : history.runs) run.running = run.running && !job.outcome;
+  const auto& given = *job.allocation;
+  const auto summary = job.summary.value_or(history.summary);
+  Report report{.subject = fmt::format("Job {} ({})", label_of(job), job.spec.name),
+                .made = now,
+                .job = job,
+                .simulated = machine.simulated() && !given.gpus.empty(),
+                .verdict = verdict_on_job(job, history, summary, now),
+                .cards = cards_of(given, history, summary, machine)};
+  for (const auto& run : history.runs) report.runs.push_back({run, cards_used_by(run, given, machine)});
+  report.history = std::move(history);
+
+  Findings findings;
+  judge_runs(report, machine, findings);
+  judge_cards(report, idle, findings);
+  judge_cpus(report, machine, findings);
+  judge_limits(report, findings);
+  report.findings = findings.ranked();
+  note_gaps_in_job(report);
+  note_gaps_in_runs(report);
+  return report;
+}
+
+Report report_on_log(const std::string& path, const std::vector<md::RunLog>& logs, Time now) {
+  std::vector<md::Run> runs;
+  runs.reserve(logs.size());
+  for (const auto& log : logs) runs.push_back({.log = log});
+  Report report{.subject = path, .made = now, .verdict = verdict_on_runs(runs, now)};
+  auto& verdict = report.verdict;
+  // A file's runs need not share their GPUs, so each counts with its own.
+  std::optional<double> gpu_hours;
+  for (const auto& run : runs) {
+    report.runs.push_back({run});
+    if (!run.log.wall_seconds) continue;
+    const auto took = std::chrono::round<Milliseconds>(std::chrono::duration<double>(*run.log.wall_seconds));
+    verdict.elapsed = verdict.elapsed.value_or(Milliseconds(0)) + took;
+    if (run.log.gpus_used > 0) gpu_hours = gpu_hours.value_or(0) + *run.log.gpus_used * hours_in(took);
+  }
+  verdict.gpus = verdict.gpus_used;
+  add_costs(verdict);
+  verdict.gpu_hours = gpu_hours;
+
+  Findings findings;
+  judge_runs(report, {}, findings);
+  report.findings = findings.ranked();
+  note_gaps_in_runs(report);
+  return report;
+}
+
+}  // namespace gpuq::report
