@@ -23,6 +23,9 @@ int cancel(const Words& words);
 int hold(const Words& words);
 int release(const Words& words);
 
+// Inside a job.
+int launch_program(const Words& words);
+
 // The machine.
 int topo(const Words& words);
 int gpus(const Words& words);

@@ -9,6 +9,7 @@
 #include "cli/usage.h"
 #include "dialect/lsf/bsub.h"
 #include "dialect/lsf/query/commands.h"
+#include "dialect/lsf/wrapper.h"
 #include "dialect/slurm/query/commands.h"
 #include "dialect/slurm/salloc.h"
 #include "dialect/slurm/sbatch.h"
@@ -53,6 +54,10 @@ const std::vector<Command> commands{
     {"cancel", cancel, "cancel jobs"},
     {"hold", hold, "keep jobs from starting"},
     {"release", release, "let held jobs start"},
+
+    // Inside a job.
+    {"launch", launch_program, "start an MD program the right way for the job's cards and CPUs"},
+    {"lava.mvapich2.wrapper", lsf::mvapich2_wrapper, "", Family::Site},
 
     // The machine.
     {"topo", topo, "draw the machine, and say which cards can work together"},

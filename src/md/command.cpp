@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "syntax/amounts.h"
+
 namespace gpuq::md {
 
 std::string_view program_name(const Words& command) {
@@ -26,6 +28,22 @@ std::optional<std::string> flag_value(const Words& command, Flags flags) {
     if (std::ranges::count(flags, command[at]) > 0) return command[at + 1];
   }
   return std::nullopt;
+}
+
+std::optional<int> flag_count(const Words& command, Flags flags) {
+  return to_count(flag_value(command, flags).value_or(""));
+}
+
+Words flag_values(const Words& command, Flags flags) {
+  const auto flag = std::ranges::find_first_of(command, flags);
+  if (flag == command.end()) return {};
+  return {flag + 1,
+          std::find_if(flag + 1, command.end(), [](const auto& word) { return word.starts_with('-'); })};
+}
+
+std::optional<int> to_count(std::string_view text) {
+  const auto count = to_integer(text);
+  return count > 0 && count <= max_count ? std::optional(static_cast<int>(*count)) : std::nullopt;
 }
 
 }  // namespace gpuq::md

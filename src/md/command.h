@@ -25,4 +25,13 @@ bool has_flag(const Words& command, Flags flags);
 // The word after the last of these flags.
 std::optional<std::string> flag_value(const Words& command, Flags flags);
 
+// That word, if it is a number from 1 up.
+std::optional<int> flag_count(const Words& command, Flags flags);
+
+// The words from the first of these flags up to the next word that starts with a dash.
+Words flag_values(const Words& command, Flags flags);
+
+// Nothing unless the text is a number from 1 up.
+std::optional<int> to_count(std::string_view text);
+
 }  // namespace gpuq::md

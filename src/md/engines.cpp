@@ -5,6 +5,7 @@
 #include "md/engine.h"
 #include "md/gromacs.h"
 #include "md/lammps.h"
+#include "md/launch_plan.h"
 #include "md/matlab.h"
 #include "md/namd.h"
 #include "md/openmm.h"
@@ -17,31 +18,54 @@ constexpr auto engine_table = std::to_array<Engine>({
         .name = "amber",
         .title = "Amber",
         .recognises = amber::recognises,
+        .programs = "pmemd.cuda pmemd.cuda.MPI pmemd.MPI pmemd sander",
+        .read_build = amber::read_build,
+        .plan = amber::plan,
     },
     {
         .name = "gromacs",
         .title = "GROMACS",
         .recognises = gromacs::recognises,
+        .programs = "gmx gmx_mpi mdrun mdrun_mpi",
+        .question = "-version",
+        .read_build = gromacs::read_build,
+        .read_input = gromacs::read_input,
+        .plan = gromacs::plan,
     },
     {
         .name = "lammps",
         .title = "LAMMPS",
         .recognises = lammps::recognises,
+        .programs = "lmp lmp_mpi lmp_serial",
+        .question = "-h -log none",
+        .read_build = lammps::read_build,
+        .read_input = lammps::read_input,
+        .plan = lammps::plan,
     },
     {
         .name = "namd",
         .title = "NAMD",
         .recognises = namd::recognises,
+        .programs = "namd3 namd2",
+        .question = "",
+        .read_build = namd::read_build,
+        .read_input = namd::read_input,
+        .plan = namd::plan,
     },
     {
         .name = "openmm",
         .title = "OpenMM",
         .recognises = openmm::recognises,
+        .read_input = openmm::read_input,
+        .plan = openmm::plan,
     },
     {
         .name = "matlab",
         .title = "MATLAB",
         .recognises = matlab::recognises,
+        .programs = "matlab",
+        .read_build = matlab::read_build,
+        .plan = plan_any_program,
     },
 });
 

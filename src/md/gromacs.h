@@ -5,5 +5,8 @@
 namespace gpuq::md::gromacs {
 
 bool recognises(const Words& command, const Path& folder);
+void read_build(std::string_view answer, Build& build);
+std::optional<std::string> read_input(const Subject& subject);
+LaunchPlan plan(const Subject& subject, const Seat& seat);
 
 }  // namespace gpuq::md::gromacs

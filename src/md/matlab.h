@@ -5,5 +5,6 @@
 namespace gpuq::md::matlab {
 
 bool recognises(const Words& command, const Path& folder);
+void read_build(std::string_view answer, Build& build);
 
 }  // namespace gpuq::md::matlab

@@ -4,6 +4,12 @@
 
 namespace gpuq::md::namd {
 
+// A feature of builds that talk through the network, whose processes charmrun starts.
+inline constexpr std::string_view needs_charmrun = "charmrun";
+
 bool recognises(const Words& command, const Path& folder);
+void read_build(std::string_view answer, Build& build);
+std::optional<std::string> read_input(const Subject& subject);
+LaunchPlan plan(const Subject& subject, const Seat& seat);
 
 }  // namespace gpuq::md::namd

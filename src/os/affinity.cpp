@@ -20,17 +20,21 @@ bool bind_to(const std::vector<int>& cpus) {
   return sched_setaffinity(0, sizeof mask, mask.data()) == 0;
 }
 
-std::vector<int> unbind() {
-  CpuMask mask;
-  std::memset(mask.data(), 0xFF, sizeof mask);
-  sched_setaffinity(0, sizeof mask, mask.data());
-  mask = {};
+std::vector<int> allowed_cpus() {
+  CpuMask mask{};
   sched_getaffinity(0, sizeof mask, mask.data());
   std::vector<int> cpus;
   for (int cpu = 0; std::cmp_less(cpu, 8 * sizeof mask); ++cpu) {
     if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
   }
   return cpus;
+}
+
+std::vector<int> unbind() {
+  CpuMask mask;
+  std::memset(mask.data(), 0xFF, sizeof mask);
+  sched_setaffinity(0, sizeof mask, mask.data());
+  return allowed_cpus();
 }
 
 }  // namespace gpuq::os

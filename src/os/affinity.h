@@ -7,6 +7,9 @@ namespace gpuq::os {
 // Lets this process run on those of the CPUs that exist and its cpuset allows. False if that is none.
 bool bind_to(const std::vector<int>& cpus);
 
+// Where this process may run, ascending.
+std::vector<int> allowed_cpus();
+
 // Drops any binding that this process inherited, and gives the CPUs that it may then use, ascending.
 std::vector<int> unbind();
 

@@ -3,29 +3,13 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <array>
-
 #include "job/pattern.h"
 #include "job/variables.h"
+#include "md/mpi.h"
 #include "syntax/amounts.h"
 
 namespace gpuq {
 namespace {
-
-// Left alone, a launcher that sees Slurm's or LSF's variables calls their remote starter, counts their
-// slots, and pins every job's ranks from core 0 up, whatever cores the job was given.
-constexpr auto mpi_settings = std::to_array<std::pair<const char*, const char*>>({
-    {"HYDRA_LAUNCHER", "fork"},         // MPICH
-    {"MV2_ENABLE_AFFINITY", "0"},       // MVAPICH2
-    {"I_MPI_HYDRA_BOOTSTRAP", "fork"},  // Intel MPI
-    {"I_MPI_PIN", "0"},
-    {"OMPI_MCA_plm", "^slurm,lsf"},  // Open MPI 4
-    {"OMPI_MCA_hwloc_base_binding_policy", "none"},
-    {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
-    {"PRTE_MCA_plm", "^slurm,lsf"},  // Open MPI 5
-    {"PRTE_MCA_hwloc_default_binding_policy", "none"},
-    {"PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"},
-});
 
 os::Environment own_variables(const Orders& orders) {
   const auto& job = orders.job;
@@ -60,7 +44,7 @@ os::Environment job_environment(const Orders& orders, const std::vector<ScratchF
     if (auto value = expand(pattern, orders.job, {orders.attempt_folder, getpid()}); !value.empty())
       added.emplace(name, std::move(value));
   }
-  for (const auto& [name, value] : mpi_settings) {
+  for (const auto& [name, value] : md::mpi_settings(md::Mpi::Unknown)) {
     if (!environment.contains(name)) added.emplace(name, value);
   }
 

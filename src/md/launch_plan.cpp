@@ -1,0 +1,148 @@
+#include "md/launch_plan.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "md/command.h"
+#include "os/error.h"
+
+namespace gpuq::md {
+namespace {
+
+bool is_charmrun(const Words& launcher) {
+  return program_name(launcher) == "charmrun";
+}
+
+// Several processes of a program without MPI are separate runs, each of which gets its share.
+std::optional<std::string> separate_copies(const Subject& subject, Seat& seat) {
+  const int copies = seat.ranks.value_or(1);
+  if (!seat.started || copies == 1 || subject.build.mpi != false) return std::nullopt;
+  seat.cpus = std::max(1, seat.cpus / copies);
+  seat.cores = std::max(1, seat.cores / copies);
+  seat.ranks = seat.tasks = std::nullopt;
+  return fmt::format(
+      "{} is built without MPI, so this starts {} separate copies of it. If they are meant to be one run, "
+      "start one process, or use an MPI build.",
+      program_name(subject.command), copies);
+}
+
+void warn_of_waste(const Subject& subject, const Seat& seat, LaunchPlan& plan) {
+  const auto name = program_name(subject.command);
+  const int used = plan.gpus.value_or(seat.gpus);
+  if (seat.gpus == 0 && plan.wants_gpu) {
+    plan.warnings.push_back(fmt::format(
+        "{} is a GPU program, but it has no GPU here, so it will fail or run on the CPU. Ask for one: "
+        "--gpus=1, or -R \"rusage[gpu=1]\" with bsub.",
+        name));
+  } else if (used == 0 && seat.gpus > 0) {
+    plan.warnings.push_back(fmt::format("{} will run on the CPU alone and leave {} idle: {}", name,
+                                        count_of(seat.gpus, "GPU"), plan.why_fewer));
+  } else if (used < seat.gpus) {
+    plan.warnings.push_back(fmt::format(
+        "{} will use {} of {} GPUs: {}", name, used, seat.gpus,
+        plan.why_fewer.empty() ? "it has fewer ranks than that. Ask for fewer GPUs." : plan.why_fewer));
+  }
+  if (used > 1 && plan.exchanges && seat.p2p == false) {
+    plan.warnings.emplace_back(
+        "these GPUs have no peer-to-peer link, so they exchange data through the host and may be hardly "
+        "faster than one. Run a separate simulation on each, or submit with `#GPUQ --links=p2p`.");
+  }
+}
+
+void warn_of_pinning(const Words& launcher, LaunchPlan& plan) {
+  const auto unit = flag_value(launcher, {"--bind-to", "-bind-to"}).value_or("none");
+  if (unit == "none") return;
+  plan.warnings.push_back(fmt::format(
+      "binding to {} may count from the machine's first core, not the job's, and so stack this job on "
+      "another. Remove that option of {}.",
+      unit, program_name(launcher)));
+}
+
+void keep_mpi_in_place(Mpi mpi, const Seat& seat, LaunchPlan& plan) {
+  for (const auto& [name, value] : mpi_settings(mpi)) suggest(name, value, seat, plan);
+}
+
+}  // namespace
+
+LaunchPlan plan_launch(const Subject& subject, Seat seat) {
+  const bool own_mpirun = !subject.launcher.empty() && !is_charmrun(subject.launcher);
+  if (const auto ranks = own_mpirun ? ranks_of_launcher(subject.launcher) : std::nullopt) {
+    if (seat.ranks && seat.ranks != ranks)
+      fail("{} is given {} ranks, but the run is to have {}. Give one count.", subject.launcher[0], *ranks,
+           *seat.ranks);
+    seat.ranks = ranks;
+    seat.started = true;
+  }
+  const auto copies = separate_copies(subject, seat);
+  auto plan = (subject.engine != nullptr ? subject.engine->plan : plan_any_program)(subject, seat);
+  if (plan.processes > 1 && subject.build.mpi == false) {
+    fail("{} is built without MPI, so it cannot have {} ranks. Use an MPI build, or leave out --ranks.",
+         program_name(subject.command), plan.processes);
+  }
+  if (copies) plan.warnings.push_back(*copies);
+  warn_of_waste(subject, seat, plan);
+
+  if (own_mpirun) {
+    auto launcher = subject.launcher;
+    if (!seat.started) launcher.insert(launcher.end(), {"-np", std::to_string(plan.processes)});
+    plan.command.insert(plan.command.begin(), launcher.begin(), launcher.end());
+    warn_of_pinning(launcher, plan);
+  }
+  // MVAPICH2 and Intel MPI pin a process from within, even one that has no launcher.
+  const auto linked = subject.build.library ? subject.build.library->mpi : Mpi::Unknown;
+  if (own_mpirun ||
+      (subject.build.mpi == true && linked != Mpi::OpenMpi && linked != Mpi::Mpich && plan.processes == 1))
+    keep_mpi_in_place(linked, seat, plan);
+  if (seat.started || own_mpirun) plan.processes = 1;
+  return plan;
+}
+
+void start_by(const MpiLauncher& launcher, const Seat& seat, LaunchPlan& plan) {
+  // Under MPICH and Intel MPI, every rank would inherit the batch script's SLURM_LOCALID and take card 0.
+  const bool lacks_local_rank =
+      plan.reads_local_rank && (launcher.mpi == Mpi::Mpich || launcher.mpi == Mpi::Intel);
+  // To any launcher, a lone colon starts another program's command.
+  if (lacks_local_rank || std::ranges::count(plan.command, ":") > 0) {
+    const auto* const numbering = lacks_local_rank ? "export SLURM_LOCALID=$MPI_LOCALRANKID; " : "";
+    plan.command = {"/bin/sh", "-c", fmt::format("{}exec {}", numbering, shell_join(plan.command))};
+  }
+  plan.command.insert(plan.command.begin(), {launcher.program, "-np", std::to_string(plan.processes)});
+  // MVAPICH2's launcher is MPICH's, and does not always say whose it is.
+  keep_mpi_in_place(launcher.mpi == Mpi::Mpich ? Mpi::Mvapich : launcher.mpi, seat, plan);
+}
+
+std::optional<int> ranks_of_launcher(const Words& launcher) {
+  return flag_count(launcher, {"-np", "-n", "--np", "--n", "-c"});
+}
+
+LaunchPlan plan_any_program(const Subject& subject, const Seat& seat) {
+  const int usual = subject.build.mpi == true ? seat.tasks.value_or(std::max(seat.gpus, 1)) : 1;
+  LaunchPlan plan{.command = subject.command, .processes = seat.ranks.value_or(usual)};
+  if (subject.cpu_only) {
+    plan.gpus = 0;
+    plan.why_fewer = "it was told to use none. Ask for no GPU.";
+  }
+  // A lone program may be a script, and GROMACS refuses an -ntomp that differs from this.
+  if (plan.processes > 1)
+    suggest("OMP_NUM_THREADS", std::to_string(threads_for_each(plan.processes, seat)), seat, plan);
+  return plan;
+}
+
+int cpu_ranks(const Seat& seat) {
+  return seat.tasks.value_or(seat.cores);
+}
+
+int threads_for_each(int ranks, const Seat& seat) {
+  return std::max(1, seat.cpus / ranks);
+}
+
+void suggest(const std::string& name, const std::string& value, const Seat& seat, LaunchPlan& plan) {
+  if (!seat.environment.contains(name)) plan.variables[name] = value;
+}
+
+int whole_multiple(int count, int unit) {
+  return std::max(1, count / unit) * unit;
+}
+
+}  // namespace gpuq::md

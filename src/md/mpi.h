@@ -1,0 +1,45 @@
+#pragma once
+
+// The MPI libraries, and the launchers that start their programs.
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "os/environment.h"
+#include "os/file.h"
+
+namespace gpuq::md {
+
+enum class Mpi { Unknown, OpenMpi, Mpich, Mvapich, Intel };
+
+// "Open MPI", "MPICH", "MVAPICH2", "Intel MPI" or "MPI".
+std::string_view name_of(Mpi mpi);
+
+// Left alone, a launcher that sees Slurm's or LSF's variables calls their remote starter, counts their
+// slots, and pins every job's ranks from core 0 up, whatever cores the job was given. These variables stop
+// that. For an unknown MPI, they are those of all the others.
+os::Environment mpi_settings(Mpi mpi);
+
+struct MpiLibrary {
+  Mpi mpi = Mpi::Unknown;
+  Path file{};  // Empty if the loader cannot find it.
+};
+
+// From what `ldd` prints of a program. Nothing if it lists no MPI.
+std::optional<MpiLibrary> mpi_library_in(std::string_view listing);
+
+struct MpiLauncher {
+  Mpi mpi = Mpi::Unknown;
+  Path program{};
+  std::string version{};  // Empty if unknown.
+};
+
+// From what it prints for --version.
+MpiLauncher read_mpi_launcher(const Path& program, std::string_view answer);
+
+// One that can start the library's programs, from beside the library or else on PATH; with no library, the
+// first on PATH. Under another MPI's launcher, every rank would run the whole simulation by itself.
+std::optional<MpiLauncher> find_mpi_launcher(const std::optional<MpiLibrary>& library = std::nullopt);
+
+}  // namespace gpuq::md
