@@ -1,0 +1,187 @@
+#include "os/activity.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+#include <ctime>
+#include <map>
+#include <set>
+
+#include "os/error.h"
+#include "os/file.h"
+
+namespace gpuq::os {
+namespace {
+
+using std::chrono::milliseconds;
+
+std::string text_in_proc(const std::string& path, std::size_t limit = std::string::npos) {
+  const Fd file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  try {
+    return file ? read_all(file.get(), limit) : "";
+  } catch (const Error&) {
+    return "";
+  }
+}
+
+std::vector<std::int64_t> leading_numbers(const char* text, std::size_t most = std::string::npos) {
+  std::vector<std::int64_t> numbers;
+  for (char* end = nullptr; numbers.size() < most; text = end) {
+    const auto number = std::strtoll(text, &end, 10);
+    if (end == text) break;
+    numbers.push_back(number);
+  }
+  return numbers;
+}
+
+milliseconds from_ticks(std::int64_t ticks) {
+  return milliseconds(ticks * 1000 / sysconf(_SC_CLK_TCK));
+}
+
+struct TaskStat {
+  std::string name;
+  bool has_exited;
+  Process process;
+  milliseconds cpu_time;
+  milliseconds children_cpu_time;
+};
+
+std::optional<TaskStat> read_task_stat(pid_t id, const std::string& folder) {
+  const auto text = text_in_proc(folder + "/stat");
+  const auto name_start = text.find('(') + 1;
+  const auto name_end = text.rfind(") ");  // The name itself may hold anything.
+  if (name_end == std::string::npos) return std::nullopt;
+  const char state = text[name_end + 2];
+  const auto numbers = leading_numbers(&text[name_end + 3], 21);
+  if (numbers.size() < 21) return std::nullopt;
+
+  // Numbered as in proc(5).
+  enum Field {
+    Parent = 4,
+    Session = 6,
+    User = 14,
+    System,
+    ChildUser,
+    ChildSystem,
+    Threads = 20,
+    Start = 22,
+    Pages = 24
+  };
+  const auto field = [&](Field number) { return numbers[number - Parent]; };
+  return TaskStat{.name = text.substr(name_start, name_end - name_start),
+                  .has_exited = (state == 'Z' || state == 'X') && field(Threads) <= 1,
+                  .process = {.id = {id, static_cast<std::uint64_t>(field(Start))},
+                              .parent = static_cast<pid_t>(field(Parent)),
+                              .session = static_cast<pid_t>(field(Session)),
+                              .resident_bytes = field(Pages) * sysconf(_SC_PAGESIZE)},
+                  .cpu_time = from_ticks(field(User) + field(System)),
+                  .children_cpu_time = from_ticks(field(ChildUser) + field(ChildSystem))};
+}
+
+std::vector<int> affinity_of(pid_t thread) {
+  std::array<cpu_set_t, 8> mask{};  // Of 8192 CPUs, the most that Linux can be built for.
+  if (sched_getaffinity(thread, sizeof mask, mask.data()) != 0) return {};
+  const std::size_t count = CPU_COUNT_S(sizeof mask, mask.data());
+  std::vector<int> cpus;
+  for (int cpu = 0; cpus.size() < count; ++cpu) {
+    if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
+std::optional<ThreadReading> read_thread(pid_t id, const std::string& folder) {
+  auto stat = read_task_stat(id, folder);
+  if (!stat) return std::nullopt;
+  ThreadReading thread{stat->process.id, std::move(stat->name), stat->cpu_time, {}, affinity_of(id)};
+  // Nanoseconds run, nanoseconds waited and turns had. A kernel that does not count gives three zeros.
+  const auto counts = leading_numbers(text_in_proc(folder + "/schedstat").c_str());
+  if (counts.size() >= 3 && counts[2] > 0) thread.wait_time = milliseconds(counts[1] / 1'000'000);
+  return thread;
+}
+
+std::map<pid_t, std::string> thread_folders(pid_t pid) {
+  std::map<pid_t, std::string> folders;
+  std::error_code gone;
+  std::filesystem::directory_iterator entry(fmt::format("/proc/{}/task", pid), gone);
+  for (; entry != std::filesystem::directory_iterator(); entry.increment(gone))
+    folders.emplace(std::strtol(entry->path().filename().c_str(), nullptr, 10), entry->path());
+  return folders;
+}
+
+// Where the kernel does not list each thread's children, the whole process table has to be read.
+class ChildFinder {
+ public:
+  ChildFinder() {
+    if (!kernel_lists_) table_ = all_processes();
+  }
+
+  void add_children(pid_t parent, const std::map<pid_t, std::string>& threads,
+                    std::vector<pid_t>& found) const {
+    for (const auto& process : table_) {
+      if (process.parent == parent) found.push_back(process.id.pid);
+    }
+    if (!kernel_lists_) return;
+    for (const auto& [id, folder] : threads) {
+      for (const auto child : leading_numbers(text_in_proc(folder + "/children").c_str()))
+        found.push_back(static_cast<pid_t>(child));
+    }
+  }
+
+ private:
+  bool kernel_lists_ = access("/proc/thread-self/children", R_OK) == 0;
+  std::vector<Process> table_;
+};
+
+milliseconds time_since_boot() {
+  timespec now{};
+  clock_gettime(CLOCK_BOOTTIME, &now);
+  return std::chrono::seconds(now.tv_sec) + milliseconds(now.tv_nsec / 1'000'000);
+}
+
+ProcessReading read_living(const TaskStat& stat, const std::map<pid_t, std::string>& threads) {
+  const auto [pid, start_time] = stat.process.id;
+  const auto pages = leading_numbers(text_in_proc(fmt::format("/proc/{}/statm", pid)).c_str(), 3);
+  ProcessReading reading{.process = stat.process,
+                         .short_name = stat.name,
+                         .age = time_since_boot() - from_ticks(static_cast<std::int64_t>(start_time)),
+                         .cpu_time = stat.cpu_time};
+  if (pages.size() == 3)
+    reading.shared_bytes = std::min(pages[2] * sysconf(_SC_PAGESIZE), stat.process.resident_bytes);
+  for (const auto& [id, folder] : threads) {
+    if (auto thread = read_thread(id, folder)) reading.threads.push_back(std::move(*thread));
+  }
+  return reading;
+}
+
+}  // namespace
+
+FamilyReading read_descendants(pid_t ancestor) {
+  const ChildFinder finder;
+  FamilyReading family;
+  // Parents come first, so that a child which is reaped meanwhile is never counted twice.
+  std::vector<pid_t> pids{ancestor};
+  std::set<pid_t> met;  // An orphan can be listed under two parents in turn.
+  for (std::size_t at = 0; at < pids.size(); ++at) {
+    const pid_t pid = pids[at];
+    const auto stat = read_task_stat(pid, fmt::format("/proc/{}", pid));
+    if (!stat || !met.insert(pid).second) continue;
+    const auto threads = thread_folders(pid);
+    finder.add_children(pid, threads, pids);
+    family.cpu_time += stat->children_cpu_time;
+    if (pid == ancestor) continue;
+    family.cpu_time += stat->cpu_time;
+    if (!stat->has_exited) family.living.push_back(read_living(*stat, threads));
+  }
+  return family;
+}
+
+std::string program_name(pid_t pid) {
+  constexpr std::size_t longest_name = 255;
+  const auto command = text_in_proc(fmt::format("/proc/{}/cmdline", pid), 0);
+  return Path(command.substr(0, command.find('\0'))).filename().native().substr(0, longest_name);
+}
+
+}  // namespace gpuq::os
