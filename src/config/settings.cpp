@@ -91,14 +91,55 @@ LsfSettings lsf_setting(const TomlValue& table) {
   return lsf;
 }
 
+Words command_setting(const TomlValue& list) {
+  Words command;
+  for (const auto& word : list.items()) command.push_back(word.text());
+  return command;
+}
+
+std::optional<Seconds> duration_unless_zero(const TomlValue& value) {
+  const auto duration = value.parsed_by(parse_duration);
+  return duration > Seconds(0) ? std::optional(duration) : std::nullopt;
+}
+
+IdleRules idle_setting(const TomlValue& table) {
+  table.allow_only({"below", "cancel_after", "warn_after"});
+  IdleRules idle;
+  if (const auto value = table.find("below")) idle.below = value->integer(1, 100);
+  if (const auto value = table.find("warn_after")) idle.warn_after = duration_unless_zero(*value);
+  if (const auto value = table.find("cancel_after")) {
+    idle.cancel_after = duration_unless_zero(*value);
+    if (idle.cancel_after && idle.cancel_after < idle.warn_after)
+      value->refuse(fmt::format("it would come before the warning at {}; set warn_after too",
+                                format_duration(*idle.warn_after)));
+  }
+  return idle;
+}
+
+Seconds parse_sample_interval(std::string_view text) {
+  const auto interval = parse_duration(text);
+  if (interval < Seconds(1) || interval > std::chrono::minutes(10)) fail("expected a time from 1s to 10m");
+  return interval;
+}
+
+void read_monitoring(const TomlValue& table, Settings& settings) {
+  if (const auto value = table.find("history_keep")) settings.history_keep = value->parsed_by(parse_duration);
+  if (const auto value = table.find("idle")) settings.idle = idle_setting(*value);
+  if (const auto value = table.find("mail_command")) settings.mail_command = command_setting(*value);
+  if (const auto value = table.find("notify_command")) settings.notify_command = command_setting(*value);
+  if (const auto value = table.find("sample_interval"))
+    settings.sample_interval = value->parsed_by(parse_sample_interval);
+}
+
 }  // namespace
 
 Settings read_settings(const Path& file) {
   Settings settings;
   if (!std::filesystem::exists(file)) return settings;
   const auto table = TomlValue::parse(os::read_file(file, max_toml_size), file.native());
-  table.allow_only({"bind", "kill_wait", "lease_folder", "links_wait", "lsf", "mail_command", "partitions",
-                    "scratch", "scratch_keep"});
+  table.allow_only({"bind", "history_keep", "idle", "kill_wait", "lease_folder", "links_wait", "lsf",
+                    "mail_command", "notify_command", "partitions", "sample_interval", "scratch",
+                    "scratch_keep"});
   if (const auto value = table.find("bind")) settings.bind = value->boolean();
   if (const auto value = table.find("kill_wait")) settings.kill_wait = value->parsed_by(parse_duration);
   if (const auto value = table.find("lease_folder")) settings.lease_folder = folder_setting(*value);
@@ -107,9 +148,7 @@ Settings read_settings(const Path& file) {
   if (const auto value = table.find("scratch_keep")) settings.scratch_keep = value->parsed_by(parse_duration);
   if (const auto value = table.find("partitions")) settings.queues = queues_setting(*value);
   if (const auto value = table.find("lsf")) settings.lsf = lsf_setting(*value);
-  if (const auto value = table.find("mail_command")) {
-    for (const auto& word : value->items()) settings.mail_command.push_back(word.text());
-  }
+  read_monitoring(table, settings);
   return settings;
 }
 

@@ -161,6 +161,7 @@ os::Fd Dispatcher::lease(const Gpu& gpu) {
 std::optional<Launch> Dispatcher::lease_cards(const Start& start) {
   Launch launch{start.job};
   if (machine().simulated()) return launch;
+  launch.machine_has_real_cards = !machine().gpus.empty();
   for (const int card : start.allocation.gpus) {
     if (!launch.leases.emplace_back(lease(machine().gpus.at(card)))) return std::nullopt;
   }

@@ -1,11 +1,11 @@
 #include "daemon/mailer.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "daemon/log.h"
 #include "job/pattern.h"
-#include "os/spawn.h"
+#include "os/error.h"
+#include "supervisor/mail.h"
 #include "syntax/amounts.h"
 #include "syntax/text.h"
 
@@ -39,14 +39,8 @@ std::string news_of(const Queue::Milestone& milestone, Queue& queue) {
   return wanted ? fmt::format("ended ({})", name_of(job.state)) : "";
 }
 
-std::string letter(const JobRecord& job, const std::string& address, const std::string& news) {
-  const auto label = job.array && !job.spec.mail->each_task ? label_of(job.array->id) : label_of(job);
-  auto text = fmt::format(
-      "To: {}\nSubject: gpuq job {} ({}) {}\nAuto-Submitted: auto-generated\n"
-      "MIME-Version: 1.0\nContent-Type: text/plain; charset=UTF-8\n\nJob {} on {} {}.\n\nOutput: {}\n",
-      printable(address), label, printable(job.spec.name.substr(0, 200)), news, label, job.host, news,
-      printable(output_path(job.spec.output, job)));
-  if (!job.outcome || label != label_of(job)) return text;
+std::string ending_lines(const JobRecord& job) {
+  std::string text;
   if (job.started) text += fmt::format("Ran for: {}\n", format_duration(time_run(job, job.outcome->ended)));
   if (job.outcome->exit_code) text += fmt::format("Exit code: {}\n", *job.outcome->exit_code);
   if (!job.outcome->cause.empty()) text += fmt::format("Cause: {}\n", printable(job.outcome->cause));
@@ -62,24 +56,18 @@ std::string closing_report(const JobRecord& job, Queue& queue) {
 }  // namespace
 
 std::optional<Words> mail_command(const Settings& settings) {
-  auto command = settings.mail_command.empty() ? Words{"sendmail", "-i"} : settings.mail_command;
-  const auto program =
-      os::find_program(command[0], os::variable("PATH").value_or("/usr/bin") + ":/usr/sbin", "/");
-  if (!program) return std::nullopt;
-  command[0] = *program;
-  return command;
+  return find_mail_command(settings.mail_command);
 }
 
 void send_mail(const Queue::Milestone& milestone, Queue& queue, const Settings& settings) {
   const auto& job = milestone.job;
   try {
     const auto news = news_of(milestone, queue);
-    auto command = mail_command(settings);
+    const auto command = mail_command(settings);
     if (news.empty() || !command) return;
-    const auto& address =
-        command->emplace_back(job.spec.mail->address.empty() ? job.user : job.spec.mail->address);
-    const auto input = os::memory_file(letter(job, address, news) + closing_report(job, queue));
-    os::spawn({command->front(), *command, {{STDIN_FILENO, input.get()}, {STDERR_FILENO, STDERR_FILENO}}});
+    const auto label = job.array && !job.spec.mail->each_task ? label_of(job.array->id) : label_of(job);
+    const auto ending = job.outcome && label == label_of(job) ? ending_lines(job) : "";
+    mail_news(*command, job, label, news, ending + closing_report(job, queue));
   } catch (const Error& error) {
     log(fmt::format("cannot send mail about job {}: {}", job.id, error.what()));
   }

@@ -77,9 +77,11 @@ void add_wait_reasons(std::vector<JobRecord>& jobs, State& state) {
 std::vector<JobRecord> list_jobs(const JobQuery& query, State& state) {
   auto jobs = query.jobs.empty() ? current_jobs(query, state.queue) : named_jobs(query.jobs, state.queue);
   add_wait_reasons(jobs, state);
-  // It costs files to read, so it is only for those who ask about particular jobs.
   for (auto& job : jobs) {
-    if (job.state == JobState::Running && !query.jobs.empty()) state.supervisors.complete_record(job);
+    if (job.state != JobState::Running) continue;
+    job.summary = state.supervisors.summary(job.id);
+    // The rest may be many files to read, so it is only for those who ask about particular jobs.
+    if (!query.jobs.empty()) state.supervisors.complete_record(job);
   }
   return jobs;
 }

@@ -25,7 +25,7 @@ struct State {
   Gatekeeper gatekeeper{queue};
   Tethers tethers{queue};
   Dispatcher dispatcher{instance.machine, queue, gatekeeper, settings};
-  Supervisors supervisors{instance.attempts(), queue, settings};
+  Supervisors supervisors{instance, queue, settings};
 
   // Set when a start or a commit has failed for a reason that is no job's fault, such as a full disk.
   struct Pause {

@@ -21,14 +21,14 @@ void remove_attempt(const Path& folder) {
 
 }  // namespace
 
-Supervisors::Supervisors(Path attempts_folder, Queue& queue, const Settings& settings)
-    : folder_(std::move(attempts_folder)), queue_(queue), settings_(settings) {
-  os::make_private_folder(folder_);
+Supervisors::Supervisors(const Instance& instance, Queue& queue, const Settings& settings)
+    : instance_(instance), queue_(queue), settings_(settings) {
+  os::make_private_folder(instance_.attempts());
   std::set<Path> current;
   for (const auto& [id, job] : queue_.running()) {
     current.insert(contacts_.emplace(id, Contact{attempt_of(job)}).first->second.attempt.folder());
   }
-  for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
+  for (const auto& entry : std::filesystem::directory_iterator(instance_.attempts())) {
     if (entry.is_directory() && !current.contains(entry) && !os::connect_to(Attempt(entry).control_socket()))
       remove_attempt(entry);
   }
@@ -47,7 +47,8 @@ void Supervisors::launch(const Launch& launch) {
            .payload = queue_.store().payload(ref_of(job).id),
            .visible_devices = launch.visible_devices,
            .scratch_roots = {settings_.scratch.begin(), settings_.scratch.end()},
-           .bind = settings_.bind},
+           .bind = settings_.bind,
+           .sampling = sampling_of(job, launch)},
           launch.leases, contact);
   } catch (const Error& error) {
     contact.result = {.obstacle = error.what()};
@@ -99,6 +100,10 @@ void Supervisors::complete_record(JobRecord& running_job) const {
   for (const auto& step : attempt.steps()) running_job.steps.push_back(step.record);
 }
 
+std::optional<JobSummary> Supervisors::summary(JobId running_job) const {
+  return contacts_.at(running_job).attempt.summary();
+}
+
 void Supervisors::watch(os::Poller& poller) {
   for (auto& [id, contact] : contacts_) {
     // A supervisor says nothing, so there is something to read only when it has gone.
@@ -117,7 +122,17 @@ std::optional<os::Instant> Supervisors::next_news() const {
 }
 
 Attempt Supervisors::attempt_of(const JobRecord& job) const {
-  return Attempt(folder_ / fmt::format("{}-{}", job.id, job.token));
+  return Attempt(instance_.attempts() / fmt::format("{}-{}", job.id, job.token));
+}
+
+SamplingOrders Supervisors::sampling_of(const JobRecord& job, const Launch& launch) const {
+  return {.history_file = instance_.history(job.id, job.token),
+          .probe_socket = launch.machine_has_real_cards ? instance_.shared_probe() : Path(),
+          .interval = settings_.sample_interval,
+          .history_keep = settings_.history_keep,
+          .idle = settings_.idle,
+          .mail_command = settings_.mail_command,
+          .notify_command = settings_.notify_command};
 }
 
 // The order matters: once nobody listens, the folder can no longer change.

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "config/instance.h"
 #include "config/settings.h"
 #include "daemon/queue.h"
 #include "os/poller.h"
@@ -17,13 +18,14 @@ struct Launch {
   JobId job{};
   std::string visible_devices{};
   std::vector<os::Fd> leases{};
+  bool machine_has_real_cards = false;
 };
 
 // The daemon's side of each running job. All that it knows comes from the committed queue and the attempt
 // folders, so a daemon that has just started takes the same path as one that launched the job itself.
 class Supervisors {
  public:
-  Supervisors(Path attempts_folder, Queue& queue, const Settings& settings);
+  Supervisors(const Instance& instance, Queue& queue, const Settings& settings);
 
   // Only after a commit.
   void launch(const Launch& launch);
@@ -39,6 +41,8 @@ class Supervisors {
 
   // Adds what only its attempt folder knows: its scratch folders and its steps.
   void complete_record(JobRecord& running_job) const;
+
+  std::optional<JobSummary> summary(JobId running_job) const;
 
   void watch(os::Poller& poller);
 
@@ -57,10 +61,11 @@ class Supervisors {
   };
 
   Attempt attempt_of(const JobRecord& job) const;
+  SamplingOrders sampling_of(const JobRecord& job, const Launch& launch) const;
   void inquire(const JobRecord& job, Contact& contact);
   void spawn(Orders orders, const std::vector<os::Fd>& leases, Contact& contact) const;
 
-  Path folder_;
+  const Instance& instance_;
   Queue& queue_;
   const Settings& settings_;
   std::map<JobId, Contact> contacts_;

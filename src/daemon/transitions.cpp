@@ -14,12 +14,13 @@ constexpr std::size_t most_interruptions = 5;
 
 void return_to_queue(JobRecord& job, JobState state) {
   if (job.started && job.outcome)
-    job.earlier_runs.push_back({*job.started, *job.allocation, *job.outcome, job.token});
+    job.earlier_runs.push_back({*job.started, *job.allocation, *job.outcome, job.token, job.summary});
   change_state(job, JobState::Waiting);
   if (state == JobState::Held) change_state(job, state);
   job.links_wait_began = job.started = std::nullopt;
   job.allocation.reset();
   job.outcome.reset();
+  job.summary.reset();
   job.requeue_as.reset();
   job.cancel_requested = false;
   job.notices.clear();
@@ -60,6 +61,7 @@ void end_attempt(JobRecord& job, const AttemptResult& result, Time now) {
     end_suspension(job, job.outcome->ended);
     job.scratch = result.kept_scratch;
     job.steps = result.steps;
+    job.summary = result.summary;
     job.notices.insert(job.notices.end(), result.notices.begin(), result.notices.end());
     if (cancelled || !(job.requeue_as || reruns_by_itself(job))) return;
   }

@@ -18,6 +18,7 @@ struct Instructions {
   bool suspended() const { return !suspensions.empty() && !suspensions.back().ended; }
 
   bool cancel = false;
+  std::string cancel_cause{};  // Empty if a person asked for it.
   bool requeue = false;
   bool start_daemon = false;
   std::optional<Seconds> time_limit{};  // 0 for none.
@@ -29,6 +30,9 @@ struct Instructions {
 std::string standing_instructions(const JobRecord& job);
 
 std::string signal_instruction(JobSignal signal);
+
+// From a sampler. The cause is one line of gpuq's own words.
+std::string cancel_instruction_for(std::string_view cause);
 
 // From a gpuq command in the job.
 inline constexpr std::string_view start_daemon_instruction = "start-daemon\n";

@@ -27,13 +27,18 @@ std::vector<os::Process> processes_meant(SignalTarget target, const Attempt& att
   return all;
 }
 
+std::optional<os::Instant> earlier(std::optional<os::Instant> one, std::optional<os::Instant> other) {
+  return one && other ? std::min(one, other) : std::max(one, other);
+}
+
 }  // namespace
 
-std::optional<Outcome> watch_job(const Orders& orders, Descendants& processes, Inbox& inbox) {
+std::optional<Outcome> watch_job(const Orders& orders, Descendants& processes, Sampler& sampler,
+                                 Inbox& inbox) {
   LimitWatch limits(orders.job.spec);
   std::optional<os::Instant> suspended_since;
   while (true) {
-    inbox.wait(suspended_since ? std::nullopt : limits.next_check());
+    inbox.wait(suspended_since ? std::nullopt : earlier(limits.next_check(), sampler.next_check()));
     processes.reap();
     // At shutdown the job gets the signal too, and its exit status would not tell that it was cut short.
     if (inbox.told_to_quit()) {
@@ -43,7 +48,10 @@ std::optional<Outcome> watch_job(const Orders& orders, Descendants& processes, I
     if (processes.leader_status()) return std::nullopt;
 
     auto& told = inbox.instructions();
-    if (told.cancel) return Outcome{.state = JobState::Cancelled, .cause = "it was cancelled"};
+    if (told.cancel) {
+      return Outcome{.state = JobState::Cancelled,
+                     .cause = told.cancel_cause.empty() ? "it was cancelled" : told.cancel_cause};
+    }
     if (told.requeue) return Outcome{.state = JobState::Cancelled, .cause = "it was requeued"};
     if (const auto limit = std::exchange(told.time_limit, {})) {
       limits.set_time_limit(*limit > Seconds(0) ? limit : std::nullopt);
@@ -55,6 +63,7 @@ std::optional<Outcome> watch_job(const Orders& orders, Descendants& processes, I
       resume(processes);
       limits.discount(os::SteadyClock::now() - *std::exchange(suspended_since, {}));
     }
+    sampler.check(told.suspended());
     if (!suspended_since) {
       if (auto excess = limits.check(processes)) return excess;
       if (const auto warning = limits.take_warning()) told.signals.push_back(*warning);

@@ -5,11 +5,13 @@
 #include "supervisor/inbox.h"
 #include "supervisor/job_processes.h"
 #include "supervisor/orders.h"
+#include "supervisor/sampler.h"
 
 namespace gpuq {
 
 // Passes on signals, and suspends and resumes the job, while it runs. Returns when its first process has
 // ended, or else with the reason to end it.
-std::optional<Outcome> watch_job(const Orders& orders, Descendants& processes, Inbox& inbox);
+std::optional<Outcome> watch_job(const Orders& orders, Descendants& processes, Sampler& sampler,
+                                 Inbox& inbox);
 
 }  // namespace gpuq

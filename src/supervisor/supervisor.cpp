@@ -31,13 +31,13 @@ os::Fd take_inherited(int fd) {
 }
 
 // In the words of the job's dialect, which scripts search their output for.
-void announce_end(const Orders& orders, const Outcome& outcome, bool requeued) {
+void announce_end(const Orders& orders, const Outcome& outcome, const Instructions& told) {
+  const bool requeued = outcome.state == JobState::Cancelled && !told.cancel;
   const auto& farewells = orders.payload.farewells;
   const auto farewell = farewells.find(requeued ? "requeued" : std::string(name_of(outcome.state)));
-  if (farewell != farewells.end())
-    add_to_errors(orders.job, expand(farewell->second, orders.job));
-  else
-    tell_job(orders.job, outcome.cause);
+  // Those words would not tell that nobody asked for it.
+  if (farewell == farewells.end() || !told.cancel_cause.empty()) tell_job(orders.job, outcome.cause);
+  if (farewell != farewells.end()) add_to_errors(orders.job, expand(farewell->second, orders.job));
 }
 
 void add_closing_report(const Orders& orders, const Outcome& outcome, const Instructions& told) {
@@ -80,11 +80,11 @@ bool leftovers_finish(Descendants& processes, Inbox& inbox) {
 }
 
 Outcome see_job_through(const Orders& orders, const StartedJob& started, Descendants& processes,
-                        Inbox& inbox) {
+                        Sampler& sampler, Inbox& inbox) {
   processes.set_leader(started.leader);
-  const auto stopped = watch_job(orders, processes, inbox);
+  const auto stopped = watch_job(orders, processes, sampler, inbox);
   if (stopped) {
-    announce_end(orders, *stopped, stopped->state == JobState::Cancelled && !inbox.instructions().cancel);
+    announce_end(orders, *stopped, inbox.instructions());
     const auto signals = orders.payload.stop_signals.find(std::string(name_of(stopped->state)));
     if (signals != orders.payload.stop_signals.end()) ask_to_end(processes, signals->second, inbox);
   }
@@ -113,9 +113,11 @@ AttemptResult run_attempt(const Orders& orders, Inbox& inbox) {
     notices.insert(notices.end(), result.notices.begin(), result.notices.end());
     Descendants processes;
     const Confinement confinement(orders);
+    Sampler sampler(orders);
     result.outcome =
-        see_job_through(orders, start_job(orders, confinement, scratch, notices), processes, inbox);
+        see_job_through(orders, start_job(orders, confinement, scratch, notices), processes, sampler, inbox);
     if (!attempt.has_started()) throw Error(result.outcome->cause);
+    sampler.finish(*result.outcome);
   } catch (const Error& error) {
     if (attempt.has_started()) throw;  // A successor will clear up.
     result = {.obstacle = error.what()};
@@ -165,6 +167,7 @@ int supervise() {
   auto result = orders.inherit ? inherit_attempt(orders, inbox) : run_attempt(orders, inbox);
   if (result.outcome) {
     result.outcome->ended = current_time();
+    result.summary = Attempt(orders.attempt_folder).summary();
     result.steps = latest_steps(Attempt(orders.attempt_folder), *result.outcome);
     add_closing_report(orders, *result.outcome, inbox.instructions());
   }
