@@ -29,6 +29,7 @@ int launch_program(const Words& words);
 // The machine.
 int topo(const Words& words);
 int gpus(const Words& words);
+int metrics(const Words& words);
 int probe(const Words& words);
 
 // Setting up.

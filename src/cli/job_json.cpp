@@ -26,10 +26,21 @@ Json reason_json(const std::optional<WaitReason>& reason) {
           {"blockers", reason->blockers}};
 }
 
+std::vector<int> idle_gpus(const JobRecord& job) {
+  std::vector<int> idle;
+  if (idle_text(job).empty()) return idle;
+  for (std::size_t at = 0; const auto& card : job.summary->cards) {
+    if (card.idle_since) idle.push_back(job.allocation->gpus.at(at));
+    ++at;
+  }
+  return idle;
+}
+
 Json job_json(const JobRecord& job) {
   const auto& spec = job.spec;
   const auto given = job.allocation.value_or(Allocation{});
   const auto outcome = job.outcome.value_or(Outcome{});
+  const auto summary = job.summary.value_or(JobSummary{});
   return {{"id", job.id},
           {"label", label_of(job)},
           {"array",
@@ -62,8 +73,16 @@ Json job_json(const JobRecord& job) {
           {"exit_code", outcome.exit_code},
           {"signal", outcome.signal},
           {"cause", text_or_null(outcome.cause)},
-          {"cpu_seconds", seconds_or_null(outcome.cpu_time)},
+          {"cpu_seconds", seconds_or_null(outcome.cpu_time ? outcome.cpu_time : summary.cpu_time)},
           {"peak_memory_bytes", outcome.peak_memory},
+          {"sampled", job.summary ? timestamp_or_null(summary.sampled) : Json()},
+          {"gpu_utilisation_percent", mean_utilisation(summary)},
+          {"gpu_energy_joules", total_energy(summary)},
+          {"idle_gpus", idle_gpus(job)},
+          {"engine", text_or_null(summary.engine)},
+          {"ns_per_day", summary.ns_per_day},
+          {"progress", summary.progress},
+          {"expected_finish", timestamp_or_null(summary.expected_finish)},
           {"notices", job.notices}};
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "os/signals.h"
+#include "syntax/idle_cards.h"
 
 namespace gpuq::cli {
 namespace {
@@ -57,10 +58,15 @@ std::string exit_text(const Outcome& outcome) {
 std::string ending_sentence(const JobRecord& job) {
   const auto& outcome = job.outcome.value();
   auto sentence = fmt::format("Job {} {}", label_of(job), ending_verb(job.state));
-  if (job.state == JobState::Cancelled && job.started) return sentence + '.';
-  if (job.state == JobState::Cancelled) sentence += " before it started";
+  if (job.state == JobState::Cancelled && outcome.cause.starts_with("it was ")) return sentence + '.';
+  if (job.state == JobState::Cancelled && !job.started) sentence += " before it started";
   if (job.state == JobState::Failed) sentence += fmt::format(" ({})", exit_text(outcome));
   return sentence + (outcome.cause.empty() ? "" : ": " + outcome.cause) + '.';
+}
+
+std::string idle_text(const JobRecord& job) {
+  if (job.state != JobState::Running || is_suspended(job) || !job.summary) return "";
+  return idle_cards_text(*job.allocation, *job.summary);
 }
 
 std::string cards_text(const Allocation& allocation) {

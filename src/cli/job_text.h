@@ -22,6 +22,9 @@ std::string exit_text(const Outcome& outcome);
 // "Job 7 failed (exit code 3)."
 std::string ending_sentence(const JobRecord& job);
 
+// "GPU 2 idle for 15m"; empty unless the job is running, and flagged.
+std::string idle_text(const JobRecord& job);
+
 // "2,3 (P2P)"; empty for no cards.
 std::string cards_text(const Allocation& allocation);
 

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 #include "cli/commands.h"
 #include "cli/job_json.h"
@@ -11,10 +13,26 @@ namespace {
 
 constexpr int recent_jobs = 10;
 
-std::string job_note(const JobRecord& job) {
+// Columns that a list has only if some job in it has a figure for them.
+struct Figure {
+  const char* heading;
+  std::optional<double> (*read)(const JobSummary&);
+  std::string (*write)(double);
+};
+
+constexpr auto sampled_figures = std::to_array<Figure>({
+    {"LOAD", mean_utilisation, [](double load) { return fmt::format("{:.0f}%", load); }},
+    {"PROGRESS", [](const JobSummary& summary) { return summary.progress; },
+     [](double share) { return fmt::format("{}%", std::floor(100 * share + 1e-9)); }},
+    {"NS/DAY", [](const JobSummary& summary) { return summary.ns_per_day; },
+     [](double speed) { return speed < 100 ? fmt::format("{:.3g}", speed) : fmt::format("{:.0f}", speed); }},
+});
+
+Cell job_note(const JobRecord& job) {
   if (job.state == JobState::Waiting) return job.wait_reason.value().summary;
   if (job.state == JobState::Failed) return exit_text(*job.outcome);
   if (job.state == JobState::Running && job.cancel_requested) return "being cancelled";
+  if (const auto idle = idle_text(job); !idle.empty()) return {idle, Colour::Red};
   const bool more_to_tell =
       !job.notices.empty() || (job.state == JobState::Completed && !job.outcome->cause.empty());
   return more_to_tell ? fmt::format("see `gpuq why {}`", label_of(job)) : "";
@@ -31,8 +49,27 @@ Row job_row(const JobRecord& job) {
           asked > 0 && (given || !job.outcome) ? cards : "-",
           given ? format_ranges(given->allowed_cpus) : "-",
           format_duration(time_waited(job)),
-          ran ? format_duration(*ran) : "-",
-          job_note(job)};
+          ran ? format_duration(*ran) : "-"};
+}
+
+std::string jobs_table(const std::vector<JobRecord>& jobs) {
+  Words headings{"JOB", "NAME", "STATE", "GPUS", "CPUS", "WAITED", "RAN"};
+  std::vector<Row> rows(jobs.size());
+  std::ranges::transform(jobs, rows.begin(), job_row);
+  for (const auto& figure : sampled_figures) {
+    const auto value_of = [&](const JobRecord& job) {
+      return job.summary ? figure.read(*job.summary) : std::nullopt;
+    };
+    if (std::ranges::none_of(jobs, [&](const JobRecord& job) { return value_of(job).has_value(); })) continue;
+    headings.emplace_back(figure.heading);
+    for (auto row = rows.begin(); const auto& job : jobs) {
+      const auto value = value_of(job);
+      (row++)->emplace_back(value ? figure.write(*value) : "-");
+    }
+  }
+  headings.emplace_back("NOTE");
+  for (auto row = rows.begin(); const auto& job : jobs) (row++)->push_back(job_note(job));
+  return format_table(headings, std::move(rows));
 }
 
 }  // namespace
@@ -59,10 +96,7 @@ int jobs(const Words& words) {
   } else if (found.empty()) {
     fmt::print("There are no jobs. `gpuq submit --help` shows how to add one.\n");
   } else {
-    std::vector<Row> rows(found.size());
-    std::ranges::transform(found, rows.begin(), job_row);
-    fmt::print("{}", format_table({"JOB", "NAME", "STATE", "GPUS", "CPUS", "WAITED", "RAN", "NOTE"},
-                                  std::move(rows)));
+    fmt::print("{}", jobs_table(found));
   }
   return 0;
 }

@@ -62,6 +62,7 @@ const std::vector<Command> commands{
     // The machine.
     {"topo", topo, "draw the machine, and say which cards can work together"},
     {"gpus", gpus, "list the cards, and who holds them"},
+    {"metrics", metrics, "print the cards' and jobs' figures for Prometheus"},
 
     // Setting up.
     {"daemon", daemon, "start, stop or enable your daemon"},

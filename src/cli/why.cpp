@@ -51,6 +51,10 @@ int why(const Words& words) {
   if (found.empty()) fmt::print("No job is waiting.\n");
   for (const auto& job : found) {
     fmt::print("{}\n", printable(situation_of(job)));
+    if (const auto idle = idle_text(job); !idle.empty()) {
+      fmt::print("  {} It has left {}. `gpuq report {}` says what to change.\n",
+                 paint("Warning:", Colour::Red), idle, label_of(job));
+    }
     for (const auto& notice : job.notices)
       fmt::print("  {} {}\n", paint("Notice:", Colour::Yellow), printable(notice));
   }

@@ -88,9 +88,9 @@ TEST(Sacct, DuplicatesAreTheRunsBeforeARequeue) {
 TEST(Sacct, WhatIsNotMeasuredIsBlankWithANotice) {
   const SlurmUser lab;
   lab.out("sbatch -W --wrap=true");
-  const auto run = lab.shell("SACCT_FORMAT=job,averss sacct -nP -j 1.batch");
+  const auto run = lab.shell("SACCT_FORMAT=job,avepages sacct -nP -j 1.batch");
   EXPECT_EQ(run.out, "1.batch|\n");
-  EXPECT_EQ(run.err, "sacct: notice: left blank, as gpuq does not measure them: AveRSS\n");
+  EXPECT_EQ(run.err, "sacct: notice: left blank, as gpuq does not measure them: AvePages\n");
   EXPECT_THAT(lab.refusal("sacct -o Elapsd"), HasSubstr("Did you mean 'Elapsed'?"));
 }
 

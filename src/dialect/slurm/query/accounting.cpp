@@ -4,6 +4,7 @@
 #include <array>
 
 #include "dialect/slurm/query/invocation.h"
+#include "dialect/slurm/query/usage_fields.h"
 
 namespace gpuq::slurm::query {
 namespace {
@@ -11,15 +12,11 @@ namespace {
 using Line = const Entry&;
 
 // Slurm's measures that gpuq does not take, with their widths.
-constexpr auto unmeasured = std::to_array<std::pair<std::string_view, int>>({{"AveCPU", 10},
-                                                                             {"AveCPUFreq", 10},
+constexpr auto unmeasured = std::to_array<std::pair<std::string_view, int>>({{"AveCPUFreq", 10},
                                                                              {"AveDiskRead", 14},
                                                                              {"AveDiskWrite", 14},
                                                                              {"AvePages", 10},
-                                                                             {"AveRSS", 10},
                                                                              {"AveVMSize", 10},
-                                                                             {"ConsumedEnergy", 14},
-                                                                             {"ConsumedEnergyRaw", 17},
                                                                              {"MaxDiskRead", 12},
                                                                              {"MaxDiskReadNode", 15},
                                                                              {"MaxDiskReadTask", 15},
@@ -44,7 +41,6 @@ constexpr auto unmeasured = std::to_array<std::pair<std::string_view, int>>({{"A
                                                                              {"TRESUsageInMin", 14},
                                                                              {"TRESUsageInMinNode", 18},
                                                                              {"TRESUsageInMinTask", 18},
-                                                                             {"TRESUsageInTot", 14},
                                                                              {"TRESUsageOutAve", 15},
                                                                              {"TRESUsageOutMax", 15},
                                                                              {"TRESUsageOutMaxNode", 19},
@@ -102,16 +98,6 @@ std::string allocated_tres(Line entry, SizeStyle sizes) {
   return accounted_tres(resources, !entry.step, sizes);
 }
 
-Value total_cpu(Line entry) {
-  const auto& outcome = entry.step ? entry.step->outcome : entry.job.record().outcome;
-  return cpu_duration(outcome ? outcome->cpu_time.value_or(Milliseconds(0)) : Milliseconds(0));
-}
-
-std::string largest_process(Line entry, SizeStyle sizes) {
-  const auto peak = entry.step && entry.step->outcome ? entry.step->outcome->peak_memory : std::nullopt;
-  return peak ? size_text(*peak, 'K', sizes) : "";
-}
-
 Value derived_exit(const JobView& job) {
   return job.ended() ? exit_text(job.derived_outcome()) : "0:0";
 }
@@ -166,7 +152,8 @@ std::vector<JobRecord> earlier_runs_of(const JobRecord& job) {
                     .started = run.started,
                     .allocation = run.allocation,
                     .array = job.array,
-                    .outcome = run.outcome});
+                    .outcome = run.outcome,
+                    .summary = run.summary});
     submitted = run.outcome.ended;
   }
   return runs;
@@ -207,9 +194,6 @@ Fields<Entry> accounting_fields(SizeStyle sizes) {
       {named("JobName", 10),
        [](Line entry) { return users_text(entry.step ? entry.step->name : entry.job.spec().name); }},
       {named("Layout", 9), [](Line entry) { return entry.step ? "Unknown" : ""; }},
-      {named("MaxRSS", 10), [=](Line entry) { return largest_process(entry, sizes); }},
-      {named("MaxRSSNode", 10),
-       [](Line entry) { return largest_process(entry, {}).empty() ? "" : entry.job.node(); }},
       {named("McsLabel", 12), blank},
       {named("NCPUS", 10), entry_cpus},
       {named("NNodes", 8), Always{"1"}},
@@ -253,13 +237,13 @@ Fields<Entry> accounting_fields(SizeStyle sizes) {
       {named("SystemComment", 15), blank},
       {named("Timelimit", 10), of_job([](Job job) { return limit_text(job, false); })},
       {named("TimelimitRaw", 10), of_job([](Job job) { return limit_text(job, true); })},
-      {named("TotalCPU", 10), total_cpu},
       {named("UID", 6), of_job([](Job job) -> Value { return job.user().uid; })},
       {named("User", 9), of_job([](Job job) -> Value { return job.user().name; })},
       {named("WCKey", 10), job_label("wckey")},
       {named("WCKeyID", 10), blank},
       {named("WorkDir", 20), of_job([](Job job) { return users_text(job.spec().folder); })},
   };
+  std::ranges::move(usage_fields(sizes), std::back_inserter(fields));
   for (const auto& [name, width] : unmeasured) fields.push_back({named(name, width), nullptr});
   // The order decides what a short name means.
   std::ranges::sort(fields, {}, [](const Field<Entry>& field) { return lower_case(field.name.name); });
