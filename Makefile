@@ -52,9 +52,11 @@ demo:
 	@rm -rf build/demo
 	@GPUQ=build/bin/gpuq examples/demo build/demo
 
-# Takes the binary as it finds it, since a GPU machine may have a prebuilt tree and no network.
+# A GPU machine may have a prebuilt tree, and neither a compiler nor a network.
 gpu-check:
-	@test -x build/bin/gpuq || $(MAKE)
+	@if ! test -x build/bin/gpuq; then $(MAKE); \
+	elif cmake --preset release -DGPUQ_TESTS=OFF >/dev/null 2>&1; then cmake --build build --parallel $(JOBS); \
+	else echo "gpuq cannot be built here, so build/bin/gpuq is checked as it is, and may be out of date."; fi
 	scripts/gpu-check
 
 clean:

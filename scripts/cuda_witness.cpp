@@ -1,5 +1,6 @@
 // The CUDA program of gpu-check. It runs a kernel on every card that it can see, checks the result, and
-// prints the card's UUID. With --stay it then keeps its contexts until it is killed.
+// prints the card's UUID. With --stay it then keeps its contexts until it is killed, and with --work it keeps
+// its last card busy until then.
 //
 // It calls the driver directly and carries its kernel as PTX, which the driver compiles. So it builds
 // without the CUDA toolkit, and one binary runs on any card.
@@ -17,6 +18,9 @@ namespace {
 
 constexpr int cuda_no_device = 100;
 constexpr unsigned thread_count = 256;
+
+// So many that the card spends far longer on them than the processor does on a launch.
+constexpr unsigned blocks_for_work = 1U << 20;
 
 // Each thread writes the square of its number.
 constexpr const char* kernel_source = R"(
@@ -57,21 +61,30 @@ void cuda(const char* symbol, Arguments... arguments) {
   if (result != 0) give_up(std::string(symbol) + " gives CUDA error " + std::to_string(result));
 }
 
-void compute_on(int device) {
+struct Kernel {
+  void* function = nullptr;
+  unsigned long long results = 0;
+};
+
+Kernel load_kernel(int device) {
   void* context = nullptr;
   void* module = nullptr;
-  void* kernel = nullptr;
+  Kernel kernel;
   cuda("cuDevicePrimaryCtxRetain", &context, device);
   cuda("cuCtxSetCurrent", context);
   cuda("cuModuleLoadData", &module, kernel_source);
-  cuda("cuModuleGetFunction", &kernel, module, "square");
+  cuda("cuModuleGetFunction", &kernel.function, module, "square");
+  cuda("cuMemAlloc_v2", &kernel.results, thread_count * sizeof(unsigned));
+  return kernel;
+}
 
+// Every block writes the same squares.
+void run_kernel(Kernel kernel, unsigned blocks) {
   std::array<unsigned, thread_count> squares{};
-  unsigned long long on_card = 0;
-  std::array<void*, 1> parameters{&on_card};
-  cuda("cuMemAlloc_v2", &on_card, sizeof squares);
-  cuda("cuLaunchKernel", kernel, 1U, 1U, 1U, thread_count, 1U, 1U, 0U, nullptr, parameters.data(), nullptr);
-  cuda("cuMemcpyDtoH_v2", squares.data(), on_card, sizeof squares);
+  std::array<void*, 1> parameters{&kernel.results};
+  cuda("cuLaunchKernel", kernel.function, blocks, 1U, 1U, thread_count, 1U, 1U, 0U, nullptr,
+       parameters.data(), nullptr);
+  cuda("cuMemcpyDtoH_v2", squares.data(), kernel.results, sizeof squares);
   for (unsigned number = 0; number < thread_count; ++number) {
     if (squares[number] != number * number) give_up("the card computed a wrong result");
   }
@@ -91,19 +104,22 @@ void print_uuid(int device) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const bool stay = argc == 2 && std::string_view(argv[1]) == "--stay";
-  if (argc > 1 && !stay) give_up("the only option is --stay");
+  const std::string_view option = argc == 2 ? argv[1] : "";
+  if (argc > 1 && option != "--stay" && option != "--work") give_up("give --stay, --work or nothing");
   if (try_cuda("cuInit", 0U) == cuda_no_device) return 0;
   cuda("cuInit", 0U);
 
   int count = 0;
+  Kernel kernel;
   cuda("cuDeviceGetCount", &count);
   for (int ordinal = 0; ordinal < count; ++ordinal) {
     int device = 0;
     cuda("cuDeviceGet", &device, ordinal);
-    compute_on(device);
+    kernel = load_kernel(device);
+    run_kernel(kernel, 1);
     print_uuid(device);
   }
   std::fflush(stdout);
-  if (stay) pause();
+  if (option == "--stay") pause();
+  while (option == "--work") run_kernel(kernel, blocks_for_work);
 }

@@ -17,6 +17,7 @@ class GpuCheck : public testing::Test {
 case $1 in
   topo) printf 'GPU0 GPU1 GPU2\nGPU0 X PIX SYS\nGPU1 PIX X SYS\nGPU2 SYS SYS X\n' ;;
   *=uuid) awk '/^card/ { print $3 }' "$FAKE_NVML" ;;
+  *=uuid,utilization.gpu) awk -v load="${SMI_LOAD:-97}" '/^card/ { print $3 ", " load }' "$FAKE_NVML" ;;
   *=memory.total) awk '/^card/ { print 24576 }' "$FAKE_NVML" ;;
   *) awk '/^card/ { printf "%s, %s, 0000FA4E:%X:00.0, NVIDIA GeForce RTX 3090\n", $2, $3, $5 }' "$FAKE_NVML" ;;
 esac | sed "$SMI_EDIT"
@@ -46,15 +47,18 @@ TEST_F(GpuCheck, PassesOnASoundDriverAndLeavesBusyCardsAlone) {
     GTEST_SKIP() << "this machine has one core";
   EXPECT_EQ(run.status, 0) << run.out << run.err;
   EXPECT_THAT(run.out, HasSubstr("on each of 2 idle card(s)"));
+  EXPECT_THAT(run.out, HasSubstr("did nothing was flagged"));
   EXPECT_THAT(run.out, HasSubstr("gpu-check passed"));
   EXPECT_THAT(run.out, Not(HasSubstr("skipped")));
 }
 
-TEST_F(GpuCheck, PassesWithOneCard) {
+TEST_F(GpuCheck, PassesWithOneCardThatReportsNoLoad) {
+  lab.environment["SMI_LOAD"] = "[N/A]";
   const FakeGpus one(lab, 1);
   const auto run = check();
   EXPECT_EQ(run.status, 0) << run.out << run.err;
   EXPECT_THAT(run.out, HasSubstr("skipped  links"));
+  EXPECT_THAT(run.out, HasSubstr("skipped  utilisation"));
 }
 
 TEST_F(GpuCheck, SaysThatItCheckedNothingWithoutACard) {
@@ -87,6 +91,16 @@ TEST_F(GpuCheck, FailsWhenACpuJobSeesACard) {
 TEST_F(GpuCheck, FailsWhenAForeignProcessIsNotAvoided) {
   gpus.add("cuda unlisted");
   expect_failure("given the card of a process outside the queue");
+}
+
+TEST_F(GpuCheck, FailsWhenAWorkingCardReadsAsIdle) {
+  gpus.add("load 0 0");
+  expect_failure("shows a load of 97%, but gpuq does not");
+}
+
+TEST_F(GpuCheck, FailsWhenARestingJobIsNotFlagged) {
+  gpus.add("load 0 97");
+  expect_failure("does nothing was not flagged");
 }
 
 }  // namespace

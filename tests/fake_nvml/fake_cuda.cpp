@@ -20,9 +20,14 @@ using namespace gpuq::fake;
 
 constexpr int no_device = 100;
 std::array<unsigned, 1024> card_memory;
+std::string current_card;
 
 bool misbehaves(const char* how) {
   return !facts({"cuda", how}).empty();
+}
+
+void add_fact(const std::string& fact) {
+  std::ofstream(variable("FAKE_NVML", ""), std::ios::app) << fact + '\n';
 }
 
 // Each is INDEX UUID MINOR BUS.
@@ -73,10 +78,9 @@ int cuDeviceGetUuid(unsigned char* uuid, int device) {
 }
 
 int cuDevicePrimaryCtxRetain(void** /*context*/, int device) {
-  if (misbehaves("unlisted")) return 0;
-  const auto fact =
-      "context " + visible_cards().at(device).at(0) + " " + std::to_string(getpid()) + " 1000000000\n";
-  std::ofstream(variable("FAKE_NVML", ""), std::ios::app) << fact;
+  current_card = visible_cards().at(device).at(0);
+  if (!misbehaves("unlisted"))
+    add_fact("context " + current_card + " " + std::to_string(getpid()) + " 1000000000");
   return 0;
 }
 
@@ -96,10 +100,14 @@ int cuMemAlloc_v2(unsigned long long* /*address*/, std::size_t /*size*/) {
   return 0;
 }
 
-int cuLaunchKernel(void* /*function*/, unsigned /*grid_x*/, unsigned /*grid_y*/, unsigned /*grid_z*/,
+int cuLaunchKernel(void* /*function*/, unsigned grid_x, unsigned /*grid_y*/, unsigned /*grid_z*/,
                    unsigned block_x, unsigned /*block_y*/, unsigned /*block_z*/, unsigned /*shared*/,
                    void* /*stream*/, void** /*parameters*/, void** /*extra*/) {
   for (unsigned number = 0; number < block_x; ++number) card_memory.at(number) = number * number;
+  if (grid_x == 1) return 0;
+  const auto pid = std::to_string(getpid());
+  if (facts({"working", current_card, pid}).empty()) add_fact("working " + current_card + " " + pid);
+  usleep(50'000);
   return 0;
 }
 

@@ -6,6 +6,7 @@
   nvlink FROM TO                        One link, in one direction. TO may be "switch".
   compute|graphics|mps INDEX PID BYTES  A process in one of the driver's lists.
   context INDEX PID BYTES               A compute process, for as long as it lives.
+  working INDEX PID                     The utilisation is 97, for as long as the process lives.
   load INDEX PERCENT                    Its utilisation. Otherwise 97 with a compute process, and 0 without.
   sensors INDEX DEGREES WATTS           Otherwise it has none.
   energy INDEX JOULES                   Its energy counter. Otherwise it has none.
@@ -174,6 +175,9 @@ Result nvmlDeviceGetUtilizationRates(Device device, Utilization* rates) {
   if (!facts({"mig", index_of(device)}).empty()) return not_supported;
   return on_card(device, [&] {
     *rates = {facts({"compute", index_of(device)}).empty() ? 0U : 97U, 0};
+    for (const auto& fact : facts({"working", index_of(device)})) {
+      if (kill(std::stoi(fact.at(0)), 0) == 0) rates->gpu = 97;
+    }
     for (const auto& fact : facts({"load", index_of(device)})) rates->gpu = std::stoi(fact.at(0));
   });
 }
