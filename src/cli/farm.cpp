@@ -1,8 +1,5 @@
 #include "step/farm.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "cli/commands.h"
@@ -10,6 +7,7 @@
 #include "cli/usage.h"
 #include "config/instance.h"
 #include "dialect/device_warning.h"
+#include "launch/foreign_site.h"
 #include "machine/look.h"
 #include "os/error.h"
 #include "syntax/amounts.h"
@@ -94,16 +92,22 @@ int farm(const Words& words) {
   if (files.size() != 1) fail_usage(farm_usage, "name one file of commands");
   farm.commands = commands_to_farm(files[0]);
 
-  const auto site = step::Site::from_environment();
+  const auto machine = look_at_machine(Instance::from_environment().machine).machine;
+  std::optional<launch::ForeignSite> foreign;
+  auto site = step::Site::from_environment();
   if (!site) {
-    fail("a farm runs inside a job, on that job's cards. For example: gpuq submit --gpus 4 gpuq farm {}",
-         shell_join(words));
+    const auto grant = launch::given_grant();
+    if (!grant) {
+      fail("a farm runs inside a job, on that job's cards. For example: gpuq submit --gpus 4 gpuq farm {}",
+           shell_join(words));
+    }
+    site = foreign.emplace(*grant, machine).site();
   }
-  farm.lanes = lanes_of(look_at_machine(Instance::from_environment().machine).machine, site->pool, size);
+  farm.lanes = lanes_of(machine, site->pool, size);
   tell_of_waste(farm, site->pool);
-  if (std::error_code error;
-      !farm.output_folder.empty() && (std::filesystem::create_directories(farm.output_folder, error), error))
-    fail("cannot make the folder {}: {}", farm.output_folder.native(), error.message());
+  std::error_code error;
+  if (!farm.output_folder.empty()) std::filesystem::create_directories(farm.output_folder, error);
+  if (error) fail("cannot make the folder {}: {}", farm.output_folder.native(), error.message());
 
   FarmResults results(farm, results_file);
   farm.on_start = [&](const step::FarmRun& run) { results.started(run); };

@@ -138,6 +138,27 @@ TEST(Farm, ItsCommandsEndIfItIsKilled) {
   EXPECT_TRUE(eventually([&] { return !os::is_alive(task); }));
 }
 
+TEST(Farm, UsesWhatAnotherSchedulerGave) {
+  const FarmLab lab;
+  lab.folder.write("list",
+                   "echo $CUDA_VISIBLE_DEVICES $GPUQ_CPU_COUNT > $GPUQ_FARM_TASK.has\n"
+                   "echo $CUDA_VISIBLE_DEVICES $GPUQ_CPU_COUNT > $GPUQ_FARM_TASK.has\n");
+  const auto run =
+      lab.shell("mkdir tmp; TMPDIR=$PWD/tmp CUDA_VISIBLE_DEVICES=1,3 SLURM_CPUS_ON_NODE=2 gpuq farm list");
+  EXPECT_EQ(run.status, 0) << run.err;
+  EXPECT_EQ(lab.share_of(1) + ", " + lab.share_of(2), "1 1, 3 1");
+  EXPECT_TRUE(std::filesystem::is_empty(lab.folder / "tmp"));
+}
+
+TEST(Farm, ALaunchInOneOfItsLinesKeepsToThatLinesShare) {
+  const FarmLab lab;
+  lab.folder.write("pmemd.cuda.MPI", "#!/bin/sh\necho ran on $CUDA_VISIBLE_DEVICES\n");
+  lab.folder.write("list", "gpuq launch ./pmemd.cuda.MPI\ngpuq launch ./pmemd.cuda.MPI\n");
+  ASSERT_EQ(lab.gpuq({"sbatch", "--wait", "-n2", "--gres=gpu:2", "--wrap", "gpuq farm list"}).status, 0);
+  EXPECT_THAT(lab.read("slurm-1.out"),
+              testing::AllOf(HasSubstr("ran on 0\n"), HasSubstr("ran on 1\n"), Not(HasSubstr("mpi"))));
+}
+
 TEST(Farm, WarnsOfACommandThatPicksItsOwnCard) {
   EXPECT_THAT(FarmLab().farm("1", "", "true\nCUDA_VISIBLE_DEVICES=1 true\n", 0),
               HasSubstr("line 2 of list sets CUDA_VISIBLE_DEVICES"));
