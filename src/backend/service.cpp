@@ -50,6 +50,12 @@ Path service_file(const Instance& instance) {
   return user_config_folder() / "systemd/user" / (name + ".service");
 }
 
+bool service_is_enabled(const Instance& instance) {
+  // GPUQ_HOME is enough to run a queue, and then there is nowhere to look for a unit.
+  std::error_code unreadable;
+  return os::variable("HOME") && std::filesystem::exists(service_file(instance), unreadable);
+}
+
 std::string service_text(const Instance& instance, const Path& program) {
   auto variables = instance.variables();
   for (const char* name : {"XDG_CONFIG_HOME", "XDG_STATE_HOME"}) {
@@ -112,12 +118,8 @@ bool disable_service(const Instance& instance) {
 }
 
 bool start_service(const Instance& instance) {
-  // GPUQ_HOME is enough to run a queue, and then there is nowhere to look for a unit.
-  if (!os::variable("HOME")) return false;
-  const auto file = service_file(instance);
-  std::error_code unreadable;
-  return std::filesystem::exists(file, unreadable) &&
-         !complaint_of({"systemctl", "--user", "start", file.filename()});
+  return service_is_enabled(instance) &&
+         !complaint_of({"systemctl", "--user", "start", service_file(instance).filename()});
 }
 
 }  // namespace gpuq

@@ -12,6 +12,8 @@ namespace gpuq {
 // Where the instance's unit is, if it is enabled.
 Path service_file(const Instance& instance);
 
+bool service_is_enabled(const Instance& instance);
+
 std::string service_text(const Instance& instance, const Path& program);
 
 // Writes and enables the unit, without starting it. Gives warnings.

@@ -33,6 +33,7 @@ int metrics(const Words& words);
 int probe(const Words& words);
 
 // Setting up.
+int doctor(const Words& words);
 int daemon(const Words& words);
 int supervise(const Words& words);
 int attach(const Words& words);

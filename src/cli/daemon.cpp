@@ -49,10 +49,6 @@ void run_daemon(const Instance& instance, bool to_log) {
   loop.run();
 }
 
-bool service_is_enabled(const Instance& instance) {
-  return os::variable("HOME") && std::filesystem::exists(service_file(instance));
-}
-
 void print_daemon_json(const Instance& instance, const std::optional<protocol::DaemonStatus>& status) {
   Json answer{{"running", status.has_value()},
               {"pid", status ? Json(status->pid) : Json()},

@@ -65,6 +65,7 @@ const std::vector<Command> commands{
     {"metrics", metrics, "print the cards' and jobs' figures for Prometheus"},
 
     // Setting up.
+    {"doctor", doctor, "check the driver, the cards, the MD programs and the set-up"},
     {"daemon", daemon, "start, stop or enable your daemon"},
     {"install", install_links, "link the site tools, or Slurm's or LSF's commands, into a folder"},
 

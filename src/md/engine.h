@@ -28,6 +28,9 @@ struct Engine {
   // What its programs are usually called, with blanks between. Empty for a library.
   std::string_view programs = "";
 
+  // How to come by a build that uses GPUs.
+  std::string_view gpu_build = "";
+
   // The arguments that make it describe itself and exit. Null if it is not to be asked.
   const char* question = nullptr;
 

@@ -47,11 +47,6 @@ Mpi mpi_of_library(std::string_view name, std::string_view file) {
   return name == "libmpi.so.40" || name == "libmpi.so.20" ? Mpi::OpenMpi : Mpi::Unknown;
 }
 
-bool can_start(Mpi launcher, Mpi library) {
-  if (launcher == Mpi::Unknown || library == Mpi::Unknown) return true;
-  return (launcher == Mpi::OpenMpi) == (library == Mpi::OpenMpi);
-}
-
 std::string first_version_in(std::string_view text) {
   for (const auto word : words_in(text)) {
     if (std::isdigit(static_cast<unsigned char>(word.front())) != 0) return std::string(word);
@@ -110,6 +105,11 @@ MpiLauncher read_mpi_launcher(const Path& program, std::string_view answer) {
     launcher.mpi = relative_of_mpich(program.native() + std::string(answer));
   if (launcher.mpi != Mpi::Unknown) launcher.version = first_version_in(answer);
   return launcher;
+}
+
+bool can_start(Mpi launcher, Mpi library) {
+  if (launcher == Mpi::Unknown || library == Mpi::Unknown) return true;
+  return (launcher == Mpi::OpenMpi) == (library == Mpi::OpenMpi);
 }
 
 std::optional<MpiLauncher> find_mpi_launcher(const std::optional<MpiLibrary>& library) {

@@ -38,6 +38,8 @@ struct MpiLauncher {
 // From what it prints for --version.
 MpiLauncher read_mpi_launcher(const Path& program, std::string_view answer);
 
+bool can_start(Mpi launcher, Mpi library);
+
 // One that can start the library's programs, from beside the library or else on PATH; with no library, the
 // first on PATH. Under another MPI's launcher, every rank would run the whole simulation by itself.
 std::optional<MpiLauncher> find_mpi_launcher(const std::optional<MpiLibrary>& library = std::nullopt);

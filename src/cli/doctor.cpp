@@ -1,0 +1,133 @@
+#include <algorithm>
+
+#include "backend/daemon_client.h"
+#include "backend/service.h"
+#include "cli/commands.h"
+#include "cli/json_output.h"
+#include "cli/usage.h"
+#include "config/settings.h"
+#include "doctor/cards.h"
+#include "doctor/disks.h"
+#include "doctor/logout.h"
+#include "doctor/programs.h"
+#include "machine/look.h"
+#include "os/error.h"
+#include "syntax/paragraph.h"
+#include "syntax/terminal.h"
+
+namespace gpuq::cli {
+namespace {
+
+using gpuq::doctor::Check;
+using gpuq::doctor::Checks;
+using gpuq::doctor::Verdict;
+
+Checks check_daemon(const std::optional<protocol::DaemonStatus>& status) {
+  Checks checks;
+  if (!status) return checks;
+  for (const auto& problem : status->problems) {
+    checks.push_back(
+        {"daemon", Verdict::Problem, problem,
+         "Put that right, and the queue goes on by itself. daemon.log in the state folder has more."});
+  }
+  if (status->version != GPUQ_VERSION) {
+    checks.push_back({"daemon", Verdict::Advice,
+                      fmt::format("The daemon is gpuq {}, and this is {}.", status->version, GPUQ_VERSION),
+                      "Run `gpuq daemon stop`. Jobs carry on, and the next command starts this version."});
+  }
+  return checks;
+}
+
+Checks examine(const Instance& instance) {
+  namespace doctor = gpuq::doctor;
+  Checks all;
+  // A doctor is called when things are broken, so one failure must not hide the other findings.
+  const auto add = [&](const char* topic, const char* fix, const std::function<Checks()>& check) {
+    try {
+      std::ranges::move(check(), std::back_inserter(all));
+    } catch (const std::exception& error) {
+      all.push_back({topic, Verdict::Problem, error.what(), fix});
+    }
+  };
+
+  bool has_gpus = false;
+  add("driver", "Correct or unset GPUQ_MACHINE, if it is set.", [&] {
+    const auto snapshot = look_at_machine(instance.machine);
+    has_gpus = !snapshot.machine.simulated() && !snapshot.machine.gpus.empty();
+    return doctor::check_cards(snapshot, doctor::has_nvidia_hardware());
+  });
+  add("engines", "Check PATH.", [&] { return doctor::check_software(doctor::look_at_software(), has_gpus); });
+  add("state", "Point GPUQ_HOME at a folder of yours.",
+      [&] { return Checks{doctor::check_state_disk(doctor::look_at_disk(instance.state))}; });
+  add("settings", "Correct that file: the daemon will not start with it.", [&] {
+    Checks checks;
+    for (const auto& folder : read_settings(instance.settings_file).scratch)
+      checks.push_back(doctor::check_scratch_disk(doctor::look_at_disk(folder)));
+    return checks;
+  });
+  std::optional<pid_t> daemon;
+  add("daemon", "See daemon.log in the state folder.", [&] {
+    const auto status = DaemonClient(instance).status();
+    if (status) daemon = status->pid;
+    return check_daemon(status);
+  });
+  add("logout", "Run `gpuq daemon enable`.",
+      [&] { return doctor::check_login(doctor::look_at_login(daemon, service_is_enabled(instance))); });
+  return all;
+}
+
+Cell verdict_cell(Verdict verdict) {
+  switch (verdict) {
+    case Verdict::Problem: return {"problem", Colour::Red};
+    case Verdict::Advice: return {"advice", Colour::Yellow};
+    case Verdict::Fine: break;
+  }
+  return {"ok", Colour::Green};
+}
+
+void print_checks(const Checks& checks, std::size_t problems) {
+  constexpr std::size_t text_width = 76;
+  std::vector<Row> rows;
+  for (const auto& check : checks) {
+    const auto first = rows.size();
+    for (auto& line : wrapped(check.text, text_width)) rows.push_back({"", "", std::move(line)});
+    for (auto& line : wrapped(check.fix.empty() ? "" : "Fix: " + check.fix, text_width))
+      rows.push_back({"", "", {std::move(line), Colour::Bold}});
+    rows.at(first)[0] = verdict_cell(check.verdict);
+    rows.at(first)[1] = check.topic;
+  }
+  fmt::print("{}\n{} found.\n", format_table({}, rows),
+             problems == 0 ? "No problem" : count_of(problems, "problem"));
+}
+
+void print_checks_json(const Checks& checks, std::size_t problems) {
+  auto list = Json::array();
+  for (const auto& check : checks) {
+    list.push_back({{"topic", check.topic},
+                    {"verdict", verdict_cell(check.verdict).text},
+                    {"text", check.text},
+                    {"fix", text_or_null(check.fix)}});
+  }
+  print_json({{"problems", problems}, {"checks", list}});
+}
+
+}  // namespace
+
+int doctor(const Words& words) {
+  constexpr Usage usage{
+      .synopsis = "doctor [--json]",
+      .about =
+          "Checks the driver, the cards, the MD programs and MPI on PATH, the queue's disks, and whether\n"
+          "logging out would end jobs. It changes nothing, and exits with 1 if it finds a problem.",
+      .examples = "module load gromacs; gpuq doctor",
+  };
+  bool json = false;
+  if (!parse_arguments(usage, {json_flag(json)}, words).empty())
+    fail_usage(usage, "doctor takes no arguments");
+  const auto checks = examine(Instance::from_environment());
+  const auto problems = std::ranges::count(checks, Verdict::Problem, &Check::verdict);
+  (json ? print_checks_json : print_checks)(checks, problems);
+  return problems == 0 ? 0 : 1;
+}
+
+}  // namespace gpuq::cli
