@@ -3,14 +3,15 @@
 import os
 
 from dask.distributed import Client
-from dask_jobqueue import SLURMCluster
+from dask_jobqueue import JobQueueCluster, SLURMCluster
 
 from oscillator import simulate
 
+WORKER = {"cores": 1, "memory": "1GB", "log_directory": "logs", "interface": "lo",
+          "scheduler_options": {"dashboard_address": None}}
 
-def main() -> None:
-    cluster = SLURMCluster(cores=1, memory="1GB", walltime="00:10:00", job_extra_directives=["--gres=gpu:1"],
-                           log_directory="logs", interface="lo", scheduler_options={"dashboard_address": None})
+
+def scan(cluster: JobQueueCluster) -> None:
     # Leaving this block cancels the workers' jobs.
     with cluster, Client(cluster) as client:
         cluster.scale(jobs=2)
@@ -28,4 +29,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    scan(SLURMCluster(walltime="00:10:00", job_extra_directives=["--gres=gpu:1"], **WORKER))

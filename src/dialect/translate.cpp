@@ -20,7 +20,7 @@ Draft translate_script(Source source) {
   const auto& script = source.script;
   if (trim(script.text).empty()) fail("{} is empty", script.path.empty() ? "the script" : script.path);
   if (!find_directives(script, "SBATCH").empty()) return slurm::translate(std::move(source), {}).draft;
-  if (!find_directives(script, "BSUB").empty()) return lsf::translate(std::move(source), {});
+  if (!find_directives(script, "BSUB").empty()) return lsf::translate_batch(std::move(source));
 
   notice_unread_directives(script, "GPUQ", source.remarks);
   const auto options = overlay(read_gpuq_lines(script, source.remarks), source.overrides);

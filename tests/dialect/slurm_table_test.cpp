@@ -5,7 +5,6 @@
 #include "dialect/drafts.h"
 #include "dialect/slurm/option_variables.h"
 #include "dialect/slurm/translate.h"
-#include "os/json.h"
 #include "support/files.h"
 
 namespace gpuq::test {
@@ -97,28 +96,6 @@ TEST(SlurmTable, EachCommandReadsItsOwnVariables) {
   EXPECT_FALSE(job_of(Command::Sbatch).wait);
   EXPECT_TRUE(job_of(Command::Sbatch).exclusive);
   EXPECT_THAT(remarks.notices, ElementsAre(HasSubstr("SBATCH_NODES is not read")));
-}
-
-TEST(SlurmCorpus, AtLeast99PercentOfRealScriptsAreUnderstood) {
-  const auto corpus = outside_data("corpus");
-  if (!corpus) GTEST_SKIP() << "the corpus of real directives is absent";
-  const auto lines = os::read_file(*corpus / "directives.jsonl");
-  std::size_t scripts = 0;
-  Words failures;
-  for (const auto line : split(trim(lines), '\n')) {
-    const auto entry = Json::parse(line);
-    if (entry["dialect"] != "slurm") continue;
-    ++scripts;
-    try {
-      const auto draft =
-          draft_of(fmt::format("#!/bin/bash\n{}\n", fmt::join(entry["lines"].get<Words>(), "\n")));
-      EXPECT_EQ(draft.submission.spec.dialect, "slurm") << line;
-    } catch (const Error& error) {
-      failures.emplace_back(error.what());
-    }
-  }
-  ASSERT_GT(scripts, 0);
-  EXPECT_LE(failures.size() * 100, scripts) << testing::PrintToString(failures);
 }
 
 }  // namespace

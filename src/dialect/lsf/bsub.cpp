@@ -1,7 +1,8 @@
 #include "dialect/lsf/bsub.h"
 
-#include "backend/backend.h"
-#include "dialect/lsf/translate.h"
+#include <unistd.h>
+
+#include "dialect/lsf/interactive_job.h"
 #include "dialect/slips.h"
 #include "dialect/submit.h"
 #include "os/environment.h"
@@ -32,9 +33,18 @@ std::string as_shell_line(const Words& command) {
   return line;
 }
 
+Script typed_script() {
+  std::string text;
+  do {
+    if (text.empty() || text.ends_with('\n')) fmt::print(stderr, "bsub> ");
+  } while (text.size() <= max_script_size && os::read_some(STDIN_FILENO, text));
+  fmt::print(stderr, "\n");
+  return make_script("", text);
+}
+
 void set_script(Source& source, const Words& command) {
   if (command.empty()) {
-    source.script = read_script_from_stdin();
+    source.script = isatty(STDIN_FILENO) != 0 ? typed_script() : read_script_from_stdin();
     return;
   }
   auto script = script_named(command[0]);
@@ -48,48 +58,73 @@ void set_script(Source& source, const Words& command) {
   }
 }
 
-Receipt submit_to_queue(Backend& backend, const Draft& draft) {
+Receipt submit_and_announce(Backend& backend, const Draft& draft) {
+  const auto& spec = draft.submission.spec;
   if (!draft.too_wide.empty()) fail("{}", draft.too_wide);
   try {
-    return backend.submit(draft.submission);
+    auto receipt = send_draft(backend, draft);
+    tell_all("bsub", "notice", receipt.notices);
+    fmt::print("Job <{}> is submitted to {}queue <{}>.\n", receipt.id, spec.queue.empty() ? "default " : "",
+               printable(receipt.queue));
+    return receipt;
   } catch (const MisfitError& error) {
-    fail("{}", explain_misfit(error.misfit, draft.submission.spec.request));
+    fail("{}", explain_misfit(error.misfit, spec));
   }
 }
 
 int wait_as_lsf_does(Backend& backend, JobId id) {
-  std::fflush(stdout);
   fmt::print(stderr, "<<Waiting for dispatch ...>>\n");
-  const auto outcome = await_outcome(backend, id);
+  const auto job = backend.wait(id);
   fmt::print(stderr, "<<Job is finished>>\n");
-  const bool never_ran = outcome.state == JobState::Cancelled && !outcome.exit_code && !outcome.signal;
-  return never_ran ? 126 : exit_status(outcome);
+  return status_of_waiting(job);
 }
 
 int run_bsub(const Words& words, bool& submitted) {
   Source source;
-  Job typed;
-  const auto command = read_options(words, typed, source.remarks);
-  if (typed.help) print_bsub_help();
-  if (typed.version) fmt::print("gpuq {}\n", GPUQ_VERSION);
-  if (typed.help || typed.version) return 0;
+  GivenOptions typed;
+  const auto command = take_options(words, typed, source.remarks);
+  if (has_option(typed, "h")) {
+    print_bsub_help();
+    return 0;
+  }
+  if (has_option(typed, "V")) {
+    fmt::print("gpuq {}\n", GPUQ_VERSION);
+    return 0;
+  }
 
   set_script(source, command);
   if (trim(source.script.text).empty()) fail("No command is specified");
   const bool is_command = source.script.path.empty();
-  auto draft = translate(std::move(source), typed);
+  auto translation = translate(std::move(source), typed, site_settings());
+  auto& draft = translation.draft;
   if (is_command) remark_on_scripts_in(command, draft);
   tell_all("bsub", "notice", draft.notices);
   tell_all("bsub", "warning", draft.warnings);
 
   const auto backend = open_backend();
-  const auto receipt = submit_to_queue(*backend, draft);
-  submitted = true;
-  tell_all("bsub", "notice", receipt.notices);
-  const auto& queue = draft.submission.spec.queue;
-  fmt::print("Job <{}> is submitted to {}queue <{}>.\n", receipt.id, queue.empty() ? "default " : "",
-             printable(receipt.queue));
+  const auto submit = [&](const Draft& ready) {
+    auto receipt = submit_and_announce(*backend, ready);
+    submitted = true;
+    if (std::fflush(stdout) != 0) fail_errno("cannot write the output");
+    return receipt;
+  };
+  if (translation.interaction != Interaction::None)
+    return run_interactively(std::move(translation), is_command ? command : Words(), *backend, submit);
+  const auto receipt = submit(draft);
   return draft.wait ? wait_as_lsf_does(*backend, receipt.id) : 0;
+}
+
+// LSF's verdict ends the first line. Any others show the place of the fault.
+void print_refusal(std::string_view message, bool submitted) {
+  const auto lines = split(message, '\n');
+  for (bool is_first = true; const auto line : lines) {
+    auto text = printable(line);
+    if (std::exchange(is_first, false)) {
+      if (!text.ends_with('.') && !text.ends_with('?')) text += '.';
+      if (!submitted) text += " Job not submitted.";
+    }
+    fmt::print(stderr, "{}\n", text);
+  }
 }
 
 }  // namespace
@@ -99,9 +134,7 @@ int bsub(const Words& words) {
   try {
     return run_bsub(words, submitted);
   } catch (const std::exception& error) {
-    const std::string_view cause = error.what();
-    fmt::print(stderr, "{}{}{}\n", printable(cause), cause.ends_with('.') || cause.ends_with('?') ? "" : ".",
-               submitted ? "" : " Job not submitted.");
+    print_refusal(error.what(), submitted);
     return 255;
   }
 }

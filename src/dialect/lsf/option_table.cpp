@@ -2,133 +2,134 @@
 
 #include <array>
 
-#include "dialect/lsf/resources.h"
+#include "dialect/lsf/labels.h"
+#include "dialect/lsf/option_values.h"
 #include "syntax/amounts.h"
-
-namespace gpuq::reason {
-inline constexpr std::string_view arrays =
-    "bsub reads no job arrays; use the line `#GPUQ --array=1-10` and the variable GPUQ_ARRAY_TASK";
-inline constexpr std::string_view begin = "only sbatch takes a start time, with --begin";
-inline constexpr std::string_view dependencies = "use `gpuq submit --after JOB`, or sbatch's --dependency";
-inline constexpr std::string_view exclusive = "the job gets the GPUs and CPUs that it asks for, and no more";
-inline constexpr std::string_view input = "the job's standard input is empty; redirect it inside the script";
-inline constexpr std::string_view mail = "only Slurm's --mail-type sends mail";
-inline constexpr std::string_view requeue = "the job runs again only if you requeue it";
-inline constexpr std::string_view signals = "only Slurm's --signal warns a job of its time limit";
-}  // namespace gpuq::reason
 
 namespace gpuq::lsf {
 namespace {
 
-// Of repeated -n, -W and -M options, LSF keeps the first.
-template <typename Value>
-void keep_first(std::optional<Value>& member, Value value, std::string_view option, Remarks& remarks) {
-  if (!member) member = value;
-  if (member != value)
-    remarks.notice(fmt::format("{} is given more than once; as in LSF, the first counts", option));
-}
-
 template <auto Member>
-void set_text(Job& job, const std::string& value, Remarks& /*remarks*/) {
+void set_text(Job& job, const std::string& value, Reading /*reading*/) {
   job.*Member = value;
 }
 
-template <auto Member>
-void set_flag(Job& job, const std::string& /*value*/, Remarks& /*remarks*/) {
-  job.*Member = true;
+template <auto Member, auto Value = true>
+void set_flag(Job& job, const std::string& /*value*/, Reading /*reading*/) {
+  job.*Member = Value;
 }
 
 template <auto Member, bool Append>
-void set_file(Job& job, const std::string& value, Remarks& /*remarks*/) {
+void set_file(Job& job, const std::string& value, Reading /*reading*/) {
   job.*Member = File{value, Append};
 }
 
-void set_name(Job& job, const std::string& value, Remarks& remarks) {
-  if (value.find('[') != std::string::npos) decline(Support::Refused, "-J " + value, reason::arrays, remarks);
-  job.name = value;
+template <const char* const& Key>
+void set_label(Job& job, const std::string& value, Reading /*reading*/) {
+  job.labels[Key] = value;
 }
 
-// MIN or MIN,MAX. The job gets the least.
-void set_slots(Job& job, const std::string& value, Remarks& remarks) {
-  const auto comma = value.find(',');
-  const auto slots = to_integer(value.substr(0, comma));
-  if (!slots || *slots < 1 || *slots > max_count)
-    fail("{}: Bad argument for option -n; give a number of slots", value);
-  if (comma != std::string::npos)
-    remarks.notice(fmt::format("-n {} gets {}", value, count_of(*slots, "slot")));
-  keep_first(job.slots, static_cast<int>(*slots), "-n", remarks);
+template <auto Occasion>
+void set_mail(Job& job, const std::string& /*value*/, Reading /*reading*/) {
+  job.mail.*Occasion = true;
 }
 
-void set_hosts(Job& job, const std::string& value, Remarks& /*remarks*/) {
+void set_address(Job& job, const std::string& value, Reading /*reading*/) {
+  job.mail.address = value;
+}
+
+void set_hosts(Job& job, const std::string& value, Reading /*reading*/) {
   job.hosts = parse_count(value, 1);
 }
 
-void set_time(Job& job, const std::string& value, Remarks& remarks) {
-  const auto colon = value.find(':');
-  const bool has_hours = colon != std::string::npos;
-  const auto hours = has_hours ? to_integer(value.substr(0, colon)) : 0;
-  const auto minutes = to_integer(value.substr(has_hours ? colon + 1 : 0));
-  if (hours < 0 || minutes < 0 || hours > max_count || minutes > max_count) {
-    fail("{}: Bad RUNLIMIT specification; give MINUTES or HOURS:MINUTES", value);
-  }
-  keep_first(job.time, Seconds(*hours * 3600 + *minutes * 60), "-W", remarks);
+void add_requirements(Job& job, const std::string& value, Reading reading) {
+  read_requirements(value, job.requirements, reading);
+  auto& all = job.labels[label::requirements];
+  all = as_label(all.empty() ? value : all + ' ' + value);
 }
 
-void set_memory_limit(Job& job, const std::string& value, Remarks& remarks) {
-  // A final '!' asks for a hard limit, which is the only kind there is.
-  keep_first(job.memory_limit, read_size(value.substr(0, value.find_last_not_of('!') + 1)), "-M", remarks);
+void set_gpu(Job& job, const std::string& value, Reading reading) {
+  job.gpu = read_gpu_request(value, reading);
+  job.labels[label::gpu] = as_label(value);
 }
 
-void set_requirements(Job& job, const std::string& value, Remarks& remarks) {
-  read_requirements(value, job.requirements ? *job.requirements : job.requirements.emplace(), remarks);
+void set_prerequisite(Job& job, const std::string& value, Reading /*reading*/) {
+  job.prerequisite = read_prerequisite(value);
+  job.labels[label::dependency] = as_label(value);
 }
 
-void set_gpu(Job& job, const std::string& value, Remarks& remarks) {
-  job.gpu = read_gpu_request(value, remarks);
-}
+constexpr auto on_streams = set_flag<&Job::interaction, Interaction::Streams>;
+constexpr auto on_terminal = set_flag<&Job::interaction, Interaction::Terminal>;
 
-void check_environment(Job& /*job*/, const std::string& value, Remarks& remarks) {
-  if (lower_case(value) != "all") decline(Support::Refused, "-env " + value, reason::environment, remarks);
-}
+constexpr std::string_view in_the_script = "do that in the script itself";
+constexpr std::string_view no_checkpoints = "gpuq neither checkpoints nor moves jobs";
+constexpr std::string_view no_job_files = "give the options on the command line or in #BSUB lines";
 
 using enum Support;
 
 constexpr auto option_rows = std::to_array<OptionRow>({
-    {"J", "NAME", Works, "the job's name", set_name},
-    {"q", "QUEUE", Works, "any name is accepted", set_text<&Job::queue>},
-    {"P", "PROJECT", Works, "any name is accepted", set_text<&Job::project>},
+    {"J", "NAME", Works, "the job's name; NAME[1-10:2,20]%3 is an array that runs 3 at a time", set_name},
+    {"q", "QUEUES", Works, "the first of these that the job fits", set_queues},
     {"n", "N", Works, "how many slots (hardware threads)", set_slots},
-    {"nnodes", "N", Works, "how many hosts; only 1 can run", set_hosts},
-    {"R", "STRING", Works, "rusage[gpu=N:mem=MB] and span[]; gpu=N counts for each slot", set_requirements},
+    {"R", "STRING", Works, "select[], rusage[], span[] and affinity[]; rusage[gpu=N] counts for each slot",
+     add_requirements},
     {"gpu", "STRING", Works, "num=N:gmodel=TYPE:gmem=SIZE:glink=yes, or - for one GPU", set_gpu},
-    {"W", "[H:]M", Works, "time limit", set_time},
-    {"M", "SIZE", Works, "memory limit, in MB if it has no unit", set_memory_limit},
-    {"o", "FILE", Works, "append the output to FILE; %J is the job's number", set_file<&Job::output, true>},
+    {"x", "", Works, "take every core, and every GPU unless the job asks for some",
+     set_flag<&Job::exclusive>},
+    {"nnodes", "N", Works, "how many hosts; only 1 can run", set_hosts},
+    {"m", "HOSTS", Works, "where it may run; a list without this machine gets a notice", set_host_names},
+    {"W", "[H:]M", Works, "time limit", set_run_limit},
+    {"wa", "SIGNAL", Works, "warn the job of its time limit with this signal", set_warning_signal},
+    {"wt", "[H:]M", Works, "so long before the limit", set_warning_lead},
+    {"M", "SIZE", Works, "memory limit", set_memory_limit},
+    {"o", "FILE", Works, "append the output and the job report to FILE; %J is the job, %I the element",
+     set_file<&Job::output, true>},
     {"oo", "FILE", Works, "the same, but overwrite it", set_file<&Job::output, false>},
     {"e", "FILE", Works, "append the errors to FILE (default: with the output)",
      set_file<&Job::errors, true>},
     {"eo", "FILE", Works, "the same, but overwrite it", set_file<&Job::errors, false>},
-    {"cwd", "FOLDER", Works, "where the job runs", set_text<&Job::folder>},
-    {"env", "all", Works, "pass on the whole environment, as is always so", check_environment},
-    {"H", "", Works, "do not start until released", set_flag<&Job::hold>},
+    {"i", "FILE", Works, "read standard input from FILE", set_text<&Job::input>},
+    {"cwd", "FOLDER", Works, "where the job runs; one with %J or %I in its name is made",
+     set_text<&Job::folder>},
+    {"env", "LIST", Works, "the variables to pass on: all, none, NAME, ~NAME, NAME=VALUE",
+     set_text<&Job::exports>},
+    {"w", "CONDITION", Works, "wait for other jobs: done(7) && !exit(prep)", set_prerequisite},
+    {"ti", "", Works, "kill the job if that can no longer come true", set_flag<&Job::cancel_if_hopeless>},
+    {"b", "TIME", Works, "do not start before [[[YEAR:]MONTH:]DAY:]HOUR:MINUTE", set_begin},
+    {"H", "", Works, "do not start until bresume", set_flag<&Job::hold>},
+    {"r", "", Works, "run it again if the machine goes down under it", set_flag<&Job::rerunnable>},
+    {"rn", "", Works, "do not (the default)", set_flag<&Job::rerunnable, false>},
     {"K", "", Works, "wait for the job, and exit with its code", set_flag<&Job::wait>},
-    {"h", "", Works, "show this help", set_flag<&Job::help>},
-    {"V", "", Works, "show the version", set_flag<&Job::version>},
-    {"B", "", Noticed, reason::mail},
-    {"N", "", Noticed, reason::mail},
-    {"Ne", "", Noticed, reason::mail},
-    {"u", "X", Noticed, reason::mail},
+    {"I", "", Works, "run it on this command's input and output", on_streams},
+    {"Ip", "", Works, "the same, with a terminal", on_terminal},
+    {"Is", "", Works, "the same, for a shell", on_terminal},
+    {"IS", "", Works, "as -I", on_streams},
+    {"ISp", "", Works, "as -Ip", on_terminal},
+    {"ISs", "", Works, "as -Is", on_terminal},
+    {"B", "", Works, "send mail when it starts", set_mail<&MailWishes::begin>},
+    {"N", "", Works, "send the job report by mail instead", set_mail<&MailWishes::end>},
+    {"Ne", "", Works, "send mail if it fails", set_mail<&MailWishes::fail>},
+    {"u", "ADDRESS", Works, "where mail goes", set_address},
+    {"P", "PROJECT", Works, "kept with the job", set_label<label::project>},
+    {"g", "GROUP", Works, "kept with the job", set_label<label::job_group>},
+    {"Jd", "TEXT", Works, "a description, kept with the job", set_label<label::description>},
+    {"h", "", Works, "show this help"},
+    {"V", "", Works, "show the version"},
+
     {"G", "X", Noticed, reason::accounting},
-    {"g", "X", Noticed, "gpuq keeps no job groups or descriptions"},
-    {"Jd", "X", Noticed, "gpuq keeps no job groups or descriptions"},
-    {"m", "X", Noticed, reason::one_machine},
-    {"x", "", Noticed, reason::exclusive},
+    {"Lp", "X", Noticed, reason::accounting},
+    {"rcacct", "X", Noticed, reason::accounting},
     {"sp", "X", Noticed, reason::order},
     {"We", "X", Noticed, reason::order},
-    {"r", "", Noticed, reason::requeue},
-    {"rn", "", Noticed, reason::requeue},
-    {"Q", "X", Noticed, reason::requeue},
+    {"eptl", "X", Noticed, reason::order},
+    {"ptl", "X", Noticed, reason::order},
+    {"clusters", "X", Noticed, reason::one_machine},
+    {"jobaff", "X", Noticed, reason::one_machine},
+    {"network", "X", Noticed, reason::one_machine},
+    {"ar", "", Noticed, reason::one_machine},
+    {"rnc", "X", Noticed, reason::one_machine},
     {"L", "X", Noticed, reason::environment},
+    {"XF", "", Noticed, reason::environment},
     {"C", "X", Noticed, reason::limits},
     {"c", "X", Noticed, reason::limits},
     {"D", "X", Noticed, reason::limits},
@@ -138,31 +139,45 @@ constexpr auto option_rows = std::to_array<OptionRow>({
     {"T", "X", Noticed, reason::limits},
     {"v", "X", Noticed, reason::limits},
     {"ul", "", Noticed, reason::limits},
+    {"hl", "", Noticed, "-M is always for all of the job's processes together"},
     {"a", "X", Noticed, reason::site},
     {"alloc_flags", "X", Noticed, reason::site},
     {"app", "X", Noticed, reason::site},
+    {"cn_cu", "X", Noticed, reason::site},
+    {"cn_mem", "X", Noticed, reason::site},
     {"core_isolation", "X", Noticed, reason::site},
-    {"Lp", "X", Noticed, reason::site},
+    {"csm", "X", Noticed, reason::site},
+    {"ext", "X", Noticed, reason::site},
+    {"freq", "X", Noticed, reason::site},
+    {"jsm", "X", Noticed, reason::site},
+    {"ln_mem", "X", Noticed, reason::site},
+    {"ln_slots", "X", Noticed, reason::site},
+    {"notify", "X", Noticed, reason::site},
     {"sla", "X", Noticed, reason::site},
+    {"smt", "X", Noticed, reason::site},
+    {"step_cgroup", "X", Noticed, reason::site},
     {"U", "X", Noticed, reason::site},
-    {"outdir", "X", Noticed, "gpuq makes no output folder; name the file with -o"},
-    {"k", "X", Noticed, "gpuq takes no checkpoints"},
-    {"b", "X", Refused, reason::begin},
+    {"k", "X", Noticed, no_checkpoints},
+    {"mig", "X", Noticed, no_checkpoints},
+    {"Q", "X", Noticed, "a job that fails runs again only if you requeue it"},
+    {"outdir", "X", Noticed, "-o FOLDER/ makes a folder for the output"},
+    {"tty", "", Noticed, "an interactive job's output always comes to this command"},
+    {"Zs", "", Noticed, "a script is always copied at submission, and a program never"},
+
+    {"E", "X", Refused, in_the_script},
+    {"Ep", "X", Refused, in_the_script},
+    {"f", "X", Refused, in_the_script},
+    {"data", "X", Refused, in_the_script},
+    {"stage", "X", Refused, in_the_script},
+    {"is", "X", Refused, "gpuq keeps no copy of the input; use -i"},
     {"t", "X", Refused, "gpuq has no deadlines; use -W"},
-    {"w", "X", Refused, reason::dependencies},
-    {"i", "X", Refused, reason::input},
-    {"is", "X", Refused, reason::input},
-    {"I", "", Refused, "gpuq has no interactive jobs; use -K and read the output file"},
-    {"Ip", "", Refused, "gpuq has no interactive jobs; use -K and read the output file"},
-    {"Is", "", Refused, "gpuq has no interactive jobs; use -K and read the output file"},
-    {"IS", "", Refused, "gpuq has no interactive jobs; use -K and read the output file"},
-    {"XF", "", Refused, "gpuq has no interactive jobs; use -K and read the output file"},
-    {"E", "X", Refused, "do that in the script itself"},
-    {"Ep", "X", Refused, "do that in the script itself"},
-    {"f", "X", Refused, "do that in the script itself"},
-    {"s", "X", Refused, reason::signals},
-    {"wa", "X", Refused, reason::signals},
-    {"wt", "X", Refused, reason::signals},
+    {"s", "X", Refused, "gpuq has no run windows; -wa and -wt warn of the time limit"},
+    {"IX", "", Refused, "use -I, which keeps DISPLAY"},
+    {"hostfile", "X", Refused, "there is only this machine; use -n"},
+    {"jsdl", "X", Refused, no_job_files},
+    {"json", "X", Refused, no_job_files},
+    {"yaml", "X", Refused, no_job_files},
+    {"pack", "X", Refused, "call bsub for each line, or make the jobs an array"},
 });
 
 }  // namespace

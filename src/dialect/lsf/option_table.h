@@ -16,7 +16,7 @@ struct OptionRow {
   std::string_view value;  // What the help calls its value; empty for a flag.
   Support support;
   std::string_view text;  // The help if it works, or else the reason.
-  void (*set)(Job& job, const std::string& value, Remarks& remarks) = nullptr;
+  void (*set)(Job& job, const std::string& value, Reading reading) = nullptr;
 };
 
 std::span<const OptionRow> option_table();

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
-#include <tuple>
 
-#include "dialect/lsf/option_table.h"
 #include "syntax/pasted_words.h"
 #include "syntax/terminal.h"
 
@@ -32,7 +30,7 @@ const OptionRow* row_with_attached_value(std::string_view word) {
   fail("{}: Unknown option.{} `bsub -h` lists them", typed, did_you_mean(typed, names));
 }
 
-void read_option(PastedWords& words, Job& job, Remarks& remarks) {
+GivenOption take_option(PastedWords& words, Remarks& remarks) {
   const auto word = words.take();
   std::string_view name = word;
   remarks.repaired |= take_character(name).is_lookalike();
@@ -46,10 +44,19 @@ void read_option(PastedWords& words, Job& job, Remarks& remarks) {
     if (!words.done()) value = words.take();
     if (value.empty()) fail("-{} needs a value", name);
   }
-  if (row->support == Support::Works) {
-    row->set(job, value, remarks);
-  } else {
-    decline(row->support, fmt::format("-{}", row->name), row->text, remarks);
+  return {row, value};
+}
+
+void apply_option(const GivenOption& option, Job& job, Reading reading) {
+  const auto& row = *option.row;
+  try {
+    if (row.support != Support::Works)
+      return decline(row.support, fmt::format("-{}", row.name), row.text, reading.remarks);
+    if (row.set == nullptr) fail("-{} cannot be given in a #BSUB line", row.name);
+    row.set(job, option.value, reading);
+  } catch (const Error& error) {
+    if (option.place.empty()) throw;
+    fail("{}: {}", option.place, error.what());
   }
 }
 
@@ -64,24 +71,26 @@ std::string with_continuations(const Directive& directive, const std::vector<std
   return text;
 }
 
-void apply_directive(std::string_view text, Job& job, Remarks& remarks) {
+GivenOptions options_in_directive(std::string_view text, Remarks& remarks) {
+  GivenOptions options;
   const auto [words, repaired] = split_directive(text, Comments::AtWordStart);
   remarks.repaired |= repaired;
-  const auto stray = read_options(words, job, remarks);
+  const auto stray = take_options(words, options, remarks);
   if (!stray.empty()) fail("'{}' is not an option; put quotes round a value that has blanks", stray[0]);
+  return options;
 }
 
 }  // namespace
 
-Words read_options(const Words& words, Job& job, Remarks& remarks) {
+Words take_options(const Words& words, GivenOptions& options, Remarks& remarks) {
   PastedWords pasted(words);
-  while (pasted.at_option()) read_option(pasted, job, remarks);
+  while (pasted.at_option()) options.push_back(take_option(pasted, remarks));
   remarks.repaired |= pasted.repaired();
   return pasted.rest();
 }
 
-Job read_directives(const Script& script, Remarks& remarks) {
-  Job job;
+GivenOptions directive_options(const Script& script, Remarks& remarks) {
+  GivenOptions options;
   const auto lines = split(script.text, '\n');
   for (const auto& directive : find_directives(script, "BSUB")) {
     const auto place = script.place(directive.line);
@@ -91,24 +100,26 @@ Job read_directives(const Script& script, Remarks& remarks) {
       continue;
     }
     try {
-      apply_directive(with_continuations(directive, lines), job, remarks);
+      for (const auto& option : options_in_directive(with_continuations(directive, lines), remarks))
+        options.push_back({option.row, option.value, place});
     } catch (const Error& error) {
       fail("{}: {}", place, error.what());
     }
   }
-  if (job.help || job.version) fail("-h and -V cannot be given in a #BSUB line");
-  return job;
+  return options;
 }
 
-Job merged(Job script, const Job& command_line) {
-  const auto replace = [&](auto member) {
-    if (command_line.*member) script.*member = command_line.*member;
-  };
-  std::apply([&](auto... member) { (replace(member), ...); },
-             std::tuple(&Job::name, &Job::queue, &Job::project, &Job::folder, &Job::output, &Job::errors,
-                        &Job::slots, &Job::hosts, &Job::time, &Job::memory_limit, &Job::requirements,
-                        &Job::gpu, &Job::hold, &Job::wait));
-  return script;
+bool has_option(const GivenOptions& options, std::string_view name) {
+  return std::ranges::any_of(options, [&](const GivenOption& option) { return option.row->name == name; });
+}
+
+Job job_from(const GivenOptions& script, const GivenOptions& command_line, Reading reading) {
+  Job job;
+  for (const auto& option : script) {
+    if (!has_option(command_line, option.row->name)) apply_option(option, job, reading);
+  }
+  for (const auto& option : command_line) apply_option(option, job, reading);
+  return job;
 }
 
 std::string describe_working_options() {

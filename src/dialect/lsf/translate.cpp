@@ -2,85 +2,156 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <csignal>
+
+#include "backend/backend.h"
 #include "dialect/counts.h"
+#include "dialect/lsf/file_names.h"
+#include "dialect/lsf/job_report.h"
+#include "dialect/lsf/labels.h"
+#include "dialect/lsf/variables.h"
 #include "job/pattern.h"
 #include "os/environment.h"
-#include "os/file.h"
 
 namespace gpuq::lsf {
 namespace {
 
-// LSB_HOSTS has a word for each slot, and like LSF's it is left out where that would be huge.
-constexpr int most_slots_listed = 4096;
-
-OutputFile output_file(const File& file, const Path& folder, std::string_view extension) {
-  const auto name = literal_pattern(file.name);
-  std::string pattern;
-  for (std::size_t at = 0; at < name.size(); ++at) {
-    if (name[at] == '%' && (name[at + 1] == 'J' || name[at + 1] == 'I')) {
-      pattern += name[++at] == 'J' ? "{id}" : "0";
-    } else {
-      pattern += name[at];
-    }
-  }
-  std::error_code not_a_folder;
-  if (name.ends_with('/') || is_directory(folder / file.name, not_a_folder)) {
-    pattern = Path(pattern) / fmt::format("{{id}}.{}", extension);
-  }
-  return {pattern, file.append};
-}
+// From bkill's SIGINT to its SIGTERM.
+constexpr Seconds interrupt_grace{10};
 
 int host_count(const Job& job) {
-  const auto per_host = job.requirements ? job.requirements->slots_per_host : std::nullopt;
-  return job.hosts.value_or(per_host ? share_of(job.slots.value_or(1), *per_host) : 1);
+  const auto per_host = job.requirements.slots_per_host;
+  if (per_host && !job.hosts) return share_of(job.slots.value_or(1), *per_host);
+  return job.hosts.value_or(job.requirements.hosts.value_or(1));
 }
 
-// All but memory, which LSF reserves and limits separately.
+// On each host. gpuq's own --cpus takes the place of -n.
+int slot_count(const Job& job, const JobOptions& overrides) {
+  return overrides.cpus.value_or(share_of(job.slots.value_or(1), host_count(job)));
+}
+
+int gpus_for(Usage<int> usage, int slots) {
+  return times(usage.per_slot ? slots : 1, usage.amount);
+}
+
+std::optional<int> reserved_gpus(const Requirements& requirements, int slots) {
+  std::optional<int> most;
+  for (const auto& [name, usage] : requirements.gpus)
+    most = std::max(most.value_or(0), gpus_for(usage, slots));
+  return most;
+}
+
+bool is_made_for_the_job(std::string_view folder) {
+  return name_pattern(folder) != literal_pattern(folder);
+}
+
+// All that gpuq's own options can say too, but for memory, which LSF reserves and limits separately.
 JobOptions as_job_options(const Job& job, const JobOptions& overrides) {
-  JobOptions options{.time = job.time, .name = job.name, .folder = job.folder, .hold = job.hold};
-  if (job.slots) options.cpus = share_of(*job.slots, host_count(job));
-  auto gpus = job.requirements ? job.requirements->gpus : std::nullopt;
-  if (job.gpu) {
-    gpus = job.gpu->count;
-    options.gpu_type = job.gpu->model;
-    options.gpu_memory = job.gpu->memory;
-    options.links = job.gpu->links;
-  }
-  if (gpus) options.gpus = times(gpus->per_slot ? options.cpus.value_or(1) : 1, gpus->amount);
+  const int slots = slot_count(job, overrides);
+  const auto& wishes = job.gpu ? job.gpu->wishes : job.requirements.gpu_wishes;
+  JobOptions options{
+      .gpus = job.gpu ? gpus_for(job.gpu->count, slots) : reserved_gpus(job.requirements, slots),
+      .gpu_type = wishes.model,
+      .gpu_memory = wishes.memory,
+      .links = wishes.links,
+      .time = job.time,
+      .name = job.name,
+      .folder = job.folder,
+      .array = job.array,
+      .hold = job.hold};
+  const auto [each, whole_cores] = job.requirements.slot_cpus;
+  if (job.slots || each > 1 || whole_cores) options.cpus = times(slots, each);
+  if (job.prerequisite) options.dependencies.emplace();  // Filled in once the jobs can be looked up.
   const Path folder = overrides.folder.value_or(job.folder.value_or("."));
-  if (job.output) options.output = output_file(*job.output, folder, "out");
-  if (job.errors) options.errors = output_file(*job.errors, folder, "err");
+  const bool is_array = job.array || overrides.array;
+  if (job.output) options.output = output_file(*job.output, folder, is_array, "out");
+  if (job.errors) options.errors = output_file(*job.errors, folder, is_array, "err");
   return options;
 }
 
-void set_memory(const Job& job, JobSpec& spec) {
-  if (job.memory_limit > 0) spec.memory_limit = job.memory_limit;
-  const auto memory = job.requirements ? job.requirements->memory : std::nullopt;
-  if (!memory || memory->amount == 0) return;
-  spec.request.memory = times_size(memory->per_slot ? spec.request.cpus.value_or(1) : 1, memory->amount);
+// What the script's #GPUQ lines say, less what the command line says again, and then `gpuq submit`'s options.
+JobOptions own_options(Source& source, const GivenOptions& command_line, const LsfSettings& site) {
+  Remarks said_later;
+  const auto typed = job_from({}, command_line, {site, said_later});
+  auto own = without(read_gpuq_lines(source.script, source.remarks), as_job_options(typed, {}));
+  if (typed.memory_limit || typed.requirements.memory) own.memory.reset();
+  return overlay(own, source.overrides);
 }
 
-void set_variables(const Job& job, Submission& submission) {
-  const auto& spec = submission.spec;
-  const int slots = spec.request.cpus.value_or(1);
-  auto& variables = submission.payload.variables;
-  variables = {
-      {"LSB_JOBID", "{id}"},
-      {"LSB_BATCH_JID", "{id}"},
-      {"LSB_JOBINDEX", "0"},
-      {"LSB_JOBNAME", "{name}"},
-      {"LSB_QUEUE", "{queue}"},
-      {"LSB_MCPU_HOSTS", fmt::format("{{host}} {}", slots)},
-      {"LSB_DJOB_NUMPROC", fmt::to_string(slots)},
-      {"LSB_MAX_NUM_PROCESSORS", fmt::to_string(slots)},
-      {"LSB_SUB_HOST", literal_pattern(os::host_name())},
-      {"LSB_PROJECT_NAME", literal_pattern(job.project.value_or("default"))},
-      {"LSB_OUTPUTFILE", spec.output.pattern},
-      {"LS_SUBCWD", literal_pattern(std::filesystem::current_path().native())},
-  };
-  if (spec.errors) variables["LSB_ERRORFILE"] = spec.errors->pattern;
-  if (slots <= most_slots_listed)
-    variables["LSB_HOSTS"] = fmt::to_string(fmt::join(Words(slots, "{host}"), " "));
+void set_memory(const Job& job, int slots, const LsfSettings& site, JobSpec& spec) {
+  const auto usage = job.requirements.memory.value_or(Usage<Bytes>{});
+  const auto reserved = times_size(usage.per_slot ? slots : 1, usage.amount);
+  if (reserved > 0) spec.request.memory = reserved;
+  if (job.memory_limit.value_or(0) == 0) return;
+  // Nextflow reserves the whole, and divides -M by the slots.
+  const auto for_all_slots = times_size(slots, *job.memory_limit);
+  spec.memory_limit =
+      site.memory_per_slot ? for_all_slots : std::clamp(reserved, *job.memory_limit, for_all_slots);
+}
+
+void set_schedule(const Job& job, JobSpec& spec, Remarks& remarks) {
+  spec.queue = job.queue.value_or(os::variable("LSB_DEFAULTQUEUE").value_or(""));
+  spec.request.whole_machine = job.exclusive;
+  spec.not_before = job.begin;
+  spec.cancel_if_hopeless = job.cancel_if_hopeless;
+  if (job.rerunnable) spec.rerun = Rerun::IfInterrupted;
+  if (job.warning_signal.has_value() != job.warning_lead.has_value())
+    fail("-wa and -wt must be given together");
+  if (job.warning_signal)
+    spec.time_warning = {{*job.warning_signal, SignalTarget::Everything}, *job.warning_lead};
+  if (job.mail.begin || job.mail.end || job.mail.fail)
+    spec.mail = job.mail;
+  else if (!job.mail.address.empty())
+    decline(Support::Noticed, "-u", "only -B, -N and -Ne send mail", remarks);
+}
+
+void set_labels(const Job& job, int slots, JobSpec& spec) {
+  spec.labels = job.labels;
+  spec.labels[label::slots] = std::to_string(slots);
+  if (const auto project = os::variable("LSB_DEFAULTPROJECT")) spec.labels.emplace(label::project, *project);
+  if (job.interaction != Interaction::None)
+    spec.labels[label::interactive] = job.interaction == Interaction::Terminal ? "-Is" : "-I";
+}
+
+void notice_gpu_slips(const Job& job, const JobOptions& options, int slots, Remarks& remarks) {
+  const auto reserved = reserved_gpus(job.requirements, slots);
+  if (job.gpu && reserved && reserved != options.gpus)
+    decline(Support::Noticed, "the number of GPUs in rusage[]", "-gpu takes its place", remarks);
+  if (job.requirements.selects_by_gpus && !options.gpus && !job.exclusive)
+    remarks.notice("select[] reserves nothing, so the job gets no GPU; add rusage[gpu=1] or -gpu num=1");
+}
+
+void fit_to_interaction(const Job& job, JobOptions& options, Remarks& remarks) {
+  if (job.wait) fail("-K cannot be combined with -I, which waits anyway");
+  if (options.array) fail("an interactive job cannot be an array");
+  if (options.output || options.errors || job.input)
+    decline(Support::Noticed, "-i, -o or -e", "an interactive job has this command's input and output",
+            remarks);
+  options.output = {"/dev/null"};
+  options.errors.reset();
+}
+
+void set_ending(int slots, const LsfSettings& site, Submission& submission) {
+  auto& payload = submission.payload;
+  payload.closing_report = job_report(submission, slots);
+  for (const auto state : {JobState::Cancelled, JobState::OutOfMemory})
+    payload.stop_signals[std::string(name_of(state))] = {{SIGINT, interrupt_grace}};
+  if (site.run_limit_grace > Seconds(0))
+    payload.stop_signals[std::string(name_of(JobState::TimedOut))] = {{SIGUSR2, site.run_limit_grace}};
+}
+
+HostFacts facts_of(const Machine& machine) {
+  HostFacts host{
+      .name = os::host_name(), .gpus = static_cast<int>(machine.gpus.size()), .memory = machine.memory};
+  for (const auto& core : machine.cores) host.cpus += static_cast<int>(core.cpus.size());
+  return host;
+}
+
+std::string why_too_wide(const Job& job) {
+  if (host_count(job) == 1) return "";
+  return fmt::format("the job asks for {} hosts, but gpuq runs it on one machine. {}", host_count(job),
+                     job.hosts ? "Override it with `bsub -nnodes 1`." : "Change its span to span[hosts=1].");
 }
 
 // LSF names a job after its command.
@@ -115,39 +186,68 @@ std::string fix_for(const Misfit& misfit, const Request& request) {
 
 }  // namespace
 
-Draft translate(Source source, const Job& command_line) {
+Translation translate(Source source, const GivenOptions& command_line, const LsfSettings& site) {
   auto& remarks = source.remarks;
-  const auto job = merged(read_directives(source.script, remarks), command_line);
-  auto own = without(read_gpuq_lines(source.script, remarks), as_job_options(command_line, {}));
-  if (command_line.memory_limit || (command_line.requirements && command_line.requirements->memory))
-    own.memory.reset();
-  const auto overrides = overlay(own, source.overrides);
-  const auto options = overlay(as_job_options(job, overrides), overrides);
+  auto job = job_from(directive_options(source.script, remarks), command_line, {site, remarks});
+  const auto overrides = own_options(source, command_line, site);
+  auto options = overlay(as_job_options(job, overrides), overrides);
+  const int slots = slot_count(job, overrides);
+  const bool is_batch = job.interaction == Interaction::None;
+  if (overrides.dependencies) job.prerequisite.reset();
+  if (!is_batch) fit_to_interaction(job, options, remarks);
+  notice_gpu_slips(job, options, slots, remarks);
   notice_unread_directives(source.script, "BSUB", remarks);
-  if (!options.output)
-    remarks.notice("there is no -o, so the output goes to lsf-%J.out (%J is the job's number), not to mail");
+  if (!options.output) {
+    const std::string name = options.array ? "lsf-%J_%I.out" : "lsf-%J.out";
+    remarks.notice(
+        fmt::format("there is no -o, so the output goes to {} (%J is the job's number), not to mail", name));
+    options.output = {name_pattern(name)};
+  }
 
   auto draft = draft_for(source, "lsf", first_command(source.script));
   auto& spec = draft.submission.spec;
-  spec.queue = job.queue.value_or("");
-  spec.queue.resize(std::min(spec.queue.find(' '), spec.queue.size()));  // The first of a list.
-  spec.output = {"lsf-{id}.out"};
-  finish_draft(draft, options, source);
-  if (!overrides.memory) set_memory(job, spec);
-  set_variables(job, draft.submission);
-  if (host_count(job) > 1) {
-    draft.too_wide =
-        fmt::format("the job asks for {} hosts, but gpuq runs it on one machine. {}", host_count(job),
-                    job.hosts ? "Override it with `bsub -nnodes 1`." : "Change its span to span[hosts=1].");
+  if (job.folder && !overrides.folder && is_made_for_the_job(*job.folder)) {
+    spec.own_folder = Path(literal_pattern(spec.folder)) / name_pattern(*job.folder);
+    options.folder.reset();
   }
+  if (job.input && is_batch) spec.input = name_pattern(*job.input);
+  set_schedule(job, spec, remarks);
+  set_labels(job, slots, spec);
+  finish_draft(draft, options, source);
+  if (!overrides.memory) set_memory(job, slots, site, spec);
+  set_environment(job, slots, draft.submission);
+  if (is_batch)
+    set_ending(slots, site, draft.submission);
+  else
+    spec.rerun = Rerun::Never;
+
+  if (job.requirements.slot_cpus.whole_cores && !overrides.cpus) draft.threads_per_core = 1;
+  draft.too_wide = why_too_wide(job);
   draft.wait = job.wait;
-  return draft;
+  draft.settle = [job, site](Submission& submission, Backend& backend) {
+    if (const auto& selections = job.requirements.selections; !selections.empty())
+      check_selections(selections, facts_of(backend.machine().snapshot.machine), site);
+    if (job.prerequisite) submission.spec.dependencies = look_up(*job.prerequisite, backend);
+  };
+  return {std::move(draft), job.interaction};
 }
 
-std::string explain_misfit(const Misfit& misfit, const Request& request) {
-  const auto* heading = misfit.part == Misfit::Part::Cpus ? "Too many processors requested: " : "";
-  return fmt::format("{}{}{}", heading, misfit.cause,
-                     misfit.fits.empty() ? "" : ". " + fix_for(misfit, request));
+Draft translate_batch(Source source) {
+  auto [draft, interaction] = translate(std::move(source), {}, site_settings());
+  if (interaction != Interaction::None) {
+    draft.settle = [](Submission&, Backend&) {
+      fail("the script has #BSUB -I; run it with bsub, which stays with it");
+    };
+  }
+  return std::move(draft);
+}
+
+std::string explain_misfit(const Misfit& misfit, const JobSpec& spec) {
+  std::string heading;
+  if (misfit.part == Misfit::Part::Cpus) heading = "Too many processors requested: ";
+  if (misfit.part == Misfit::Part::Queue) heading = spec.queue + ": No such queue: ";
+  if (misfit.part == Misfit::Part::Dependency) heading = "No matching job found: ";
+  return heading + misfit.cause + (misfit.fits.empty() ? "" : ". " + fix_for(misfit, spec.request));
 }
 
 }  // namespace gpuq::lsf

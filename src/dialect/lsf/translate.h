@@ -4,10 +4,18 @@
 
 namespace gpuq::lsf {
 
+struct Translation {
+  Draft draft{};
+  Interaction interaction = Interaction::None;
+};
+
 // The script's #BSUB lines, then its #GPUQ lines, then the command line: the later wins.
-Draft translate(Source source, const Job& command_line);
+Translation translate(Source source, const GivenOptions& command_line, const LsfSettings& site);
+
+// The same for `gpuq submit`, which runs nothing interactively.
+Draft translate_batch(Source source);
 
 // LSF's own words for a job that can never run, with the cause and the option that would make it fit.
-std::string explain_misfit(const Misfit& misfit, const Request& request);
+std::string explain_misfit(const Misfit& misfit, const JobSpec& spec);
 
 }  // namespace gpuq::lsf

@@ -4,40 +4,14 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 
-#include "dialect/modules.h"
+#include "dialect/exports.h"
 #include "os/error.h"
 #include "os/file.h"
 #include "syntax/amounts.h"
 
 namespace gpuq::slurm {
 namespace {
-
-// What a login would set, what Slurm always passes on, and what lets the job reach the queue it runs in.
-bool is_always_exported(std::string_view name) {
-  constexpr auto names = std::to_array<std::string_view>(
-      {"HOME", "PATH", "USER", "LOGNAME", "SHELL", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "CUDA_DEVICE_ORDER"});
-  return std::ranges::count(names, name) > 0 || name.starts_with("SLURM_") || name.starts_with("GPUQ_") ||
-         sets_up_modules(name);
-}
-
-// Commas part the items, except between quotes, which Slurm leaves in the value.
-Words export_items(std::string_view list) {
-  Words items(1);
-  char quote = 0;
-  for (const char letter : list) {
-    if (letter == ',' && quote == 0) {
-      items.emplace_back();
-      continue;
-    }
-    const bool opens = quote == 0 && (letter == '"' || letter == '\'') && items.back().ends_with('=');
-    if (opens || letter == quote) quote = opens ? letter : '\0';
-    items.back() += letter;
-  }
-  if (quote != 0) fail("a quotation mark ({}) in --export is never closed", quote);
-  return items;
-}
 
 Words export_file_items(const std::string& name) {
   const auto path = to_integer(name) ? "/dev/fd/" + name : name;
@@ -58,11 +32,9 @@ Words export_file_items(const std::string& name) {
 
 os::Environment exported_environment(const Job& job, const os::Environment& all) {
   if (!job.exports && !job.export_file) return all;
-  os::Environment kept;
-  std::ranges::copy_if(all, std::inserter(kept, kept.end()),
-                       [](const auto& variable) { return is_always_exported(variable.first); });
+  auto kept = always_exported(all);
   auto items = job.export_file ? export_file_items(*job.export_file) : Words();
-  std::ranges::move(export_items(job.exports.value_or("")), std::back_inserter(items));
+  std::ranges::move(export_items(job.exports.value_or(""), "--export"), std::back_inserter(items));
   for (const auto& item : items) {
     const auto equals = item.find('=');
     if (lower_case(item) == "all") {

@@ -1,0 +1,101 @@
+#include <thread>
+
+#include "bsub/lsf_lab.h"
+
+namespace gpuq::test {
+namespace {
+
+bool is_stopped(os::ProcessId process) {
+  return os::read_file(fmt::format("/proc/{}/status", process.pid)).find("T (stopped)") != std::string::npos;
+}
+
+constexpr const char* noting_signals = R"sh(#!/bin/bash
+trap 'echo INT' INT
+trap 'echo USR2' USR2
+trap 'echo TERM; exit 9' TERM
+echo $$ >pid
+while :; do sleep 0.05; done 2>/dev/null
+)sh";
+
+TEST(BsubEnding, BkillSendsSigintAndSaysSoInTheReport) {
+  const QueueLab lab;
+  const auto job = bsub(lab, {"echo $$ >pid; exec sleep 600"});
+  lab.process_in("pid");
+  lab.gpuq({"bkill", job});
+  EXPECT_EQ(lab.wait(job), 130);
+  EXPECT_THAT(lab.read("out.1"),
+              HasSubstr("\nTERM_OWNER: job killed by owner.\nExited with exit code 130.\n"));
+}
+
+TEST(BsubEnding, TheRunLimitSendsSigusr2AndAfterTheGraceSigterm) {
+  const QueueLab lab;
+  lab.configure("[lsf]\nrun_limit_grace = '1s'");
+  lab.folder.write("job.sh", std::string(noting_signals) + "#GPUQ --time=2s\n");
+  const auto handling = bsub(lab, {"job.sh"});
+  lab.folder.write("plain.sh", "#GPUQ --time=1s\nexec sleep 600\n");
+  const auto plain = bsub(lab, {"plain.sh"});
+  EXPECT_EQ(lab.wait(plain), 140);
+  EXPECT_THAT(lab.read("out." + plain),
+              HasSubstr("\nTERM_RUNLIMIT: job killed after reaching LSF run time limit.\n"));
+  EXPECT_EQ(lab.wait(handling), 9);
+  EXPECT_THAT(output_in(lab, "out." + handling), testing::EndsWith("\nUSR2\nTERM\n"));
+}
+
+TEST(BsubEnding, BkillCutsTheRunLimitsGraceShort) {
+  const QueueLab lab;
+  lab.folder.write("job.sh", std::string(noting_signals) + "#GPUQ --time=2s\n");
+  const auto job = bsub(lab, {"job.sh"});
+  ASSERT_TRUE(eventually([&] { return lab.read("out.1").ends_with("USR2\n"); }));
+  lab.gpuq({"bkill", job});
+  EXPECT_EQ(lab.wait(job), 9);
+}
+
+TEST(Suspension, StopsEveryProcessKeepsTheCardsAndOutlastsTheDaemon) {
+  const QueueLab lab;
+  const auto job = lab.start({"--gpus", "4"}, "setsid sleep 600 & echo $! >child", "kill $(<child)");
+  const auto next = lab.submit({"--gpus", "1"}, "true");
+  const auto child = lab.process_in("child");
+  const auto leader = lab.leader(job);
+  EXPECT_EQ(lab.gpuq({"bstop", job}).status, 0);
+  ASSERT_TRUE(eventually([&] { return is_stopped(leader) && is_stopped(child); }));
+
+  kill_now(lab.daemon());
+  EXPECT_EQ(lab.field(job, "suspended"), "true");
+  EXPECT_THAT(lab.gpuq({"jobs", job}).out, HasSubstr("suspended"));
+  EXPECT_EQ(lab.gpuq({"squeue", "-h", "-o", "%i %t", "-S", "i"}).out, "1 S\n2 PD\n");
+  EXPECT_TRUE(is_stopped(child));
+
+  EXPECT_EQ(lab.gpuq({"scontrol", "resume", job}).status, 0);
+  EXPECT_TRUE(eventually([&] { return !is_stopped(child); }));
+  lab.let_go(job);
+  EXPECT_EQ(lab.wait(job), 0);
+  EXPECT_EQ(lab.wait(next), 0);
+}
+
+TEST(Suspension, TheTimeLimitStandsStill) {
+  const QueueLab lab;
+  // The job suspends itself, so that a slow machine has the whole limit to get that far.
+  const auto job = lab.submit({"--time", "5s"},
+                              "gpuq scontrol suspend $GPUQ_JOB_ID; until [ -e go ]; do sleep 0.05; done");
+  ASSERT_TRUE(eventually([&] { return lab.field(job, "suspended") == "true"; }));
+  const auto ran = lab.field(job, "run_seconds");
+  std::this_thread::sleep_for(std::chrono::milliseconds(5200));
+  EXPECT_EQ(lab.field(job, "run_seconds"), ran);
+  lab.folder.write("go", "");
+  lab.gpuq({"bresume", job});
+  EXPECT_EQ(lab.wait(job), 0);
+}
+
+TEST(Suspension, AStoppedJobStillGetsToSaveItsWorkWhenCancelled) {
+  const QueueLab lab;
+  const auto job = lab.submit({}, noting_signals);
+  const auto leader = lab.process_in("pid");
+  lab.gpuq({"scontrol", "suspend", job});
+  ASSERT_TRUE(eventually([&] { return is_stopped(leader); }));
+  lab.gpuq({"cancel", job});
+  EXPECT_EQ(lab.wait(job), 9);
+  EXPECT_EQ(lab.gpuq({"scontrol", "suspend", job}).err, "Job has already finished for job 1\n");
+}
+
+}  // namespace
+}  // namespace gpuq::test
