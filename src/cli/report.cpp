@@ -3,10 +3,12 @@
 
 #include "cli/commands.h"
 #include "cli/job_operands.h"
+#include "cli/page_output.h"
 #include "cli/report_json.h"
 #include "config/instance.h"
 #include "config/settings.h"
 #include "md/log_scanner.h"
+#include "report/html/pages.h"
 #include "report/report_text.h"
 #include "syntax/job_refs.h"
 
@@ -67,13 +69,22 @@ int report_command(const Words& words) {
           "Says what a job achieved, why a GPU sat idle, and what to change. It also reads any log of "
           "Amber,\n"
           "GROMACS, LAMMPS, NAMD or OpenMM. Several jobs or logs, or the tasks of an array, are compared.",
-      .examples = "gpuq report 12\ngpuq report md.log\ngpuq report 12 13 cpu/md.log",
+      .examples =
+          "gpuq report 12\ngpuq report md.log\ngpuq report 12 13 cpu/md.log\ngpuq report 12 --html "
+          "report.html",
   };
   bool json = false;
-  const auto operands = parse_arguments(usage, {json_flag(json)}, words);
+  std::optional<Path> page;
+  const auto operands = parse_arguments(usage, {json_flag(json), html_option(page)}, words);
+  if (json && page) fail_usage(usage, "give either --json or --html");
+  if (operands.empty() && page)
+    fail_usage(usage, "name a job or a log as well as the page: gpuq report 12 --html report.html");
   if (operands.empty()) fail_usage(usage, "name a job by its number, or a log such as md.log");
   auto reports = reports_on(operands);
-  if (reports.size() == 1) {
+  if (page) {
+    write_page(*page, reports.size() == 1 ? html::report_page(reports[0])
+                                          : html::comparison_page(report::compare(std::move(reports))));
+  } else if (reports.size() == 1) {
     json ? print_report_json(reports[0]) : fmt::print("{}", report_text(reports[0]));
   } else {
     const auto comparison = report::compare(std::move(reports));
