@@ -30,6 +30,7 @@ int launch_program(const Words& words);
 int topo(const Words& words);
 int gpus(const Words& words);
 int metrics(const Words& words);
+int top(const Words& words);
 int usage_report(const Words& words);
 int probe(const Words& words);
 

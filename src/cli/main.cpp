@@ -63,6 +63,7 @@ const std::vector<Command> commands{
     {"topo", topo, "draw the machine, and say which cards can work together"},
     {"gpus", gpus, "list the cards, and who holds them"},
     {"metrics", metrics, "print the cards' and jobs' figures for Prometheus"},
+    {"top", top, "watch the cards, the running jobs and the queue"},
     {"usage", usage_report, "add up what cards and users did over a period"},
 
     // Setting up.
