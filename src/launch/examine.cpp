@@ -44,6 +44,18 @@ void look_behind_launcher(md::Subject& subject) {
   }
 }
 
+void check_users_launcher(const md::Subject& subject) {
+  const auto& library = subject.build.library;
+  if (!library || !is_mpi_launcher(subject.launcher)) return;
+  const auto& program = subject.launcher.front();
+  const auto launcher = md::read_mpi_launcher(program, md::ask({program, "--version"}).value_or(""));
+  if (md::can_start(launcher.mpi, library->mpi)) return;
+  fail(
+      "{} belongs to {}, but {} is built with {}, so each rank would run the whole simulation by itself. "
+      "Leave the launcher to gpuq.",
+      program, md::name_of(launcher.mpi), md::program_name(subject.command), md::name_of(library->mpi));
+}
+
 }  // namespace
 
 md::Subject examine(const Words& command, const Wishes& wishes) {
@@ -58,6 +70,7 @@ md::Subject examine(const Words& command, const Wishes& wishes) {
   const auto* engine = subject.engine = md::engine_of(subject.command, ".");
   const bool may_ask = program && (wishes.asks_scripts || md::is_compiled(*program));
   subject.build = (may_ask ? md::inspect_build : md::guess_build)(engine, program.value_or(name));
+  check_users_launcher(subject);
   if (engine != nullptr && engine->read_input != nullptr) subject.input = engine->read_input(subject);
   if (subject.build.features.contains(md::namd::needs_charmrun)) put_under_charmrun(subject);
   return subject;
@@ -66,7 +79,7 @@ md::Subject examine(const Words& command, const Wishes& wishes) {
 void put_under_charmrun(md::Subject& subject) {
   if (!subject.launcher.empty()) return;
   const auto folders = subject.build.program.parent_path().native() + ':' + md::search_path();
-  if (const auto charmrun = os::find_program("charmrun", folders, ".")) subject.launcher = {*charmrun};
+  if (const auto charmrun = os::find_program("charmrun", folders, {})) subject.launcher = {*charmrun};
   // charmrun does not search PATH.
   if (!subject.launcher.empty()) subject.command.front() = subject.build.program;
 }

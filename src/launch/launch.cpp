@@ -42,7 +42,8 @@ md::Seat seat_of(const Grant& grant, const Terms& terms, const Wishes& wishes) {
   seat.cores =
       std::max(1, static_cast<int>(seat.cpus * cores / std::max<std::ptrdiff_t>(std::ssize(cpus), 1)));
   if (terms.ranks == 1) {
-    if (seat.tasks > seat.cpus) seat.tasks = seat.cpus;
+    // With a share of a gpuq job's cards goes a share of its tasks.
+    if (grant.fair_cpus && os::variable("GPUQ_CPUS") && seat.tasks > seat.cpus) seat.tasks = seat.cpus;
     return seat;
   }
   if (wishes.ranks && wishes.ranks != terms.ranks)
@@ -77,7 +78,14 @@ Grant find_grant(const md::Subject& subject, const Terms& terms, const Wishes& w
     fail(
         "the ranks of one run cannot lease GPUs one by one. Let one gpuq launch start them, without srun or "
         "mpirun.");
-  return lease_cards({.cards = cards, .needs_gpus = wishes.gpus.has_value(), .dry_run = wishes.dry_run});
+  auto grant =
+      lease_cards({.cards = cards, .needs_gpus = wishes.gpus.has_value(), .dry_run = wishes.dry_run});
+  if (!grant.resources.cards.empty() && os::variable("SLURM_JOB_ID")) {
+    grant.warnings.emplace_back(
+        "Slurm gave this job no GPU, and knows nothing of leases. If it gives out GPUs on this host, ask it "
+        "for them with --gres=gpu:N.");
+  }
+  return grant;
 }
 
 md::MpiLauncher launcher_for(const md::Subject& subject, int ranks) {
@@ -124,7 +132,11 @@ void become(const Launch& launch) {
   std::fflush(nullptr);
   hold_until_exit(launch.grant.leases);
   execvpe(command.front().c_str(), os::c_strings(command).data(), os::c_strings(variables).data());
-  fail_errno("cannot run {}", command.front());
+  if (errno != ENOENT) fail_errno("cannot run {}", command.front());
+  fail(
+      "cannot run {}: it, or the interpreter that its first line names, is missing. Has it Windows line "
+      "ends?",
+      command.front());
 }
 
 }  // namespace gpuq::launch

@@ -62,10 +62,11 @@ class Lessor {
 
   Grant take() {
     for (bool told = false;; told = true) {
+      const bool lacks_leases = unleased() < count_;
       auto found = obstacles();
       if (auto grant = take_any(found)) return std::move(*grant);
       if (!told) tell("gpuq", "notice", "the run must " + shortage_text(found, count_));
-      wait_for_change();
+      look_again_after(lacks_leases ? lease_interval : driver_interval);
     }
   }
 
@@ -102,8 +103,8 @@ class Lessor {
     return std::nullopt;
   }
 
-  void wait_for_change() {
-    std::this_thread::sleep_for(unleased() >= count_ ? driver_interval : lease_interval);
+  void look_again_after(Milliseconds pause) {
+    std::this_thread::sleep_for(pause);
     while (unleased() < count_) std::this_thread::sleep_for(lease_interval);
     // The probes of earlier looks.
     while (waitpid(-1, nullptr, WNOHANG) > 0) {

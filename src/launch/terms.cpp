@@ -42,7 +42,7 @@ void read_lsf(const os::Environment& environment, Terms& terms) {
   } else {
     const auto pairs = md::words_in(value_in(environment, "LSB_MCPU_HOSTS"));
     for (std::size_t at = 0; at < pairs.size(); at += 2) hosts.push_back(pairs[at]);
-    terms.tasks = pairs.size() == 2 ? md::to_count(pairs[1]) : count_in(environment, {"LSB_DJOB_NUMPROC"});
+    terms.tasks = pairs.size() == 2 ? md::to_count(pairs[1]) : std::nullopt;
   }
   if (!hosts.empty()) {
     terms.host = hosts.front();
@@ -74,7 +74,7 @@ Terms read_terms(const os::Environment& environment) {
   if (environment.contains("GPUQ_FARM_TASK")) return terms;
   read_lsf(environment, terms);
   // An srun inside an LSF job is the nearer of the two.
-  if (!terms.tasks || environment.contains("SLURM_STEPID")) read_slurm(environment, terms);
+  if (terms.host.empty() || environment.contains("SLURM_STEPID")) read_slurm(environment, terms);
   read_ranks(environment, terms);
   return terms;
 }

@@ -35,7 +35,7 @@ std::string search_path() {
 }
 
 std::optional<Path> locate(const std::string& program) {
-  return os::find_program(program, search_path(), ".");
+  return os::find_program(program, search_path(), {});
 }
 
 std::optional<std::string> ask(const Words& command) {
@@ -50,7 +50,10 @@ std::optional<std::string> ask(const Words& command) {
 }
 
 std::optional<std::string> read_start_of(const Path& file) {
-  return read_regular_file(file, 1 << 20);
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  auto text = read_regular_file(file, 1 << 20);
+  if (text && text->starts_with(byte_order_mark)) text->erase(0, byte_order_mark.size());
+  return text;
 }
 
 bool is_compiled(const Path& program) {

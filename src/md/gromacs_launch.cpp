@@ -156,7 +156,13 @@ class MdrunPlanner {
     plan_.gpus = std::min(ranks, seat_.gpus);
     if (is_old(subject_.build)) return map_ranks_to_gpus(ranks - count("-npme").value_or(0));
     if (ranks == 1 || simulations_ > 1) return;
-    offload_pme(ranks);
+    if (ranks % *plan_.gpus != 0 && !given({"-npme"})) {
+      plan_.warnings.push_back(
+          fmt::format("mdrun may refuse to spread {} ranks over {} GPUs. Give it a multiple of {}.", ranks,
+                      seat_.gpus, seat_.gpus));
+      return;
+    }
+    offload_pme();
     // The default from 2025. With real MPI it would need a library that knows of GPUs.
     const auto major = major_version(subject_.build);
     if (!mpi_ && seat_.p2p == true && major >= 2022 && major <= 2024)
@@ -184,13 +190,13 @@ class MdrunPlanner {
   }
 
   // With several ranks, mdrun leaves PME on the CPU unless it is told otherwise.
-  void offload_pme(int ranks) {
+  void offload_pme() {
     if (value("-pme") == "gpu" && !given({"-npme"})) add("-npme", 1);
     if (given({"-pme", "-npme", "-pmefft", "-dd", "-rerun"}) || subject_.build.gpu != true) return;
     if (!subject_.input) {
       plan_.warnings.emplace_back(
           "the run input could not be read, so PME stays on the CPU. If it uses PME, add -pme gpu.");
-    } else if (suits_gpu_pme(*subject_.input) && ranks % plan_.gpus.value() == 0) {
+    } else if (suits_gpu_pme(*subject_.input)) {
       if (!given({"-nb"})) add("-nb", "gpu");
       add("-pme", "gpu");
       add("-npme", 1);
@@ -203,7 +209,7 @@ class MdrunPlanner {
   int simulations_;
   std::vector<int> ids_;  // The user's.
   Words added_;
-  LaunchPlan plan_;
+  LaunchPlan plan_{.saves_when_ended = true};
 };
 
 }  // namespace
@@ -233,7 +239,7 @@ void read_build(std::string_view answer, Build& build) {
 // The parameters come first in a dump, and the rest may be gigabytes.
 std::optional<std::string> read_input(const Subject& subject) {
   const auto& command = subject.command;
-  if (subject.build.gpu != true || !is_build_of(command, "gmx")) return std::nullopt;
+  if (subject.build.gpu != true || is_old(subject.build) || !is_build_of(command, "gmx")) return std::nullopt;
   auto file = flag_value(command, {"-s"}).value_or(flag_value(command, {"-deffnm"}).value_or("topol"));
   if (!file.ends_with(".tpr")) file += ".tpr";
   auto dump =

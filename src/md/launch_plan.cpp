@@ -60,7 +60,12 @@ void warn_of_pinning(const Words& launcher, LaunchPlan& plan) {
 }
 
 void keep_mpi_in_place(Mpi mpi, const Seat& seat, LaunchPlan& plan) {
-  for (const auto& [name, value] : mpi_settings(mpi)) suggest(name, value, seat, plan);
+  // MVAPICH2 has MPICH's launcher and library, and does not always say whose they are.
+  for (const auto& [name, value] : mpi_settings(mpi == Mpi::Mpich ? Mpi::Mvapich : mpi))
+    suggest(name, value, seat, plan);
+  // Open MPI 4 otherwise kills the ranks a second after it has passed on SIGTERM.
+  if (plan.saves_when_ended && mpi == Mpi::OpenMpi)
+    suggest("OMPI_MCA_odls_base_sigkill_timeout", "5", seat, plan);
 }
 
 }  // namespace
@@ -89,11 +94,13 @@ LaunchPlan plan_launch(const Subject& subject, Seat seat) {
     plan.command.insert(plan.command.begin(), launcher.begin(), launcher.end());
     warn_of_pinning(launcher, plan);
   }
-  // MVAPICH2 and Intel MPI pin a process from within, even one that has no launcher.
   const auto linked = subject.build.library ? subject.build.library->mpi : Mpi::Unknown;
-  if (own_mpirun ||
-      (subject.build.mpi == true && linked != Mpi::OpenMpi && linked != Mpi::Mpich && plan.processes == 1))
+  if (own_mpirun) {
     keep_mpi_in_place(linked, seat, plan);
+  } else if (subject.build.mpi == true && linked != Mpi::OpenMpi && (seat.started || plan.processes == 1)) {
+    // MVAPICH2 pins a process from within, whatever started it.
+    suggest("MV2_ENABLE_AFFINITY", "0", seat, plan);
+  }
   if (seat.started || own_mpirun) plan.processes = 1;
   return plan;
 }
@@ -108,8 +115,7 @@ void start_by(const MpiLauncher& launcher, const Seat& seat, LaunchPlan& plan) {
     plan.command = {"/bin/sh", "-c", fmt::format("{}exec {}", numbering, shell_join(plan.command))};
   }
   plan.command.insert(plan.command.begin(), {launcher.program, "-np", std::to_string(plan.processes)});
-  // MVAPICH2's launcher is MPICH's, and does not always say whose it is.
-  keep_mpi_in_place(launcher.mpi == Mpi::Mpich ? Mpi::Mvapich : launcher.mpi, seat, plan);
+  keep_mpi_in_place(launcher.mpi, seat, plan);
 }
 
 std::optional<int> ranks_of_launcher(const Words& launcher) {

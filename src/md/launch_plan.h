@@ -42,6 +42,7 @@ struct LaunchPlan {
   bool wants_gpu = false;         // It would have used a card, had there been one.
   bool exchanges = false;         // Its cards talk to each other at every step.
   bool reads_local_rank = false;  // Each rank picks its card by SLURM_LOCALID, unless its MPI has a variable.
+  bool saves_when_ended = false;  // On SIGTERM it needs time to write a checkpoint.
   Words warnings{};
 };
 

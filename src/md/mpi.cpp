@@ -115,7 +115,7 @@ bool can_start(Mpi launcher, Mpi library) {
 std::optional<MpiLauncher> find_mpi_launcher(const std::optional<MpiLibrary>& library) {
   for (const auto& folder : launcher_folders(library)) {
     for (const char* name : launcher_names) {
-      const auto program = os::find_program(name, folder.native(), ".");
+      const auto program = os::find_program(name, folder.native(), {});
       if (!program) continue;
       auto launcher = read_mpi_launcher(*program, ask({*program, "--version"}).value_or(""));
       if (!library || can_start(launcher.mpi, library->mpi)) return launcher;

@@ -38,10 +38,11 @@ struct MpiLauncher {
 // From what it prints for --version.
 MpiLauncher read_mpi_launcher(const Path& program, std::string_view answer);
 
+// Under another MPI's launcher, every rank runs the whole simulation by itself. True if either is unknown.
 bool can_start(Mpi launcher, Mpi library);
 
 // One that can start the library's programs, from beside the library or else on PATH; with no library, the
-// first on PATH. Under another MPI's launcher, every rank would run the whole simulation by itself.
+// first on PATH.
 std::optional<MpiLauncher> find_mpi_launcher(const std::optional<MpiLibrary>& library = std::nullopt);
 
 }  // namespace gpuq::md

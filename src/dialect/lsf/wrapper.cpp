@@ -58,7 +58,7 @@ bool names_host_file(std::string_view word) {
 std::string namd_program() {
   const auto folder = os::variable("NAMD_DIR");
   for (const char* name : {"namd2", "namd3"}) {
-    if (const auto program = os::find_program(name, folder.value_or(md::search_path()), ".")) return *program;
+    if (const auto program = os::find_program(name, folder.value_or(md::search_path()), {})) return *program;
   }
   fail("CHARMRUN is 1, but there is no namd2 or namd3 {}. Set NAMD_DIR to NAMD's folder.",
        folder ? "in " + *folder : "on PATH");
