@@ -27,9 +27,32 @@ bool likely_same(const Account& logged, const Account& screen) {
   return !logged.run.running && (!has_ended(logged) || logged.run.log.ending == screen.run.log.ending);
 }
 
-// A program that only printed its help, or the start of a log that went on under another name.
+// A program that only printed its help.
 bool tells_nothing(const Account& account) {
   return !account.run.running && !account.run.log.step && !has_ended(account) && account.run.processes == 0;
+}
+
+// LAMMPS's `log` command goes on in a file that lacks all that was said before.
+void follow_moves(std::vector<Account>& accounts) {
+  for (auto earlier = accounts.begin(); earlier != accounts.end();) {
+    const auto later = std::ranges::find_if(accounts, [&](const Account& each) {
+      return earlier->moved && !each.moved && !each.on_screen && each.owner != 0 &&
+             each.owner == earlier->owner;
+    });
+    if (later == accounts.end()) {
+      ++earlier;
+      continue;
+    }
+    auto& log = later->run.log;
+    auto before = earlier->run.log;
+    if (before.step == log.resumed_step && !before.minimisation)
+      log.first_step = log.resumed_step = before.resumed_step;
+    before.step.reset();
+    before.last_step.reset();
+    before.later_stage = true;
+    supplement(log, before);
+    earlier = accounts.erase(earlier);
+  }
 }
 
 void join(Account& logged, const Account& screen) {
@@ -76,6 +99,7 @@ void supplement(RunLog& log, const RunLog& other) {
 }
 
 std::vector<Run> reconcile(std::vector<Account> accounts) {
+  follow_moves(accounts);
   std::vector<bool> paired(accounts.size());
   std::vector<bool> absorbed(accounts.size());
   for (const auto is_same : {surely_same, likely_same}) {

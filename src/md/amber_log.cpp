@@ -52,6 +52,7 @@ class AmberReader : public RunReader {
       log_.p2p = line.has("ENABLED");
       p2p_ = line.quote();
     }
+    if (line.has("MPI tasks span multiple nodes")) several_nodes_ = true;
     if (line.has("NCCL support:")) nccl_ = line.has("ENABLED");
     read_timings(line);
   }
@@ -150,7 +151,11 @@ class AmberReader : public RunReader {
       add_symptom(log, tags::cpu_only_build, program_, "This is one of Amber's CPU programs.",
                   "Run `pmemd.cuda` with the same arguments, and without mpirun.");
     }
-    if (shared_device_ && log.gpus_used > 0) {
+    if (several_nodes_) {
+      add_symptom(log, tags::p2p_disabled, p2p_,
+                  "The ranks are on several nodes, and no network keeps up with a GPU.",
+                  "Keep each simulation within one node.");
+    } else if (shared_device_ && log.gpus_used > 0) {
       add_symptom(
           log, tags::oversubscribed, *shared_device_,
           fmt::format("{} ranks share {}. Amber does all its work on the GPU, so they only take turns.",
@@ -174,6 +179,7 @@ class AmberReader : public RunReader {
   bool of_all_steps_ = false;  // Rather than of the last few, which can be far off.
   bool gpu_build_ = false;
   bool nccl_ = false;
+  bool several_nodes_ = false;
   int tasks_ = 0;
   std::optional<std::int64_t> steps_;
   std::int64_t exchanges_ = 1;

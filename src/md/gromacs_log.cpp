@@ -48,6 +48,7 @@ class GromacsReader : public RunReader {
     // An appended part does not repeat the input, which may have been extended since.
     if (log.last_step && log.step > log.last_step) log.last_step.reset();
     if (started_ && !log.gpus_used) log.gpus_used = 0;
+    if (error_lines_ > 0) judge_error(log);
     conclude(log);
     judge_gpus(log);
     return log;
@@ -93,10 +94,7 @@ class GromacsReader : public RunReader {
         started_ = true;
         return true;
       case Awaited::Checkpoint: return read_checkpoint(line);
-      case Awaited::Error:
-        set_failed(log_, line.quote());
-        error_lines_ = 4;
-        return false;
+      case Awaited::Error: read_error(line); return true;
       case Awaited::UpdateObstacle: update_obstacle_ = line.quote(); return true;
       case Awaited::Totals: read_totals(line); return false;
       default: return false;
@@ -144,7 +142,7 @@ class GromacsReader : public RunReader {
     }
     if (line.starts("#") && line.has("stat: ")) read_card(line);
     if (!line.has("GPU")) return;
-    if (line.starts("GPU support:") && line.has("disabled")) note_cpu_build(line);
+    if (line.starts("GPU support:") && line.has("disabled")) note_cpu_build(log_, line);
     if (line.starts("Running on 1 node")) log_.gpus_seen = count_in(line.word_before(" compatible GPU"));
     if (line.has_any({"GPU detected:", "GPUs detected:"}) && count_in(line.text))
       log_.gpus_seen = count_in(line.text);
@@ -246,16 +244,13 @@ class GromacsReader : public RunReader {
 
   void read_trouble(const Line& line) {
     // A job's output goes on with whatever its script runs next.
-    if (over_) return;
+    if (over_ || log_.ending == Ending::Failed) return;
     if (line.starts_any(
             {"Fatal error:", "Inconsistency in user input:", "Error in user input:", "Assertion failed:",
              "Feature not implemented:", "System I/O error:", "Internal error (bug):"})) {
       awaited_ = Awaited::Error;
     }
-    if (error_lines_ > 0) {
-      --error_lines_;
-      read_error(line);
-    }
+
     if (line.has("update and constrain coordinates on the CPU")) cpu_update_ = line.quote();
     if (log_.minimisation) return;
     if (!unstable_ && line.has_any({"can not be settled", "LINCS WARNING"})) unstable_ = line.quote();
@@ -265,27 +260,44 @@ class GromacsReader : public RunReader {
     }
   }
 
-  // An error's text is wrapped, so these markers are short.
+  // An error's text is wrapped, so its lines are joined.
   void read_error(const Line& line) {
-    if (line.has_any(
-            {"cudaErrorMemoryAllocation", "CL_MEM_OBJECT_ALLOCATION_FAILURE", "hipErrorOutOfMemory"}) ||
-        (line.has("out of memory") && log_.gpus_used > 0)) {
-      add_symptom(log_, tags::gpu_out_of_memory, line.quote(),
-                  "GROMACS could not allocate memory on its GPU.");
-    } else if (line.has("without GPU support")) {
-      note_cpu_build(line);
-    } else if (line.has_any({"no GPU is detected", "no GPU was detected", "because no GPU"})) {
-      undetected_ = line.quote();
-    } else if (unstable_ ||
-               line.has_any({"LINCS warnings", "not finite", "potential energy is", "not well equilibrated",
-                             "particles communicated to PME", "moved too far"})) {
-      note_blow_up(log_, unstable_.value_or(line.quote()));
+    constexpr int longest_error = 8;
+    if (line.starts_any({"For more information", "-----"})) return;
+    if (++error_lines_ < longest_error) awaited_ = Awaited::Error;
+    if (error_lines_ == 1) {
+      set_failed(log_, line.quote());
+    } else {
+      log_.ending_quote->text = excerpt(fmt::format("{} {}", log_.ending_quote->text, line.text));
     }
   }
 
-  void note_cpu_build(const Line& line) {
-    add_symptom(log_, tags::cpu_only_build, line.quote(), "This GROMACS was built without GPU support.",
+  void judge_error(RunLog& log) const {
+    const Line line{
+        .text = log.ending_quote->text, .file = log.ending_quote->file, .number = log.ending_quote->line};
+    if (line.has_any(
+            {"cudaErrorMemoryAllocation", "CL_MEM_OBJECT_ALLOCATION_FAILURE", "hipErrorOutOfMemory"}) ||
+        (line.has("out of memory") && log.gpus_used > 0)) {
+      add_symptom(log, tags::gpu_out_of_memory, line.quote(),
+                  "GROMACS could not allocate memory on its GPU.");
+    } else if (line.has("without GPU support")) {
+      note_cpu_build(log, line);
+    } else if (line.has_any({"no GPU is detected", "no GPU was detected", "because no GPU"})) {
+      if (!find_symptom(log, tags::cpu_only_build)) note_no_gpu(log, line.quote());
+    } else if (unstable_ ||
+               line.has_any({"LINCS warnings", "not finite", "potential energy is", "not well equilibrated",
+                             "particles communicated to PME", "moved too far"})) {
+      note_blow_up(log, unstable_.value_or(line.quote()));
+    }
+  }
+
+  static void note_cpu_build(RunLog& log, const Line& line) {
+    add_symptom(log, tags::cpu_only_build, line.quote(), "This GROMACS was built without GPU support.",
                 "Load or install a GPU build: one for which `gmx --version` shows `GPU support: CUDA`.");
+  }
+
+  static void note_no_gpu(RunLog& log, Quote quote) {
+    add_symptom(log, tags::gpu_not_detected, std::move(quote), "This GROMACS can use GPUs, but it saw none.");
   }
 
   static void note_blow_up(RunLog& log, Quote quote) {
@@ -326,7 +338,7 @@ class GromacsReader : public RunReader {
                       : "Use a GROMACS built for this card: name its compute capability in CMake's "
                         "`-DGMX_CUDA_TARGET_SM=`, or from 2026, `-DCMAKE_CUDA_ARCHITECTURES=`.");
     } else if (undetected_) {
-      add_symptom(log, tags::gpu_not_detected, *undetected_, "This GROMACS can use GPUs, but it saw none.");
+      note_no_gpu(log, *undetected_);
     } else if (started_ && log.gpus_seen > 0) {
       const bool asked = log.command.find("-nb cpu") != std::string::npos;
       add_symptom(
@@ -371,7 +383,7 @@ class GromacsReader : public RunReader {
   bool appended_ = false;
   bool started_ = false;
   bool over_ = false;
-  int error_lines_ = 0;  // How many of the next lines may belong to a fatal error.
+  int error_lines_ = 0;
   std::size_t speed_column_ = 1;
   std::optional<Time> began_;
   std::optional<Quote> stop_;

@@ -44,6 +44,8 @@ class LammpsReader : public RunReader {
     return log;
   }
 
+  bool has_moved() const override { return moved_; }
+
  private:
   struct TimeUnit {
     double picoseconds;
@@ -66,6 +68,7 @@ class LammpsReader : public RunReader {
     const auto text = up_to(line.text, "#");
     const auto name = word_at(text, 0);
     const auto value = word_at(text, 1);
+    moved_ = name == "log";
     if (name == "units") time_unit_ = time_unit(value);
     if (name == "timestep") time_step_ = real_in(value);
     if (line.starts("Unit style")) time_unit_ = time_unit(line.after(":"));
@@ -220,6 +223,7 @@ class LammpsReader : public RunReader {
   std::optional<double> time_step_;
   bool uses_gpus_ = false;
   bool over_ = false;
+  bool moved_ = false;
 
   bool minimise_next_ = false;
   std::optional<std::int64_t> steps_next_;

@@ -30,6 +30,9 @@ class RunReader {
   // The reader for a run that is appended to this one and does not repeat its settings; usually null.
   virtual std::unique_ptr<RunReader> sequel() const { return nullptr; }
 
+  // Whether the run goes on in another file.
+  virtual bool has_moved() const { return false; }
+
   // By the log's own clock, if it has one.
   virtual std::optional<Time> began() const { return std::nullopt; }
 

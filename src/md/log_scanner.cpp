@@ -106,7 +106,10 @@ void LogScanner::end_run() {
 }
 
 ScannedRun LogScanner::present_run() const {
-  ScannedRun run{.serial = runs_begun_ - 1, .log = reader_->result(), .began = reader_->began()};
+  ScannedRun run{.serial = runs_begun_ - 1,
+                 .log = reader_->result(),
+                 .began = reader_->began(),
+                 .moved = reader_->has_moved()};
   run.log.engine = format_->engine;
   run.log.file = file_;
   return run;

@@ -23,6 +23,7 @@ struct ScannedRun {
   int serial = 0;  // Its place in the file, from 0.
   RunLog log{};
   std::optional<Time> began{};
+  bool moved = false;
 };
 
 class LogScanner {

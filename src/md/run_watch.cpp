@@ -243,6 +243,7 @@ class RunWatch::State {
     entry->serial = run.serial;
     entry->began = run.began;
     entry->latest = latest;
+    entry->account.moved = run.moved;
     update(*entry, run.log, source);
   }
 
@@ -297,6 +298,7 @@ class RunWatch::State {
   static Account account_of(const Entry& entry) {
     auto account = entry.account;
     if (!entry.owner) return account;
+    account.owner = entry.owner->invocation.processes.front().pid;
     auto& run = account.run;
     const auto& seen = entry.owner->run;
     run.running = seen.running && entry.latest && run.log.ending == Ending::Incomplete;

@@ -80,6 +80,12 @@ std::optional<double> usual_demand(const JobHistory& history) {
   return std::nullopt;
 }
 
+// With a task for each working process, since mpirun takes its count from the tasks.
+std::string request_for(const Workforce& force, const JobSpec& spec, int cpus) {
+  const int tasks = std::max(force.working_processes, 1);
+  return cpus_option(spec, tasks, (cpus - 1) / tasks + 1);
+}
+
 std::string cpus_text(const std::vector<int>& cpus) {
   return fmt::format("CPU{} {}", cpus.size() == 1 ? "" : "s", format_ranges(cpus));
 }
@@ -104,12 +110,12 @@ void judge_thread_counts(const Report& report, Findings& findings) {
   }
 }
 
-// A described machine's CPUs need not exist, so a job there may rightly run on others.
 bool is_pinned(const Workforce& force, const std::vector<int>& allowed, const Machine& machine) {
-  if (force.cpus.empty() || machine.simulated()) return false;
-  if (std::ranges::includes(allowed, force.cpus))
-    return force.cpus.size() < allowed.size() && std::ssize(force.cpus) <= force.workers;
-  return std::ssize(force.cpus) <= force.workers;
+  if (force.cpus.empty() || std::ssize(force.cpus) > force.workers) return false;
+  const bool within = std::ranges::includes(allowed, force.cpus);
+  // A job on a described machine is bound to those of its CPUs that exist, or else not at all.
+  if (machine.simulated()) return !within && force.cpus.size() == 1;
+  return !within || force.cpus.size() < allowed.size();
 }
 
 void judge_waiting(const Report& report, const Workforce& force, const Machine& machine, Findings& findings) {
@@ -126,11 +132,10 @@ void judge_waiting(const Report& report, const Workforce& force, const Machine& 
     const auto ranks = report.runs.empty() ? std::nullopt : report.runs.back().run.log.ranks;
     const bool is_one_run =
         std::ranges::count_if(report.runs, [](const auto& each) { return each.run.running; }) <= 1;
-    findings.add(
-        md::tags::oversubscribed, {fmt::format("On {}, {}", count_of(cpus, "CPU"), measured)},
-        fmt::format(
-            "{} Or ask for {}.", thread_fix(is_one_run ? report.verdict.engine : "", ranks.value_or(1), cpus),
-            cpus_option(spec, force.working_processes, (force.workers - 1) / force.working_processes + 1)));
+    findings.add(md::tags::oversubscribed, {fmt::format("On {}, {}", count_of(cpus, "CPU"), measured)},
+                 fmt::format("{} Or ask for {}.",
+                             thread_fix(is_one_run ? report.verdict.engine : "", ranks.value_or(1), cpus),
+                             request_for(force, spec, force.workers)));
   } else if (is_pinned(force, allowed, machine)) {
     findings.add(
         tags::cpu_starved,
@@ -140,12 +145,15 @@ void judge_waiting(const Report& report, const Workforce& force, const Machine& 
         "`MV2_ENABLE_AFFINITY=0` for MVAPICH2, `mdrun -pin off`, and no `taskset`.");
   } else {
     findings.add(
-        tags::cpu_starved, {measured, fmt::format("Other work ran on its {}.", cpus_text(allowed))},
+        tags::cpu_starved,
+        {measured,
+         fmt::format("Other work ran on its {}.", cpus_text(force.cpus.empty() ? allowed : force.cpus))},
         fmt::format("See what else runs there with `ps -eLo psr,pcpu,user,pid,comm --sort=-pcpu | head`, and "
                     "move it into the queue or off those CPUs.{}",
-                    allowed == report.job->allocation->cpus ? ""
-                                                            : " To reserve all that the job uses, ask for " +
-                                                                  cpus_option(spec, 1, force.workers) + "."));
+                    allowed == report.job->allocation->cpus
+                        ? ""
+                        : " To reserve all that the job uses, ask for " +
+                              request_for(force, spec, force.workers) + "."));
   }
 }
 
@@ -165,8 +173,7 @@ void judge_helpers(const Report& report, const Workforce& force, int asked, Find
                    threads.size() < process.threads.size() ? " and less" : ""),
        fmt::format("The job asks for {} CPUs, and has {}.", asked, count_of(force.workers, "busy thread"))},
       fmt::format("Ask for {}. It will run as fast, and may start sooner.",
-                  cpus_option(report.job->spec, force.working_processes,
-                              (force.workers - 1) / force.working_processes + 1)));
+                  request_for(force, report.job->spec, force.workers)));
 }
 
 void judge_spare_cpus(const Report& report, const Workforce& force, Findings& findings) {
@@ -184,7 +191,7 @@ void judge_spare_cpus(const Report& report, const Workforce& force, Findings& fi
                  {fmt::format("It asks for {} CPUs. For nine tenths of the time it needed no more than {}.",
                               asked, format_figure(*demand))},
                  fmt::format("Ask for {}, which leaves the rest to other jobs.",
-                             cpus_option(report.job->spec, 1, needed)));
+                             request_for(force, report.job->spec, needed)));
   }
 }
 

@@ -21,6 +21,15 @@ bool says_no_gpu_was_used(std::string_view tag) {
          tag == md::tags::gpu_not_usable || tag == md::tags::no_gpu_flags;
 }
 
+bool is_cause_of_failure(const md::Symptom& symptom, const md::RunLog& log) {
+  if (symptom.tag == md::tags::blow_up || symptom.tag == md::tags::gpu_out_of_memory ||
+      symptom.quote == log.ending_quote)
+    return true;
+  // A run that insisted on a GPU never began.
+  return says_no_gpu_was_used(symptom.tag) && !log.step && log.ending_quote &&
+         log.ending_quote->text.find("GPU") != std::string::npos;
+}
+
 class RunJudge {
  public:
   RunJudge(const Report& report, const Machine& machine, Findings& findings)
@@ -31,15 +40,13 @@ class RunJudge {
     const bool failed = log.ending == md::Ending::Failed;
     bool failure_explained = false;
     for (const auto& symptom : log.symptoms) {
-      // Where it stopped the run, it is the last thing that the run said.
-      const bool fatal = failed && (symptom.quote == log.ending_quote ||
-                                    (says_no_gpu_was_used(symptom.tag) && !log.step && is_about_gpus(log)));
+      const bool fatal = failed && is_cause_of_failure(symptom, log);
       if (says_no_gpu_was_used(symptom.tag) && !fatal && meant_for_cpus(run)) continue;
       auto& finding = findings_.add(symptom.tag, {symptom.cause}, fix_for(symptom, run));
       if (fatal) finding.severity = Severity::Failure;
-      failure_explained = failure_explained || fatal || symptom.tag == md::tags::blow_up ||
-                          symptom.tag == md::tags::gpu_out_of_memory;
+      failure_explained = failure_explained || fatal;
       add_quote(finding, symptom.quote);
+      if (fatal && symptom.quote != log.ending_quote) add_quote(finding, log.ending_quote);
       if (symptom.tag == md::tags::p2p_disabled) add_link(finding);
     }
     if (failed && !failure_explained) {
@@ -64,10 +71,6 @@ class RunJudge {
   }
 
  private:
-  static bool is_about_gpus(const md::RunLog& log) {
-    return log.ending_quote && log.ending_quote->text.find("GPU") != std::string::npos;
-  }
-
   static std::string at_step(const md::RunLog& log) {
     if (!log.step) return "";
     return " at step " + format_count(*log.step) +
@@ -101,7 +104,7 @@ class RunJudge {
                         given() != nullptr ? std::optional<int>(given()->allowed_cpus.size()) : std::nullopt);
     }
     if (symptom.tag == md::tags::gpu_not_detected) return detection_fix(run);
-    if (symptom.tag == md::tags::p2p_disabled) return p2p_fix(run.log);
+    if (symptom.tag == md::tags::p2p_disabled && symptom.fix.empty()) return p2p_fix(run.log);
     if (symptom.tag == md::tags::gpu_out_of_memory) return gpu_memory_fix();
     return symptom.fix;
   }

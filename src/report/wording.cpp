@@ -35,8 +35,10 @@ std::string_view run_verb(const Report& report, bool several) {
   if (verdict.ending == md::Ending::Stopped) return "stopped early";
   if (verdict.ending == md::Ending::Failed) return "failed";
   if (!report.job) return verdict.ns_per_day ? "has run so far" : "has not finished";
-  if (std::ranges::none_of(report.history.runs, &md::Run::running))
-    return verdict.finished ? "ran" : "did not finish";
+  if (std::ranges::none_of(report.history.runs, &md::Run::running)) {
+    if (verdict.finished) return "ran";
+    return several ? "were cut short" : "was cut short";
+  }
   return several ? "are running" : "is running";
 }
 
@@ -79,7 +81,7 @@ void add_hardware(std::vector<Fact>& facts, const Report& report) {
   const auto& verdict = report.verdict;
   if (verdict.gpu_hours) {
     facts.push_back(
-        {"GPU-hours", format_figure(*verdict.gpu_hours),
+        {"GPU-hours", verdict.gpu_hours < 0.01 ? "<0.01" : format_figure(*verdict.gpu_hours),
          verdict.gpus > 0 ? count_of(*verdict.gpus, report.simulated ? "simulated GPU" : "GPU") : ""});
   }
   if (verdict.energy) {
@@ -170,7 +172,9 @@ std::string headline(const Report& report) {
   if (!report.job) return sentence;
   const bool run_goes_on = std::ranges::any_of(report.history.runs, &md::Run::running);
   const bool says_enough =
-      run_goes_on ? !is_suspended(*report.job) : report.job->state == JobState::Completed && verdict.finished;
+      run_goes_on ? !is_suspended(*report.job)
+                  : (report.job->state == JobState::Completed && verdict.finished) ||
+                        (report.job->state == JobState::Failed && verdict.ending == md::Ending::Failed);
   return says_enough ? sentence : fmt::format("{} The job {}.", sentence, job_verb(*report.job));
 }
 
