@@ -32,6 +32,11 @@ void signal_all(JobProcesses& processes, int signal) {
   for (const auto process : std::views::reverse(frozen)) os::send_signal(process, SIGCONT);
 }
 
+// SIGKILL for a job that is being ended takes away what is left of its grace.
+bool told_to_kill(Inbox& inbox) {
+  return std::ranges::count(inbox.instructions().signals, SIGKILL, &JobSignal::number) > 0;
+}
+
 }  // namespace
 
 void suspend(JobProcesses& processes) {
@@ -48,7 +53,8 @@ void ask_to_end(JobProcesses& processes, const std::vector<StopSignal>& signals,
   for (const auto& [number, grace] : signals) {
     signal_all(processes, number);
     for (const auto deadline = os::SteadyClock::now() + grace; os::SteadyClock::now() < deadline;) {
-      if (processes.all_gone() || inbox.told_to_quit() || inbox.instructions().cancel != was_cancelled)
+      if (processes.all_gone() || inbox.told_to_quit() || told_to_kill(inbox) ||
+          inbox.instructions().cancel != was_cancelled)
         return;
       inbox.wait(deadline);
     }
@@ -63,7 +69,7 @@ void sweep(JobProcesses& processes, Milliseconds grace, Inbox& inbox) {
   const auto kill_at = os::SteadyClock::now() + grace;
   for (Milliseconds pause{5}; !processes.all_gone(); pause = std::min(2 * pause, Milliseconds(500))) {
     const auto now = os::SteadyClock::now();
-    if (now >= kill_at) {
+    if (now >= kill_at || told_to_kill(inbox)) {
       for (const auto& process : processes.list()) os::send_signal(process.id, SIGKILL);
     }
     inbox.wait(now < kill_at ? std::min(kill_at, now + pause) : now + pause);
