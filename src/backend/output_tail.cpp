@@ -9,7 +9,8 @@
 #include <future>
 #include <thread>
 
-#include "os/file.h"
+#include "config/instance.h"
+#include "supervisor/output_keeper.h"
 
 namespace gpuq {
 namespace {
@@ -31,6 +32,10 @@ std::future<JobRecord> await_in_background(const JobRef& id) {
 }
 
 }  // namespace
+
+void OutputTail::skip_earlier_output(const JobRecord& job) {
+  file_ = open_kept_stream(Attempt(Instance::from_environment().attempt(job.id, job.token)), job, of_errors_);
+}
 
 // A task's file may be named after the id that it gets when it starts.
 void OutputTail::catch_up(const JobRecord& job) {

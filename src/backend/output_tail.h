@@ -12,6 +12,9 @@ class OutputTail {
   explicit OutputTail(bool of_errors) : of_errors_(of_errors) {}
   const std::string& path() const { return path_; }
 
+  // Of a running job, passes over what was in the file before it, where that is known.
+  void skip_earlier_output(const JobRecord& job);
+
   // Copies what the file has gained since the last time.
   void catch_up(const JobRecord& job);
 

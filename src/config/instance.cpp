@@ -20,6 +20,10 @@ Path resolved(const Path& path) {
 
 }  // namespace
 
+Path Instance::attempt(JobId record, const std::string& token) const {
+  return attempts() / fmt::format("{}-{}", record, token);
+}
+
 Path Instance::history(JobId record, const std::string& token) const {
   return state / "histories" / fmt::format("{}-{}", record, token);
 }

@@ -22,6 +22,7 @@ struct Instance {
   Path log() const { return state / "daemon.log"; }
   Path attempts() const { return state / "attempts"; }
   Path shared_probe() const { return state / "probe"; }
+  Path attempt(JobId record, const std::string& token) const;
   Path history(JobId record, const std::string& token) const;
 
   Path settings_file{};

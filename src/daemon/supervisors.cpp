@@ -122,7 +122,7 @@ std::optional<os::Instant> Supervisors::next_news() const {
 }
 
 Attempt Supervisors::attempt_of(const JobRecord& job) const {
-  return Attempt(instance_.attempts() / fmt::format("{}-{}", job.id, job.token));
+  return Attempt(instance_.attempt(job.id, job.token));
 }
 
 SamplingOrders Supervisors::sampling_of(const JobRecord& job, const Launch& launch) const {

@@ -4,11 +4,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <cstring>
-
 #include "job/variables.h"
 #include "os/random.h"
 #include "os/socket.h"
+#include "os/streams_message.h"
 #include "step/child.h"
 #include "step/outlet.h"
 #include "step/shell.h"
@@ -19,37 +18,6 @@
 
 namespace gpuq::step {
 namespace {
-
-// One byte that carries three descriptors.
-class StreamsMessage {
- public:
-  using Descriptors = std::array<int, 3>;
-
-  void send(const os::Fd& socket, const Descriptors& descriptors) {
-    auto* const part = CMSG_FIRSTHDR(&header_);
-    part->cmsg_level = SOL_SOCKET;
-    part->cmsg_type = SCM_RIGHTS;
-    part->cmsg_len = CMSG_LEN(sizeof descriptors);
-    std::memcpy(CMSG_DATA(part), descriptors.data(), sizeof descriptors);
-    if (sendmsg(socket.get(), &header_, MSG_NOSIGNAL) < 0 && errno != EPIPE)
-      fail_errno("cannot give the job its input and output");
-  }
-
-  std::optional<Descriptors> receive(const os::Fd& socket) {
-    if (TEMP_FAILURE_RETRY(recvmsg(socket.get(), &header_, MSG_CMSG_CLOEXEC)) <= 0) return std::nullopt;
-    Descriptors descriptors{};
-    const auto* const part = CMSG_FIRSTHDR(&header_);
-    if (part == nullptr || part->cmsg_len != CMSG_LEN(sizeof descriptors)) return std::nullopt;
-    std::memcpy(descriptors.data(), CMSG_DATA(part), sizeof descriptors);
-    return descriptors;
-  }
-
- private:
-  char byte_ = 0;
-  iovec body_{&byte_, 1};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(Descriptors))> control_{};
-  msghdr header_{nullptr, 0, &body_, 1, control_.data(), control_.size(), 0};
-};
 
 // Those of clients that were killed. A new one may be about to listen.
 void remove_dead_tethers(const Path& folder) {
@@ -73,7 +41,7 @@ void have_job_cancelled(const UserSignals& signals) {
   }
 }
 
-pid_t start_on_streams(const Words& command, const StreamsMessage::Descriptors& streams, bool terminal) {
+pid_t start_on_streams(const Words& command, const os::StreamsMessage::Descriptors& streams, bool terminal) {
   return start_child({.command = command,
                       .environment = os::current_environment(),
                       .streams = {os::Fd(streams[0]), os::Fd(streams[1]), os::Fd(streams[2])},
@@ -112,7 +80,7 @@ void Tether::watch(os::Poller& poller) {
 }
 
 void Tether::lend(const std::array<int, 3>& streams) const {
-  if (job_) StreamsMessage().send(job_, streams);
+  if (job_) os::StreamsMessage().send(job_, streams);
 }
 
 void Tether::pass_on(int signal) const {
@@ -123,7 +91,7 @@ int attach(const Path& tether, const Words& command, bool terminal) {
   const UserSignals signals;
   auto client = os::connect_to(tether);
   os::send_some(client, "!");
-  const auto streams = StreamsMessage().receive(client);
+  const auto streams = os::StreamsMessage().receive(client);
   if (!streams) {
     have_job_cancelled(signals);
     return 1;

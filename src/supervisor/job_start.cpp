@@ -60,11 +60,13 @@ void leave_descriptors_open(const Orders& orders) {
   fcntl(os::memory_file("", badge_name(orders.job)).get(), F_DUPFD, first_inherited_fd);
 }
 
-[[noreturn]] void become_job(const Orders& orders, const os::Environment& environment, const Words& notices) {
+[[noreturn]] void become_job(const Orders& orders, const os::Environment& environment, const Words& notices,
+                             const OutputKeeper& output) {
   const auto& job = orders.job;
   umask(orders.payload.umask);
   if (!job.spec.own_folder.empty()) make_job_folder(job.spec.folder);
   redirect_streams(job);
+  output.keep_streams();
   for (const auto& notice : notices) tell("gpuq", "notice", notice);
   if (chdir(job.spec.folder.c_str()) != 0) fail_errno("cannot enter {}", job.spec.folder);
   leave_descriptors_open(orders);
@@ -102,9 +104,10 @@ StartedJob start_job(const Orders& orders, const Confinement& confinement,
   for (const auto& [name, pattern] : orders.payload.files)
     os::write_file(attempt.folder() / name, expand(pattern, orders.job, {.attempt = attempt.folder()}));
   auto failure = os::make_pipe();
+  OutputKeeper output(attempt, orders.payload);
 
   const pid_t leader = confinement.fork_inside();
-  if (leader != 0) return {leader, std::move(failure.read)};
+  if (leader != 0) return {leader, std::move(failure.read), std::move(output)};
   try {
     setsid();
     const auto environment = job_environment(orders, scratch);
@@ -112,7 +115,7 @@ StartedJob start_job(const Orders& orders, const Confinement& confinement,
     // abandoned and unmarked while it may still go on to run.
     attempt.mark_started({orders.job.boot_id, os::find_process(getpid()).value().id, confinement.cgroups(),
                           scratch, orders.job.id, *orders.job.allocation, orders.visible_devices});
-    become_job(orders, environment, notices);
+    become_job(orders, environment, notices, output);
   } catch (const std::exception& error) {
     const std::string_view cause = std::string_view(error.what()).substr(0, PIPE_BUF);
     [[maybe_unused]] const auto written = write(failure.write.get(), cause.data(), cause.size());

@@ -8,6 +8,7 @@
 #include "supervisor/attempt.h"
 #include "supervisor/confinement.h"
 #include "supervisor/orders.h"
+#include "supervisor/output_keeper.h"
 
 namespace gpuq {
 
@@ -19,6 +20,7 @@ struct StartedJob {
   pid_t leader = 0;
   // Gives, once the leader has ended, why it could not become the job's program. Nothing if it did.
   os::Fd failure{};
+  OutputKeeper output;
 };
 
 // Forks the job's first process, which marks the attempt as started and then becomes the job.

@@ -90,6 +90,7 @@ Outcome see_job_through(const Orders& orders, const StartedJob& started, Descend
   }
   const bool left_processes = !stopped && !leftovers_finish(processes, inbox);
   sweep(processes, stopped ? orders.kill_wait : std::min(orders.kill_wait, leftover_grace), inbox);
+  started.output.restore(orders.job);
 
   const int status = processes.leader_status().value();
   auto outcome = stopped.value_or(Outcome{.state = status == 0 ? JobState::Completed : JobState::Failed,

@@ -66,10 +66,13 @@ int run_bpeek(const Invocation& invocation) {
 
   print_stream_heading("<< output from stdout >>");
   OutputTail output(false);
+  OutputTail errors(true);
+  output.skip_earlier_output(job);
+  errors.skip_earlier_output(job);
   output.catch_up(follow ? follow_output(*backend, job, output) : job);
   if (job.spec.errors && output_path(*job.spec.errors, job) != output.path()) {
     print_stream_heading("\n<< output from stderr >>");
-    OutputTail(true).catch_up(job);
+    errors.catch_up(job);
   }
   if (output.is_missing(job))
     fail("Job <{}>: Its output goes to {}, which is not a file now", id, output.path());
