@@ -74,9 +74,9 @@ void read_jobs_wanted(const Invocation& invocation, JobsWanted& wanted) {
 }
 
 // LSF lists the jobs that run, then those that wait, then those that have finished.
-int stage_of(const JobRecord& job) {
-  if (is_finished(job.state)) return 2;
-  return job.state == JobState::Running ? 0 : 1;
+int stage_of(const Element& element) {
+  if (is_finished(element.job->state)) return 2;
+  return element.job->state == JobState::Running ? 0 : 1;
 }
 
 std::string usage_columns(const JobRecord& job) {
@@ -104,17 +104,17 @@ void print_job_row(const Element& element, const JobsWanted& wanted) {
   if (wanted.has_reasons()) fmt::print("{}", reason_lines(job));
 }
 
-void print_job_table(const std::vector<JobRecord>& jobs, const JobsWanted& wanted) {
+void print_job_table(const std::vector<Element>& elements, const JobsWanted& wanted) {
   if (!wanted.shape.no_header) {
     fmt::print("JOBID   USER    STAT  QUEUE      FROM_HOST   EXEC_HOST   JOB_NAME   SUBMIT_TIME{}\n",
                wanted.usage ? "  PROJ_NAME CPU_USED MEM SWAP PIDS START_TIME FINISH_TIME" : "");
   }
-  for (const auto& element : elements_of(jobs)) print_job_row(element, wanted);
+  for (const auto& element : elements) print_job_row(element, wanted);
 }
 
-void print_jobs_in_full(const std::vector<JobRecord>& jobs, const JobsWanted& wanted) {
+void print_jobs_in_full(const std::vector<Element>& elements, const JobsWanted& wanted) {
   std::string_view rule;
-  for (const auto& element : elements_of(jobs)) {
+  for (const auto& element : elements) {
     fmt::print("{}{}\n SCHEDULING PARAMETERS:\n{}", std::exchange(rule, rule_between_entries),
                long_form(element, Telling::Present, !wanted.unfolded), no_thresholds);
   }
@@ -133,7 +133,6 @@ void print_arrays(const std::vector<JobRecord>& jobs, const Shape& shape, Backen
     std::vector<int> indices;
     for (const auto& part : parts) tally.add_elements(part);
     for (const auto& element : elements_of(parts)) indices.push_back(element.index.value());
-    std::ranges::sort(indices);
     const auto spec = fmt::format("{}[{}]", job->spec.name, format_indices(Indices::of(indices)));
     fmt::print("{:<8} {:<8} {:>8} {:>7} {:>4} {:>4} {:>4} {:>4} {:>5} {:>5} {:>5}\n", format_as(id),
                head_of(spec, shape.wide ? 0 : 8), head_of(job->user, shape.wide ? 0 : 8), tally.total(),
@@ -166,11 +165,12 @@ std::string nothing_found(const JobsWanted& wanted) {
                      selection.queue ? fmt::format(" in queue <{}>", *selection.queue) : "");
 }
 
-void print_custom_jobs(const Found& found, const Shape& shape) {
+void print_custom_jobs(const std::vector<Element>& elements, const std::vector<JobRef>& missing,
+                       const Shape& shape) {
   CustomListing listing("bjobs", shape, job_field_names());
-  for (const auto& element : elements_of(found.jobs))
+  for (const auto& element : elements)
     listing.add([&](std::size_t field) { return job_field(field, element); });
-  for (const auto& job : found.missing) listing.add_missing(lsf_id(job), not_found(lsf_id(job)));
+  for (const auto& job : missing) listing.add_missing(lsf_id(job), not_found(lsf_id(job)));
   listing.print();
 }
 
@@ -181,16 +181,17 @@ int run_bjobs(const Invocation& invocation) {
   auto found = find_jobs(wanted.selection, *backend);
   auto& jobs = found.jobs;
   if (wanted.arrays) std::erase_if(jobs, [](const JobRecord& job) { return !job.array; });
-  if (wanted.selection.named.empty()) std::ranges::stable_sort(jobs, {}, stage_of);
+  auto elements = elements_of(jobs);
+  if (wanted.selection.named.empty()) std::ranges::stable_sort(elements, {}, stage_of);
 
   if (wanted.shape.format) {
-    print_custom_jobs(found, wanted.shape);
+    print_custom_jobs(elements, found.missing, wanted.shape);
   } else if (wanted.sum) {
     print_slot_sums(jobs, wanted.shape);
   } else if (wanted.long_form) {
-    print_jobs_in_full(jobs, wanted);
+    print_jobs_in_full(elements, wanted);
   } else if (!jobs.empty()) {
-    wanted.arrays ? print_arrays(jobs, wanted.shape, *backend) : print_job_table(jobs, wanted);
+    wanted.arrays ? print_arrays(jobs, wanted.shape, *backend) : print_job_table(elements, wanted);
   }
 
   if (!wanted.shape.json) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <numeric>
 
 #include "dialect/lsf/labels.h"
@@ -107,6 +108,8 @@ std::vector<Element> elements_of(const std::vector<JobRecord>& jobs) {
       elements.push_back({&job});
     }
   }
+  std::ranges::sort(elements, {},
+                    [](const Element& element) { return std::pair(element.id(), element.index); });
   return elements;
 }
 

@@ -46,7 +46,7 @@ struct Element {
   JobRecord alone() const;      // Its record, without the other elements that share it.
 };
 
-// In the order of the records, to which they point.
+// Oldest first, with an array's in order. They point to the records.
 std::vector<Element> elements_of(const std::vector<JobRecord>& jobs);
 
 // How many elements, or slots, are in each status.

@@ -36,7 +36,7 @@ struct Selection {
 };
 
 struct Found {
-  std::vector<JobRecord> jobs{};  // Oldest first, with an array's elements in order.
+  std::vector<JobRecord> jobs{};  // Oldest first, with an array's records together.
   std::vector<JobRef> missing{};  // Those named of which nothing passes.
 };
 
