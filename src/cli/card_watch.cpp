@@ -3,14 +3,15 @@
 #include "backend/backend.h"
 #include "machine/look.h"
 #include "supervisor/lease.h"
+#include "supervisor/lease_folder.h"
 
 namespace gpuq::cli {
 namespace {
 
 // LSF's daemons start an elim with no HOME.
 Instance instance_if_any() {
-  if (os::variable("HOME") || os::variable("GPUQ_HOME")) return Instance::from_environment();
-  return {.machine = os::variable("GPUQ_MACHINE")};
+  const bool has_one = os::variable("HOME") || os::variable("GPUQ_HOME") || os::variable("GPUQ_MACHINE");
+  return has_one ? Instance::from_environment() : Instance{};
 }
 
 CardStanding standing_of(const Gpu& gpu, const GpuStatus& status, const Path& lease_folder) {
@@ -31,12 +32,13 @@ std::vector<CardStanding> CardWatch::look(Milliseconds patience) {
   const auto& machine = seen.machine;
   if (machine.gpus.empty())
     fail("no GPU was found{}", machine.driver_problem.empty() ? "" : ": " + machine.driver_problem);
+  const auto lease_folder = lease_folder_of(instance_, settings_);
   std::vector<CardStanding> cards;
   for (const auto& gpu : machine.gpus)
-    cards.push_back(standing_of(gpu, seen.status.at(gpu.index), settings_.lease_folder));
+    cards.push_back(standing_of(gpu, seen.status.at(gpu.index), lease_folder));
 
   // A queue takes no leases on simulated cards, so only it knows which it has given out.
-  if (machine.simulated() && !instance_.state.empty() && exists(instance_.database())) {
+  if (machine.simulated() && exists(instance_.database())) {
     const auto use = open_backend()->machine();
     for (std::size_t at = 0; at < std::min(cards.size(), use.gpus.size()); ++at) {
       if (use.gpus[at].job) cards[at].obstacle = "is allocated to a job";

@@ -17,6 +17,19 @@ std::string reading_or_dash(std::optional<int> reading) {
   return reading ? fmt::to_string(*reading) : "-";
 }
 
+void print_readings(const std::vector<CardStanding>& cards) {
+  std::size_t model_width = 15;
+  for (const auto& card : cards) model_width = std::max(model_width, card.gpu.model.size());
+  const std::string rule(model_width + 37, '=');
+  fmt::print("{0}\nDevice  {1:<{2}} Temperature     Utilization\n{0}\n", rule, "Model", model_width);
+  for (const auto& card : cards) {
+    fmt::print("{:<7} {:<{}} {:<15} {:>3} %\n", card.gpu.index,
+               card.gpu.model.empty() ? "-" : printable(card.gpu.model), model_width,
+               reading_or_dash(card.status.temperature) + " C", reading_or_dash(card.status.utilisation));
+  }
+  fmt::print("{}\n", rule);
+}
+
 }  // namespace
 
 int gpu_info(const Words& words) {
@@ -29,20 +42,15 @@ int gpu_info(const Words& words) {
   };
   if (!parse_arguments(usage, {}, words).empty()) fail_usage(usage, "gpu-info takes no arguments");
   CardWatch watch;
-  std::string rows;
+  const auto cards = watch.look(site_tool_patience);
   Words remarks;
-  for (const auto& card : watch.look(site_tool_patience)) {
-    const auto& gpu = card.gpu;
-    rows += fmt::format(
-        "{:<7} {:<15} {:<15} {:>3} %\n", gpu.index, gpu.model.empty() ? "-" : printable(gpu.model),
-        reading_or_dash(card.status.temperature) + " C", reading_or_dash(card.status.utilisation));
-    if (!card.obstacle.empty()) remarks.push_back(fmt::format("GPU {} {}", gpu.index, card.obstacle));
+  for (const auto& card : cards) {
+    if (!card.obstacle.empty()) remarks.push_back(fmt::format("GPU {} {}", card.gpu.index, card.obstacle));
   }
   if (const auto& source = watch.description())
     remarks.push_back(fmt::format("these GPUs are simulated ({}), and give no readings", *source));
   for (const auto& remark : remarks) tell("gpu-info", "notice", remark);
-  fmt::print("{0:=<52}\nDevice  Model           Temperature     Utilization\n{0:=<52}\n{1}{0:=<52}\n", "",
-             rows);
+  print_readings(cards);
   return 0;
 }
 
