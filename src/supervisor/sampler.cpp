@@ -10,7 +10,7 @@
 #include <array>
 #include <csignal>
 
-#include "md/engine.h"
+#include "md/engine_processes.h"
 #include "os/socket.h"
 #include "supervisor/sampling.h"
 #include "syntax/terminal.h"
@@ -26,17 +26,7 @@ std::string script_or_command(const Payload& payload) {
 }
 
 bool names_md_program(const Orders& orders) {
-  constexpr std::size_t most_read = 16384;
-  constexpr std::string_view separators = " \t\r\n;&|()'\"=";
-  const auto text = script_or_command(orders.payload).substr(0, most_read);
-  Words pair(2);  // Some are known by their first argument too, as `gmx mdrun` is.
-  for (std::size_t at = 0; !pair[1].empty() || at < text.size();) {
-    const auto start = std::min(text.find_first_not_of(separators, at), text.size());
-    at = std::min(text.find_first_of(separators, start), text.size());
-    pair[0] = std::exchange(pair[1], text.substr(start, at - start));
-    if (!pair[0].empty() && md::engine_of(pair, orders.job.spec.folder) != nullptr) return true;
-  }
-  return false;
+  return !md::invocations_in(script_or_command(orders.payload), orders.job.spec.folder).empty();
 }
 
 // Above all, it must not keep the control socket or a lease.

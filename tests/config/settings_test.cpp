@@ -28,6 +28,12 @@ TEST(Settings, TheManualsExampleIsReadAndHasEveryKey) {
   const auto settings = settings_from(page.substr(start, page.find("```", start) - start));
   EXPECT_FALSE(settings.bind);
   EXPECT_THAT(settings.mail_command, ElementsAre("msmtp", "--account=lab"));
+  EXPECT_THAT(settings.notify_command, ElementsAre("notify-send"));
+  EXPECT_EQ(settings.sample_interval, 30s);
+  EXPECT_EQ(settings.history_keep, 90 * 24h);
+  EXPECT_EQ(settings.idle.below, 10);
+  EXPECT_EQ(settings.idle.warn_after, 30min);
+  EXPECT_EQ(settings.idle.cancel_after, 4h);
   ASSERT_EQ(settings.queues.size(), 2);
   EXPECT_EQ(settings.queues[0].gpus, std::vector({0, 1}));
   EXPECT_TRUE(settings.queues[1].is_default);
