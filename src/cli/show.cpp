@@ -69,6 +69,7 @@ std::vector<Row> job_details(const JobRecord& job) {
   rows.push_back({"Asked for", request_text(spec)});
   if (job.allocation) add_allocation_rows(rows, *job.allocation);
   add_history_rows(rows, job);
+  if (const auto idle = idle_text(job); !idle.empty()) rows.push_back({{"Warning", Colour::Red}, idle});
   for (const auto& notice : job.notices) rows.push_back({{"Notice", Colour::Yellow}, notice});
   return rows;
 }

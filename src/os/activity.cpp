@@ -63,9 +63,9 @@ std::optional<TaskStat> read_task_stat(pid_t id, const std::string& folder) {
     Parent = 4,
     Session = 6,
     User = 14,
-    System,
-    ChildUser,
-    ChildSystem,
+    System = 15,
+    ChildUser = 16,
+    ChildSystem = 17,
     Threads = 20,
     Start = 22,
     Pages = 24

@@ -14,7 +14,7 @@ bool halve_detail(JobHistory& history) {
   history.runs.erase(history.runs.begin(), history.runs.end() - std::ssize(history.runs) / 2);
   for (auto& process : history.processes) {
     dropped |= !process.threads.empty();
-    std::ranges::stable_sort(process.threads, std::greater(), &ThreadActivity::cpu_time);
+    std::ranges::sort(process.threads, std::greater(), &ThreadActivity::cpu_time);
     process.threads.resize(process.threads.size() / 2);
   }
   return dropped;

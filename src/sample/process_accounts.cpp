@@ -14,7 +14,7 @@ constexpr std::size_t most_threads_each = 512;
 template <typename Activity>
 void keep_busiest(std::vector<Activity>& all, std::size_t most) {
   if (all.size() <= most) return;
-  std::ranges::stable_sort(all, std::greater(), &Activity::cpu_time);
+  std::ranges::sort(all, std::greater(), &Activity::cpu_time);
   all.resize(most);
 }
 

@@ -27,6 +27,20 @@ std::vector<os::Process> processes_meant(SignalTarget target, const Attempt& att
   return all;
 }
 
+void pass_on(const std::vector<JobSignal>& signals, const Attempt& attempt, Descendants& processes) {
+  for (const auto [number, target] : signals) {
+    for (const auto& process : processes_meant(target, attempt, processes))
+      os::send_signal(process.id, number);
+  }
+}
+
+std::optional<Outcome> cancellation(const Instructions& told) {
+  if (!told.cancel && !told.requeue) return std::nullopt;
+  const auto* asked = told.cancel ? "it was cancelled" : "it was requeued";
+  return Outcome{.state = JobState::Cancelled,
+                 .cause = told.cancel_cause.empty() ? asked : told.cancel_cause};
+}
+
 std::optional<os::Instant> earlier(std::optional<os::Instant> one, std::optional<os::Instant> other) {
   return one && other ? std::min(one, other) : std::max(one, other);
 }
@@ -48,14 +62,9 @@ std::optional<Outcome> watch_job(const Orders& orders, Descendants& processes, S
     if (processes.leader_status()) return std::nullopt;
 
     auto& told = inbox.instructions();
-    if (told.cancel) {
-      return Outcome{.state = JobState::Cancelled,
-                     .cause = told.cancel_cause.empty() ? "it was cancelled" : told.cancel_cause};
-    }
-    if (told.requeue) return Outcome{.state = JobState::Cancelled, .cause = "it was requeued"};
-    if (const auto limit = std::exchange(told.time_limit, {})) {
+    if (auto cancelled = cancellation(told)) return cancelled;
+    if (const auto limit = std::exchange(told.time_limit, {}))
       limits.set_time_limit(*limit > Seconds(0) ? limit : std::nullopt);
-    }
     if (told.suspended() && !suspended_since) {
       suspended_since = os::SteadyClock::now();
       suspend(processes);
@@ -68,11 +77,7 @@ std::optional<Outcome> watch_job(const Orders& orders, Descendants& processes, S
       if (auto excess = limits.check(processes)) return excess;
       if (const auto warning = limits.take_warning()) told.signals.push_back(*warning);
     }
-    for (const auto [number, target] : std::exchange(told.signals, {})) {
-      for (const auto& process : processes_meant(target, Attempt(orders.attempt_folder), processes)) {
-        os::send_signal(process.id, number);
-      }
-    }
+    pass_on(std::exchange(told.signals, {}), Attempt(orders.attempt_folder), processes);
   }
 }
 
