@@ -29,7 +29,7 @@ TEST(Bsub, ACommandIsShellCodeWithItsQuotesPutBack) {
   const Lab lab;
   lab.gpuq({"bsub", "-K", "echo a; echo b > second"});
   EXPECT_EQ(output_in(lab, "lsf-1.out") + lab.read("second"), "a\nb\n");
-  lab.gpuq({"bsub", "-K", "printf", "%s,", "two  words", "it's", ">", "third"});
+  lab.gpuq({"bsub", "-K", "--", "printf", "%s,", "two  words", "it's", ">", "third"});
   EXPECT_EQ(lab.read("third"), "two  words,it's,");
 }
 
@@ -71,7 +71,7 @@ TEST(Bsub, RefusalsHaveLsfsWordsAndExitCode) {
 TEST(Bsub, TheOverrideThatARefusalNamesMakesTheJobFit) {
   const Lab lab;
   for (const char* options : {"-n 8 -R rusage[gpu=1]", "-gpu gmodel=A100", "-gpu num=2:gmem=80G",
-                              "-gpu num=4:glink=yes", "-n 64"}) {
+                              "-gpu num=4:glink=yes", "-n 64", "-n 8 -R affinity[core(4)]"}) {
     lab.folder.write("job.sh", fmt::format("#BSUB -H -o out {}\ndate\n", options));
     const auto refused = lab.gpuq({"bsub", "job.sh"});
     EXPECT_EQ(refused.status, 255) << options;
@@ -153,6 +153,17 @@ TEST(Bsub, BareSizesAreInTheUnitOfTheSettingsOrElseOfLsfConf) {
   EXPECT_THAT(limit(), testing::ContainsRegex("Memory limit +2T"));
   lab.configure("[lsf]\nmemory_unit = 'KB'");
   EXPECT_THAT(limit(), testing::ContainsRegex("Memory limit +2M"));
+}
+
+TEST(Bsub, ASiteHasItsOwnGpuNamesAndFeatures) {
+  const Lab lab;
+  lab.configure("[lsf]\ngpu_resources = ['K20']\nfeatures = ['kepler']");
+  bsub(lab, {"-K", "-n", "2", "-R", "kepler rusage[k20=1]", "echo $CUDA_VISIBLE_DEVICES"});
+  EXPECT_EQ(output_in(lab, "out.1"), "0,1\n");
+  EXPECT_THAT([&] { bsub(lab, {"-R", "volta", "true"}); },
+              fails_with("No host satisfies select[volta]", "kepler"));
+  lab.configure("[lsf]\nmemory_unit = 'pages'");
+  EXPECT_THAT([&] { bsub(lab, {"true"}); }, fails_with("gpuq.toml:2", "KB, MB, GB or TB"));
 }
 
 TEST(Bsub, AnInteractiveJobHasTheCommandsStreams) {

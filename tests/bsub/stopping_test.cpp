@@ -41,6 +41,14 @@ TEST(BsubEnding, TheRunLimitSendsSigusr2AndAfterTheGraceSigterm) {
   EXPECT_THAT(output_in(lab, "out." + handling), testing::EndsWith("\nUSR2\nTERM\n"));
 }
 
+TEST(BsubEnding, AWarningComesBeforeTheLimitAndWithNoGraceNoSigusr2) {
+  const QueueLab lab;
+  lab.configure("[lsf]\nrun_limit_grace = '0'");
+  lab.folder.write("job.sh", std::string(noting_signals) + "#GPUQ --time=3s\n");
+  EXPECT_EQ(lab.wait(bsub(lab, {"-wa", "INT", "-wt", "1", "job.sh"})), 9);
+  EXPECT_THAT(output_in(lab, "out.1"), testing::MatchesRegex("INT\n[^\n]*time limit[^\n]*\nTERM\n"));
+}
+
 TEST(BsubEnding, BkillCutsTheRunLimitsGraceShort) {
   const QueueLab lab;
   lab.folder.write("job.sh", std::string(noting_signals) + "#GPUQ --time=2s\n");

@@ -42,7 +42,7 @@ TEST(Lsf, DirectivesCountAfterCommands) {
   EXPECT_EQ(spec.memory_limit, std::nullopt);
   EXPECT_EQ(spec.time_limit, Seconds(7200));
   EXPECT_EQ(spec.output, (OutputFile{"out", false}));
-  EXPECT_EQ(spec.errors, (OutputFile{"err.{id}", true}));
+  EXPECT_EQ(spec.errors, (OutputFile{"err.{array_id}", true}));
   EXPECT_EQ(variable_in(draft, "LSB_QUEUE"), "gpus");
   EXPECT_EQ(variable_in(draft, "LSB_HOSTS"), "n1 n1");
   EXPECT_EQ(variable_in(draft, "LSB_MCPU_HOSTS"), "n1 2");
@@ -90,6 +90,19 @@ TEST(Lsf, ACommandLineRequirementDiscardsTheScripts) {
   const auto* script = "#BSUB -n 2 -R rusage[gpu=1]";
   EXPECT_EQ(bsub_with({"-n", "3"}, script).request, (Request{.gpus = 3, .cpus = 3}));
   EXPECT_EQ(bsub_with({"-R", "rusage[mem=1024]"}, script).request, (Request{.cpus = 2, .memory = gibibyte}));
+}
+
+TEST(Lsf, OptionsReachTheJobsSpec) {
+  const auto spec =
+      bsub_with({}, "#BSUB -q 'a b' -r -b 2030:1:2:3:4 -B -Ne -u ann -P p -g /g -Jd text -n 3 -w 1");
+  EXPECT_EQ(spec.queue, "a,b");
+  EXPECT_EQ(spec.rerun, Rerun::IfInterrupted);
+  EXPECT_EQ(format_time(spec.not_before.value()), "2030-01-02 03:04:00");
+  EXPECT_EQ(spec.mail, (MailWishes{.address = "ann", .begin = true, .fail = true, .each_task = true}));
+  const std::map<std::string, std::string> labels{
+      {"project", "p"}, {"job_group", "/g"}, {"comment", "text"}, {"slots", "3"}, {"dependency", "1"}};
+  EXPECT_EQ(spec.labels, labels);
+  EXPECT_EQ(bsub_with({"-rn"}, "#BSUB -r").rerun, Rerun::OnRequest);
 }
 
 TEST(Lsf, AFolderAsOutputGetsAFileNamedAfterTheJob) {

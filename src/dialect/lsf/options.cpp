@@ -30,9 +30,7 @@ const OptionRow* row_with_attached_value(std::string_view word) {
   fail("{}: Unknown option.{} `bsub -h` lists them", typed, did_you_mean(typed, names));
 }
 
-GivenOption take_option(PastedWords& words, Remarks& remarks) {
-  const auto word = words.take();
-  std::string_view name = word;
+GivenOption take_option(std::string_view name, PastedWords& words, Remarks& remarks) {
   remarks.repaired |= take_character(name).is_lookalike();
   const auto* row = row_named(name == "-help" ? "h" : name);
   std::string value;
@@ -84,7 +82,11 @@ GivenOptions options_in_directive(std::string_view text, Remarks& remarks) {
 
 Words take_options(const Words& words, GivenOptions& options, Remarks& remarks) {
   PastedWords pasted(words);
-  while (pasted.at_option()) options.push_back(take_option(pasted, remarks));
+  while (pasted.at_option()) {
+    const auto word = pasted.take();
+    if (word == "--") break;
+    options.push_back(take_option(word, pasted, remarks));
+  }
   remarks.repaired |= pasted.repaired();
   return pasted.rest();
 }

@@ -11,6 +11,13 @@ namespace {
 
 constexpr std::string_view bad_requirement = "Bad resource requirement syntax";
 
+std::string_view why_not_reserved(std::string_view name) {
+  if (name == "duration" || name == "decay") return "a job keeps what it reserves until it ends";
+  if (name.find("gpu") != std::string_view::npos)
+    return "it gets the job no GPU; write gpu=N, or add the name to `gpu_resources` under [lsf]";
+  return "gpuq reserves only mem, gpu, gpu4, the ngpus names and the `gpu_resources` under [lsf]";
+}
+
 class RequirementReader {
  public:
   RequirementReader(Scanner& scanner, Requirements& target, Reading reading)
@@ -109,11 +116,7 @@ class RequirementReader {
     }
     if (item.value.text.find_first_of("0123456789.") != 0)
       scanner_.refuse(item.value.place, "expected an amount here");
-    decline(Support::Noticed, fmt::format("rusage[{}]", name),
-            name == "duration" || name == "decay"
-                ? "a job keeps what it reserves until it ends"
-                : "gpuq reserves only mem, gpu, gpu4, the ngpus names and the `gpu_resources` under [lsf]",
-            remarks_);
+    decline(Support::Noticed, fmt::format("rusage[{}]", name), why_not_reserved(name), remarks_);
   }
 
   void read_span(const Assignment& item) {

@@ -162,8 +162,15 @@ std::string_view first_command(const Script& script) {
   return "bsub";
 }
 
-std::string fix_for(const Misfit& misfit, const Request& request) {
+// With affinity[], a slot is several CPUs.
+std::string fix_for_cpus(int most, const JobSpec& spec) {
+  const int each = spec.request.cpus.value_or(1) / parse_count(spec.labels.at(label::slots), 1);
+  return most >= each ? fmt::format("Override it with -n {}", most / each) : "Ask for less in affinity[]";
+}
+
+std::string fix_for(const Misfit& misfit, const JobSpec& spec) {
   using enum Misfit::Part;
+  const auto& request = spec.request;
   const auto& fits = misfit.fits;
   switch (misfit.part) {
     case Gpus:
@@ -173,7 +180,7 @@ std::string fix_for(const Misfit& misfit, const Request& request) {
       return "Override it with -gpu " + shell_quote(fmt::format("num={}:gmodel={}", request.gpus, fits));
     case GpuMemory: return fmt::format("Override it with -gpu num={}:gmem={}", request.gpus, fits);
     case Links: return fmt::format("Override it with -gpu num={}:glink=no", request.gpus);
-    case Cpus: return fmt::format("Override it with -n {}", fits);
+    case Cpus: return fix_for_cpus(parse_count(fits, 1), spec);
     case TimeLimit:
       return fmt::format("Override it with -W {}", parse_duration(fits) / std::chrono::minutes(1));
     case Queue: return fmt::format("Override it with -q {}", fits);
@@ -247,7 +254,7 @@ std::string explain_misfit(const Misfit& misfit, const JobSpec& spec) {
   if (misfit.part == Misfit::Part::Cpus) heading = "Too many processors requested: ";
   if (misfit.part == Misfit::Part::Queue) heading = spec.queue + ": No such queue: ";
   if (misfit.part == Misfit::Part::Dependency) heading = "No matching job found: ";
-  return heading + misfit.cause + (misfit.fits.empty() ? "" : ". " + fix_for(misfit, spec.request));
+  return heading + misfit.cause + (misfit.fits.empty() ? "" : ". " + fix_for(misfit, spec));
 }
 
 }  // namespace gpuq::lsf
