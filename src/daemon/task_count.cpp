@@ -38,18 +38,17 @@ TaskCount count_tasks(const Condition& condition, Queue& queue) {
     in_state[part->state] += tasks_in(*part, meant);
     unfinished += tasks_in(*part, meant);
   }
-  const auto all = [&] {
-    return queue.store().is_array(meant.id) ? size_within(queue.store().all_tasks(meant.id), meant) : 1;
-  };
-  const auto rising = [&](int now) { return TaskCount{now, now, std::min(all(), now + unfinished)}; };
+  const int all =
+      queue.store().is_array(meant.id) ? size_within(queue.store().all_tasks(meant.id), meant) : 1;
+  const auto rising = [&](int now) { return TaskCount{now, now, std::min(all, now + unfinished)}; };
   using enum Condition::Kind;
   switch (condition.kind) {
     case Waiting: return {in_state[JobState::Waiting], 0, unfinished};
     case Held: return {in_state[JobState::Held], 0, unfinished};
     case Running: return {in_state[JobState::Running], 0, unfinished};
-    case Started: return rising(all() - unfinished + in_state[JobState::Running]);
-    case Ended: return rising(all() - unfinished);
-    case Succeeded: return rising(all() - unfinished - failures(condition, queue));
+    case Started: return rising(all - unfinished + in_state[JobState::Running]);
+    case Ended: return rising(all - unfinished);
+    case Succeeded: return rising(all - unfinished - failures(condition, queue));
     case Failed: return rising(failures(condition, queue));
     case NoNamesake: break;
   }
