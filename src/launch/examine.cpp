@@ -5,6 +5,7 @@
 #include "md/command.h"
 #include "md/namd.h"
 #include "os/error.h"
+#include "syntax/pasted.h"
 
 namespace gpuq::launch {
 namespace {
@@ -63,6 +64,8 @@ md::Subject examine(const Words& command, const Wishes& wishes) {
   look_behind_launcher(subject);
   const auto& name = subject.command.front();
   const auto program = md::locate(name);
+  if (!program && plain_punctuation(name).starts_with('-'))
+    fail("'{}' is no program. If it is an option, type its dashes again: they may be typographic.", name);
   if (!program && !wishes.dry_run) {
     fail("cannot find a program called '{}'{}", name,
          name.find('/') == std::string::npos ? " on PATH. Load its module, or give its path." : "");

@@ -61,8 +61,11 @@ void warn_of_pinning(const Words& launcher, LaunchPlan& plan) {
 
 void keep_mpi_in_place(Mpi mpi, const Seat& seat, LaunchPlan& plan) {
   // MVAPICH2 has MPICH's launcher and library, and does not always say whose they are.
-  for (const auto& [name, value] : mpi_settings(mpi == Mpi::Mpich ? Mpi::Mvapich : mpi))
-    suggest(name, value, seat, plan);
+  auto settings = mpi_settings(mpi == Mpi::Mpich ? Mpi::Mvapich : mpi);
+  const auto has = [&](const char* name) { return seat.environment.contains(name); };
+  if (!has("GPUQ_JOB_ID") && (has("SLURM_NODELIST") || has("LSB_MCPU_HOSTS")))
+    settings.merge(one_host_settings(mpi));
+  for (const auto& [name, value] : settings) suggest(name, value, seat, plan);
   // Open MPI 4 otherwise kills the ranks a second after it has passed on SIGTERM.
   if (plan.saves_when_ended && mpi == Mpi::OpenMpi)
     suggest("OMPI_MCA_odls_base_sigkill_timeout", "5", seat, plan);
@@ -123,7 +126,9 @@ std::optional<int> ranks_of_launcher(const Words& launcher) {
 }
 
 LaunchPlan plan_any_program(const Subject& subject, const Seat& seat) {
-  const int usual = subject.build.mpi == true ? seat.tasks.value_or(std::max(seat.gpus, 1)) : 1;
+  // Of gmx_mpi's tools, only mdrun can use ranks.
+  const bool parallel = subject.build.mpi == true && !is_build_of(subject.command, "gmx");
+  const int usual = parallel ? seat.tasks.value_or(std::max(seat.gpus, 1)) : 1;
   LaunchPlan plan{.command = subject.command, .processes = seat.ranks.value_or(usual)};
   if (subject.cpu_only) {
     plan.gpus = 0;

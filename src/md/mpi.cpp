@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <span>
 
 #include "md/asking.h"
 #include "md/phrases.h"
@@ -29,6 +30,21 @@ constexpr auto mpi_setting_table = std::to_array<MpiSetting>({
     {Mpi::OpenMpi, "PRTE_MCA_hwloc_default_binding_policy", "none"},
     {Mpi::OpenMpi, "PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"},
 });
+
+constexpr auto one_host_table = std::to_array<MpiSetting>({
+    {Mpi::Mpich, "HYDRA_RMK", "user"},
+    {Mpi::Mvapich, "HYDRA_RMK", "user"},
+    {Mpi::OpenMpi, "OMPI_MCA_ras", "^slurm,lsf"},
+    {Mpi::OpenMpi, "PRTE_MCA_ras", "^slurm,lsf"},
+});
+
+os::Environment settings_for(Mpi mpi, std::span<const MpiSetting> table) {
+  os::Environment settings;
+  for (const auto& setting : table) {
+    if (mpi == Mpi::Unknown || mpi == setting.mpi) settings.emplace(setting.name, setting.value);
+  }
+  return settings;
+}
 
 // MVAPICH2's mpirun_rsh is left out: it starts ranks through ssh, beyond the reach of the job's limits and
 // signals. MVAPICH2 has an mpiexec too.
@@ -76,11 +92,11 @@ std::string_view name_of(Mpi mpi) {
 }
 
 os::Environment mpi_settings(Mpi mpi) {
-  os::Environment settings;
-  for (const auto& setting : mpi_setting_table) {
-    if (mpi == Mpi::Unknown || mpi == setting.mpi) settings.emplace(setting.name, setting.value);
-  }
-  return settings;
+  return settings_for(mpi, mpi_setting_table);
+}
+
+os::Environment one_host_settings(Mpi mpi) {
+  return settings_for(mpi, one_host_table);
 }
 
 std::optional<MpiLibrary> mpi_library_in(std::string_view listing) {

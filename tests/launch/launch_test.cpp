@@ -123,6 +123,7 @@ TEST(Launch, SaysWhatIsWrongWithACommand) {
            {R"(printf '#!/bin/sh\r\n' >dos; chmod +x dos; gpuq launch ./dos)", "Windows line ends"},
            {"OMPI_COMM_WORLD_SIZE=2 gpuq launch -n3 true", "one of 2 ranks"},
            {"PMI_SIZE=2 gpuq launch --dry-run pmemd.cuda.MPI", "cannot lease GPUs one by one"},
+           {"gpuq launch –dry-run true", "type its dashes again"},
            {"gpuq launch srun true", "put srun first"},
            {"gpuq launch mpirun --map-by core true", "cannot tell how many ranks"},
            {"gpuq launch mpirun -np 2 no-such-engine", "found no program to run after mpirun"},

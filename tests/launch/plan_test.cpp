@@ -293,6 +293,15 @@ TEST(Plan, ProgramsOfTheUsersOwn) {
                 });
 }
 
+TEST(Plan, AnMpiProgramGetsARankForEachTaskUnlessItIsAGromacsTool) {
+  const auto ranks = [](const char* program) {
+    return md::plan_launch({.command = {program, "grompp"}, .build = {.mpi = true}}, with_tasks(4, no_card))
+        .processes;
+  };
+  EXPECT_EQ(ranks("mine"), 4);
+  EXPECT_EQ(ranks("gmx_mpi"), 1);
+}
+
 TEST(Plan, RanksThatCannotBeHadAreRefused) {
   const auto plan = [](const char* engine, const char* command) {
     return [=] { md::plan_launch(subject_of(engine, command, ""), with_ranks(2, linked_pair)); };

@@ -111,6 +111,18 @@ TEST_P(RealMpi, RanksStayOnTheCpusThatTheyWereGiven) {
   EXPECT_EQ(run.out, fmt::format("Cpus_allowed_list:\t{0}\nCpus_allowed_list:\t{0}\n", last)) << run.err;
 }
 
+// One task of a real Slurm job on two nodes. Open MPI is given no ssh to try.
+TEST_P(RealMpi, RanksStayOnThisHostWhateverTheSchedulerCallsIt) {
+  put_first_on_path();
+  lab.environment.insert({{"SLURM_JOBID", "7"},
+                          {"SLURM_NODELIST", "gpuq-a,gpuq-b"},
+                          {"SLURM_NNODES", "2"},
+                          {"SLURM_TASKS_PER_NODE", "1"},
+                          {"OMPI_MCA_plm_rsh_agent", "false"}});
+  const auto run = lab.shell("gpuq launch -n3 sh -c 'echo $OMPI_COMM_WORLD_LOCAL_SIZE$MPI_LOCALNRANKS'");
+  EXPECT_EQ(run.out, "3\n3\n3\n") << run.err;
+}
+
 // KOKKOS looks at these variables, and the last that is set decides.
 TEST_P(RealMpi, KokkosRanksCanTellWhichCardIsTheirs) {
   put_first_on_path();
