@@ -41,6 +41,17 @@ std::optional<Outcome> cancellation(const Instructions& told) {
                  .cause = told.cancel_cause.empty() ? asked : told.cancel_cause};
 }
 
+void follow_suspension(const Instructions& told, std::optional<os::Instant>& suspended_since,
+                       Descendants& processes, LimitWatch& limits) {
+  if (told.suspended() && !suspended_since) {
+    suspended_since = os::SteadyClock::now();
+    suspend(processes);
+  } else if (!told.suspended() && suspended_since) {
+    resume(processes);
+    limits.discount(os::SteadyClock::now() - *std::exchange(suspended_since, {}));
+  }
+}
+
 std::optional<os::Instant> earlier(std::optional<os::Instant> one, std::optional<os::Instant> other) {
   return one && other ? std::min(one, other) : std::max(one, other);
 }
@@ -65,13 +76,7 @@ std::optional<Outcome> watch_job(const Orders& orders, Descendants& processes, S
     if (auto cancelled = cancellation(told)) return cancelled;
     if (const auto limit = std::exchange(told.time_limit, {}))
       limits.set_time_limit(*limit > Seconds(0) ? limit : std::nullopt);
-    if (told.suspended() && !suspended_since) {
-      suspended_since = os::SteadyClock::now();
-      suspend(processes);
-    } else if (!told.suspended() && suspended_since) {
-      resume(processes);
-      limits.discount(os::SteadyClock::now() - *std::exchange(suspended_since, {}));
-    }
+    follow_suspension(told, suspended_since, processes, limits);
     sampler.check(told.suspended());
     if (!suspended_since) {
       if (auto excess = limits.check(processes)) return excess;
