@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "dialect/drafts.h"
 #include "os/json.h"
 #include "support/files.h"

@@ -197,7 +197,7 @@ TEST(Lsf, DamagedStringsAreReadOrRefusedWithAMark) {
       {"-gpu", "num=2/host:gmodel=K80-12G:mps=yes,shared:gtile='!':glink=yes"},
       {"-w", "!(done(7[1-3,5]) || 'a*') && exit(b,>=2) && numrun(8,*) && ended(c[*])"},
   };
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the test must repeat.
   for (const auto& [option, value] : sound) {
     EXPECT_EQ(marked_fault(option, value).first, "accepted");
     for (int trial = 0; trial < 300; ++trial) {

@@ -53,6 +53,7 @@ class JobFinder {
  public:
   explicit JobFinder(Backend& backend) : backend_(backend) {}
 
+  // NOLINTNEXTLINE(misc-no-recursion): the depth is limited.
   Dependencies resolve(const Prerequisite& prerequisite) {
     std::vector<Dependencies> parts;
     std::size_t count = 0;

@@ -42,6 +42,7 @@ class PrerequisiteReader {
   }
 
  private:
+  // NOLINTNEXTLINE(misc-no-recursion): the depth is limited.
   Prerequisite joined(std::string_view symbol, bool negated, int depth) {
     const bool is_or = symbol == "||";
     Prerequisite whole{is_or != negated ? Prerequisite::Shape::AnyOf : Prerequisite::Shape::AllOf};
@@ -51,6 +52,7 @@ class PrerequisiteReader {
     return whole;
   }
 
+  // NOLINTNEXTLINE(misc-no-recursion): the depth is limited.
   Prerequisite term(bool negated, int depth) {
     const auto start = scanner_.place();
     if (scanner_.take("!")) return term(!negated, scanner_.deeper(depth));

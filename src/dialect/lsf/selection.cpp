@@ -82,6 +82,7 @@ class SelectionJudge {
     return found != operators.end() ? found : nullptr;
   }
 
+  // NOLINTNEXTLINE(misc-no-recursion): the depth is limited.
   Number expression(int least_rank, int depth) {
     auto value = operand(depth);
     for (const auto* next = next_operator(); next != nullptr && next->rank >= least_rank;
@@ -92,6 +93,7 @@ class SelectionJudge {
     return value;
   }
 
+  // NOLINTNEXTLINE(misc-no-recursion): the depth is limited.
   Number operand(int depth) {
     const auto start = scanner_.place();
     if (scanner_.take("!")) return if_known<std::equal_to<>>(operand(scanner_.deeper(depth)), 0);
