@@ -1,6 +1,6 @@
 #pragma once
 
-// How much of a terminal's line a printable text takes. A Chinese character takes two columns, an accent none.
+// The columns that a printable text takes in a terminal: two for a Chinese character, none for an accent.
 
 #include <string>
 #include <string_view>

@@ -65,7 +65,7 @@ TEST(TopFrame, FitsAnyTerminalAndAccountsForWhatItLeavesOut) {
   }
   const auto small = frame_lines(scene, {40, 14, true});
   EXPECT_THAT(small, testing::Contains(HasSubstr("123")));
-  EXPECT_EQ(small.back(), "and 17 more");
+  EXPECT_EQ(small.back(), "and 17 more waiting");
 }
 
 TEST(TopFrame, ALoadThatIsNotKnownIsABlankAndNoLoadIsALine) {

@@ -15,6 +15,7 @@ constexpr auto left = Column::Align::Left;
 constexpr auto right = Column::Align::Right;
 
 struct Section {
+  std::string_view contents;  // "and 3 more waiting"
   std::vector<Column> columns;
   std::vector<Row> rows{};
   std::size_t room = 0;  // For rows.
@@ -43,7 +44,7 @@ Row title_line(const Scene& scene) {
   for (const auto& job : scene.jobs) (job.state == JobState::Running ? running : waiting) += task_count(job);
   const auto& cards = scene.use.gpus;
   const auto taken = std::ranges::count_if(cards, [](const GpuUse& card) { return card.job.has_value(); });
-  const auto noun = scene.use.snapshot.machine.simulated() ? "simulated GPU" : "GPU";
+  const std::string_view noun = scene.use.snapshot.machine.simulated() ? "simulated GPU" : "GPU";
   const auto clock = format_time(scene.now);
   return {{clock.substr(clock.find(' ') + 1), Colour::Bold},
           fmt::format(
@@ -74,7 +75,8 @@ Row card_row(const Scene& scene, const Gpu& gpu, const std::string& trail) {
 
 Section card_section(const Scene& scene, const Canvas& canvas) {
   const int trail_width = canvas.columns >= 120 ? 30 : 15;
-  Section section{{{"GPU", 9},
+  Section section{"cards",
+                  {{"GPU", 9},
                    {"MODEL", 1, left, 24},
                    {"LOAD", 7, right},
                    {fmt::format("LAST {} MIN", LoadTrail::span.count()), 5},
@@ -136,7 +138,8 @@ Row running_row(const JobRecord& job, Time now, bool unicode) {
 }
 
 Section running_section(const Scene& scene, const Canvas& canvas) {
-  Section section{{{"RUNNING", 12},
+  Section section{"running",
+                  {{"RUNNING", 12},
                    {"NAME", 11, left, name_width(canvas)},
                    {"USER", 4, left, 12},
                    {"GPUS", 6, left, 12},
@@ -155,7 +158,8 @@ Section running_section(const Scene& scene, const Canvas& canvas) {
 }
 
 Section waiting_section(const Scene& scene, const Canvas& canvas) {
-  Section section{{{"WAITING", 6, left, 20},
+  Section section{"waiting",
+                  {{"WAITING", 6, left, 20},
                    {"NAME", 5, left, name_width(canvas)},
                    {"USER", 2, left, 12},
                    {"GPUS", 3, right},
@@ -199,14 +203,15 @@ std::vector<Row> draw_frame(const Scene& scene, const Canvas& canvas) {
   share_rows(sections, canvas.rows - std::min(canvas.rows, fixed_rows));
 
   std::vector<Row> lines{fit_line(title_line(scene), canvas)};
-  for (auto& [columns, rows, room] : sections) {
+  for (auto& [contents, columns, rows, room] : sections) {
     if (room == 0) continue;
     const auto hidden = rows.size() > room ? rows.size() - room + 1 : 0;
     rows.resize(rows.size() - hidden);
     lines.emplace_back();
     if (!rows.empty())
       std::ranges::move(fit_table(columns, std::move(rows), canvas), std::back_inserter(lines));
-    if (hidden > 0) lines.push_back(fit_line({{fmt::format("and {} more", hidden), Colour::Dim}}, canvas));
+    if (hidden > 0)
+      lines.push_back(fit_line({{fmt::format("and {} more {}", hidden, contents), Colour::Dim}}, canvas));
   }
   return lines;
 }

@@ -147,7 +147,7 @@ void Screen::show(const std::vector<Row>& lines) {
   os::write_all(STDOUT_FILENO, text);
 }
 
-Screen::Event Screen::wait(os::Instant until) {
+Screen::Event Screen::wait(os::Instant until) const {
   std::string stirs;
   std::string keys;
   bool is_open = true;

@@ -31,7 +31,7 @@ class Screen {
   // The lines must fit.
   static void show(const std::vector<Row>& lines);
 
-  Event wait(os::Instant until);
+  Event wait(os::Instant until) const;
 
  private:
   os::Pipe stirred_;  // Written to by signal handlers.

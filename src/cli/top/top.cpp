@@ -24,7 +24,7 @@ std::vector<Row> frame_with_hint(const Scene& scene) {
 }
 
 void watch_scene(Scene& scene, Backend& backend, Milliseconds interval) {
-  Screen screen;
+  const Screen screen;
   for (auto next = os::SteadyClock::now() + interval;;) {
     Screen::show(frame_with_hint(scene));
     const auto event = screen.wait(next);

@@ -23,7 +23,9 @@ bool holds_figures(const report::Table& cells, std::size_t column) {
 Markup finding_article(const report::Finding& finding) {
   const auto severity = name_of(finding.severity);
   Markup content(R"(<h3><span class="badge">{}</span>{}</h3>)", severity, prose(finding.title));
-  for (const auto& sentence : finding.evidence) content += {"<p>{}</p>", prose(sentence)};
+  Markup evidence;
+  for (const auto& sentence : finding.evidence) evidence += {"{} ", prose(sentence)};
+  if (!evidence.empty()) content += {"<p>{}</p>", evidence};
   for (const auto& quote : finding.quotes) {
     const auto name = std::string_view(quote.file).substr(quote.file.rfind('/') + 1);
     content +=

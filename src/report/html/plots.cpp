@@ -49,8 +49,8 @@ Markup draw_series(const Series& series, const Plot& plot, report::Period span, 
   }
   const auto colour = std::min(series.colour, colour_count);
   Markup paths(R"(<path class="line c{}" d="{}"/>)", colour, line);
-  // Many areas over each other would be mud.
-  if (plot.series.size() <= 2) paths += {R"(<path class="area c{}" d="{}"/>)", colour, area};
+  // Areas over each other would be mud.
+  if (plot.series.size() == 1) paths += {R"(<path class="area c{}" d="{}"/>)", colour, area};
   return paths;
 }
 

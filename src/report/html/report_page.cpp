@@ -59,8 +59,8 @@ Markup plots_over_time(const Report& report) {
   const auto& given = *report.job->allocation;
   const auto slopes = Plot::Shape::Slopes;
   const auto percent_done = [](const Sample& at) { return in_units(at.progress, 0.01); };
-  const auto percent_suspended = [](const Sample& at) {
-    return at.suspended > 0 ? std::optional(100 * at.suspended) : std::nullopt;
+  const auto percent_suspended = [&](const Sample& at) {
+    return history.suspended_time > Seconds(0) ? std::optional(100 * at.suspended) : std::nullopt;
   };
   return plot_grid({
       time_plot({"Speed", "ns/day", {series_of(history, "", 2, &Sample::ns_per_day)}, slopes}),

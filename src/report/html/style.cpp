@@ -60,6 +60,7 @@ table { width: 100%; border-collapse: collapse; font-size: 14px; overflow-wrap: 
 th, td { padding: 7px 8px; text-align: left }
 th { color: var(--soft); font-size: 13px; font-weight: 500 }
 td { border-top: 1px solid var(--grid) }
+td.text { white-space: nowrap }
 td.long { min-width: 160px; overflow-wrap: anywhere }
 .figure + .text, .figure + .long { padding-left: 24px }
 .amount { text-align: right }

@@ -36,7 +36,7 @@ std::string holding_tip(const Holding& holding) {
 Markup draw_holding(const Holding& holding, report::Period period, std::size_t colour, int bar_top) {
   const double x = std::min(100 * period.share_before(holding.period.from), 100 - thinnest_bar);
   const double width = std::max(100 * period.share_before(holding.period.to) - x, thinnest_bar);
-  Markup shapes(R"(<rect class="solid" y="{}" width="100%" height="{}" rx="2" opacity="{:.2f}"/>)", bar_top,
+  Markup shapes(R"(<rect class="solid" y="{}" width="100%" height="{}" opacity="{:.2f}"/>)", bar_top,
                 bar_height, std::clamp(holding.density(), 0.25, 1.0));
   if (const auto mean = holding.tally.utilisation()) {
     // An idle card keeps a hairline, and so differs from one without readings.

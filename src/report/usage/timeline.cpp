@@ -44,7 +44,10 @@ void Timeline::join_short_holdings() {
 }
 
 std::vector<Holding> Timeline::holdings() const {
-  auto sorted = holdings_;
+  // The latest runs are joined too, or they would look denser than the rest.
+  auto whole = *this;
+  if (grain_ > Timeline().grain_) whole.join_short_holdings();
+  auto sorted = std::move(whole.holdings_);
   std::ranges::sort(sorted, {}, [](const Holding& holding) { return holding.period.from; });
   return sorted;
 }

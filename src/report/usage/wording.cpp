@@ -63,7 +63,7 @@ std::string card_label(const CardAccount& card) {
 std::string headline(const Ledger& ledger) {
   const auto& total = ledger.total;
   if (total.runs == 0) return "No job ran in this period.";
-  const auto runs = count_of(total.runs, "run");
+  const auto runs = total.runs == 1 ? "1 run" : format_count(total.runs) + " runs";
   if (total.gpu_hours == 0) return fmt::format("{} held no GPU.", runs);
   const auto held = fmt::format("{} held {} GPU-hours", runs, format_figure(total.gpu_hours));
   if (present_cards(ledger) == 0) return held + '.';
@@ -77,8 +77,7 @@ std::vector<Fact> facts(const Ledger& ledger) {
   if (total.runs == 0) return {};
   std::vector<Fact> known{
       {"GPU-hours", format_figure(total.gpu_hours), "on " + count_of(ledger.cards.size(), "card")},
-      {"Runs", format_figure(static_cast<double>(total.runs)),
-       "by " + count_of(ledger.users.size(), "user")}};
+      {"Runs", format_count(total.runs), "by " + count_of(ledger.users.size(), "user")}};
   if (total.utilisation()) known.push_back({"Utilisation", utilisation_cell(total), "while held"});
   if (total.energy) known.push_back({"Energy", energy_cell(total), "of the cards, while held"});
   if (total.simulated_ns) known.push_back({"Simulated", ns_cell(total) + " ns", "by the MD runs seen"});
@@ -89,7 +88,7 @@ Table card_table(const Ledger& ledger) {
   Table table{{"Card", "Model", "Runs", "GPU-hours", "Held", "Utilisation", "Energy", "ns"}};
   for (const auto& card : ledger.cards) {
     const auto& tally = card.tally;
-    table.rows.push_back({card_label(card), card.model.empty() ? "-" : card.model, std::to_string(tally.runs),
+    table.rows.push_back({card_label(card), card.model.empty() ? "-" : card.model, format_count(tally.runs),
                           format_figure(tally.gpu_hours), format_share(ledger.share_held(tally, 1)),
                           utilisation_cell(tally), energy_cell(tally), ns_cell(tally)});
   }
@@ -100,7 +99,7 @@ Table user_table(const Ledger& ledger) {
   Table table{{"User", "Runs", "GPU-hours", "Share", "CPU-hours", "Utilisation", "Energy", "ns"}};
   const auto add_row = [&](const std::string& user, const Tally& tally) {
     const double all = ledger.total.gpu_hours;
-    table.rows.push_back({user, std::to_string(tally.runs), format_figure(tally.gpu_hours),
+    table.rows.push_back({user, format_count(tally.runs), format_figure(tally.gpu_hours),
                           all > 0 ? format_share(tally.gpu_hours / all) : "-", format_figure(tally.cpu_hours),
                           utilisation_cell(tally), energy_cell(tally), ns_cell(tally)});
   };
