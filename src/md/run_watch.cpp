@@ -53,6 +53,7 @@ struct Source {
   bool always = false;  // Read even while no process that was seen writes it.
   int last_used = 0;
   int generation = 0;  // Differs for each time that the file is written anew.
+  int recorded = 0;    // How many of its present runs have had an entry.
   int writers = 0;
 };
 
@@ -200,7 +201,10 @@ class RunWatch::State {
     if (change == FollowedFile::Change::None) return;
     const auto runs = source.file.runs();
     if (source.role == Role::Status) return read_status(path, source, runs);
-    if (change == FollowedFile::Change::Replaced) source.generation = ++generations_;
+    if (change == FollowedFile::Change::Replaced) {
+      source.generation = ++generations_;
+      source.recorded = 0;
+    }
     if (source.role == Role::Log && !source.always && runs.empty() && source.file.size() > mebibyte / 4) {
       source.role = Role::NoLog;  // A trajectory, most likely.
     }
@@ -208,6 +212,7 @@ class RunWatch::State {
       if (entry.account.run.log.file == path) entry.latest = false;
     }
     for (const auto& run : runs) record(source, run, &run == &runs.back());
+    if (!runs.empty()) source.recorded = runs.back().serial + 1;
   }
 
   // Runs that share a folder may share its status file too, and then it tells of neither.
@@ -235,6 +240,7 @@ class RunWatch::State {
       return;
     }
     if (entry == entries_.end()) {
+      if (run.serial < source.recorded) return;  // It has been forgotten.
       entry = entries_.insert(
           entry,
           {.account = {.on_screen = on_screen, .first_look = look_, .written = source.file.modified()}});

@@ -20,6 +20,7 @@ constexpr auto finding_kinds = std::to_array<FindingKind>({
     {md::tags::gpu_out_of_memory, Severity::Failure, "The GPU ran out of memory."},
     {tags::out_of_memory, Severity::Failure, "The job ran out of memory."},
     {md::tags::run_failed, Severity::Failure, "The run ended in an error."},
+    {tags::job_failed, Severity::Failure, "The job failed."},
     {tags::timed_out, Severity::Failure, "The job ran out of time."},
     {tags::will_not_finish, Severity::Failure, "The run will not finish in time."},
     {tags::wrong_gpu, Severity::Waste, "The job worked on a card that is not its own."},

@@ -12,6 +12,7 @@ namespace gpuq::report {
 // Those that take more than a log's word; the others are in md/tags.h. Scripts rely on these words.
 namespace tags {
 inline constexpr const char* out_of_memory = "out_of_memory";
+inline constexpr const char* job_failed = "job_failed";
 inline constexpr const char* timed_out = "timed_out";
 inline constexpr const char* will_not_finish = "will_not_finish";
 inline constexpr const char* wrong_gpu = "wrong_gpu";

@@ -1,9 +1,10 @@
-// Whether the job's time and memory fit its work.
+// Whether the job's time and memory fit its work, and how it ended.
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "os/signals.h"
 #include "report/findings.h"
 #include "report/remedies.h"
 #include "report/spelling.h"
@@ -88,11 +89,32 @@ void judge_memory(const Report& report, Findings& findings) {
                   memory_option(job.spec, *peak + *peak / 2)));
 }
 
+// GROMACS exits with 1 after a clean stop.
+void judge_exit(const Report& report, Findings& findings) {
+  const auto& job = *report.job;
+  const auto is_failure = [](const Finding& finding) { return finding.severity == Severity::Failure; };
+  if (job.state != JobState::Failed || findings.find(tags::stopped_early) != nullptr ||
+      std::ranges::any_of(findings.ranked(), is_failure))
+    return;
+  const auto& outcome = job.outcome.value();
+  Words evidence;
+  if (outcome.signal)
+    evidence.push_back(fmt::format("It was ended by {}.", os::signal_name(*outcome.signal)));
+  if (outcome.exit_code) evidence.push_back(fmt::format("Its exit code was {}.", *outcome.exit_code));
+  if (!outcome.cause.empty()) evidence.push_back(fmt::format("The cause: {}.", outcome.cause));
+  if (report.verdict.ending == md::Ending::Incomplete)
+    evidence.emplace_back("The run's log just ends, with no error.");
+  if (report.verdict.finished) evidence.emplace_back("The simulation had finished by then.");
+  findings.add(tags::job_failed, evidence,
+               fmt::format("Read the last lines of its output: `gpuq logs {}`.", label_of(job)));
+}
+
 }  // namespace
 
 void judge_limits(const Report& report, Findings& findings) {
   judge_time(report, findings);
   judge_memory(report, findings);
+  judge_exit(report, findings);
 }
 
 }  // namespace gpuq::report

@@ -88,7 +88,7 @@ class RunJudge {
   // In a job without cards, in a stage that prepares for one on a GPU, or on the CPUs that one leaves spare.
   bool meant_for_cpus(const md::Run& run) const {
     if (given() != nullptr && given()->gpus.empty()) return true;
-    if (run.log.minimisation && report_.runs.size() > 1) return true;
+    if (run.log.minimisation && (run.running || report_.runs.size() > 1)) return true;
     return run.first_seen && std::ranges::any_of(report_.runs, [&](const RunReport& each) {
              const auto& other = each.run;
              return other.log.gpus_used > 0 && other.first_seen && other.first_seen <= run.last_seen &&

@@ -237,6 +237,16 @@ TEST_F(JobFindings, ARunThatWillNotFinishInTime) {
               {"was cut short", "80% of the steps would take 4h", "irest=1", "`--time=6:00:00`"});
 }
 
+TEST_F(JobFindings, AFailureThatNoLogExplains) {
+  end_as(JobState::Failed);
+  job.outcome->exit_code = 139;
+  const auto cut = cut_at(sample("amber-two-gpus.out"), " NSTEP =   500000");
+  set_run(cut);
+  expect_only("job_failed", {"exit code was 139", "log just ends", "`gpuq logs 7`"});
+  set_run(cut + " Etot = NaN\n");
+  EXPECT_THAT(tags(), ElementsAre("blow_up"));
+}
+
 TEST_F(JobFindings, AComparisonNamesTheFastestAndTheThriftiest) {
   const auto two = made();
   give({2}, "");
