@@ -121,6 +121,16 @@ std::vector<ScannedRun> LogScanner::runs() const {
   return runs;
 }
 
+std::vector<ScannedRun> LogScanner::final_runs() && {
+  auto before = runs();
+  end_line(std::string_view(partial_).substr(0, partial_.find_last_not_of("0123456789.e+-") + 1));
+  auto after = runs();
+  const auto is_over = [](const auto& all) {
+    return !all.empty() && all.back().log.ending != Ending::Incomplete;
+  };
+  return is_over(after) && !is_over(before) ? std::move(after) : std::move(before);
+}
+
 std::vector<RunLog> read_log(const Path& path) {
   std::error_code unknown;
   if (std::filesystem::is_directory(path, unknown)) fail("{} is a folder; name a log in it", path.string());
@@ -138,10 +148,11 @@ std::vector<RunLog> read_log(const Path& path) {
     found = !scanner.runs().empty();
     if (!found) break;
   }
-  if (size == 0) fail("{} is empty. LAMMPS writes nothing until its buffer is full.", path.string());
+  if (size == 0)
+    fail("{} is empty. A program that has just started may not have written its log yet.", path.string());
 
   std::vector<RunLog> logs;
-  for (auto& run : scanner.runs()) logs.push_back(std::move(run.log));
+  for (auto& run : std::move(scanner).final_runs()) logs.push_back(std::move(run.log));
   if (logs.empty()) {
     fail(
         "{} is not a log of Amber, GROMACS, LAMMPS, NAMD or OpenMM{}. Name a file such as mdout, md.log or "

@@ -40,6 +40,9 @@ class LogScanner {
 
   std::vector<ScannedRun> runs() const;
 
+  // At the end of the file. A last line with no end counts if it ends the run, less any number at its end.
+  std::vector<ScannedRun> final_runs() &&;
+
  private:
   void end_line(std::string_view text);
   void read(const Line& line);

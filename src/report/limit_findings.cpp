@@ -10,6 +10,7 @@
 #include "report/spelling.h"
 #include "report/wording.h"
 #include "syntax/amounts.h"
+#include "syntax/text.h"
 
 namespace gpuq::report {
 namespace {

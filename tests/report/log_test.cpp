@@ -95,6 +95,18 @@ TEST(Logs, NoCutGivesAWrongFigureOrAFalseEnd) {
   }
 }
 
+TEST(Logs, ALastLineWithNoEndCanEndTheRunButGivesNoCutNumber) {
+  const TempFolder folder;
+  const auto read = [&](std::string_view text) { return md::read_log(folder.write("run.log", text)).at(0); };
+  for (const auto& name : sample_names)
+    EXPECT_EQ(read(trim(sample(name))).ending,
+              name.ends_with("tsv") ? md::Ending::Incomplete : md::Ending::Finished)
+        << name;
+  EXPECT_EQ(read(cut_at(sample("gromacs-gpu.log"), "\nFinished")).ns_per_day, 144);
+  EXPECT_EQ(read(cut_at(sample("gromacs-gpu.log"), "4.000        0.167")).ns_per_day, std::nullopt);
+  EXPECT_THAT(read(cut_at(sample("amber-two-gpus.out"), "BLED")).symptoms, IsEmpty());
+}
+
 TEST(Logs, ARestartKeepsTheInputAndCountsItsOwnSteps) {
   const auto first = cut_at(sample("gromacs-gpu.log"), "           Step           Time\n         500000");
   const auto restart = first + std::string(300, '\0') + R"(Reading checkpoint file md.cpt
