@@ -123,7 +123,9 @@ void follow_to_the_end(const SlurmJobs& lab, const std::string& stop, const std:
       << lab.read("out");
   EXPECT_EQ(report["state"], "running");
   EXPECT_TRUE(report["expected_finish"].is_string());
-  EXPECT_THAT(finding_in(report, "will_not_finish").dump(), HasSubstr("scontrol update JobId=1 TimeLimit="));
+  const auto fix = finding_in(report, "will_not_finish").at("fix").get<std::string>();
+  EXPECT_EQ(lab.shell(std::string(split(fix, '`').at(1))).err, "") << fix;
+  EXPECT_GT(report_of(lab, "1")["deadline"], report["expected_finish"]);
   ASSERT_EQ(lab.shell(stop).status, 0);
   lab.wait("1");
   report = report_of(lab, "1");
