@@ -34,6 +34,7 @@ std::vector<CardStanding> CardWatch::look(Milliseconds patience) {
     fail("no GPU was found{}", machine.driver_problem.empty() ? "" : ": " + machine.driver_problem);
   const auto lease_folder = lease_folder_of(instance_, settings_);
   std::vector<CardStanding> cards;
+  cards.reserve(machine.gpus.size());
   for (const auto& gpu : machine.gpus)
     cards.push_back(standing_of(gpu, seen.status.at(gpu.index), lease_folder));
 

@@ -71,8 +71,7 @@ TEST(Bstop, SuspendsWhatRunsAndHoldsWhatWaits) {
 
 TEST(Bpeek, ShowsBothStreamsOfARunningJob) {
   const LsfUser lab;
-  const auto job =
-      lab.start({"-o", "md.out", "-e", "md.err"}, "echo step 1; echo careful >&2", "echo step 2");
+  lab.start({"-o", "md.out", "-e", "md.err"}, "echo step 1; echo careful >&2", "echo step 2");
   lab.out("sbatch -H --array=1-2 stay.sh");
   const std::string both = "<< output from stdout >>\nstep 1\n\n<< output from stderr >>\ncareful\n";
   EXPECT_EQ(lab.out("bpeek 1"), both);

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "dialect/lsf/job_ids.h"
 #include "dialect/lsf/query/commands.h"
 #include "dialect/lsf/query/long_form.h"

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
+#include <utility>
 
 #include "dialect/lsf/job_ids.h"
 #include "dialect/lsf/query/commands.h"
@@ -74,9 +76,9 @@ void read_jobs_wanted(const Invocation& invocation, JobsWanted& wanted) {
 }
 
 // LSF lists the jobs that run, then those that wait, then those that have finished.
-int stage_of(const Element& element) {
-  if (is_finished(element.job->state)) return 2;
-  return element.job->state == JobState::Running ? 0 : 1;
+auto place_in_listing(const Element& element) {
+  const auto state = element.job->state;
+  return std::tuple(is_finished(state), state != JobState::Running, element.id(), element.index);
 }
 
 std::string usage_columns(const JobRecord& job) {
@@ -182,7 +184,7 @@ int run_bjobs(const Invocation& invocation) {
   auto& jobs = found.jobs;
   if (wanted.arrays) std::erase_if(jobs, [](const JobRecord& job) { return !job.array; });
   auto elements = elements_of(jobs);
-  if (wanted.selection.named.empty()) std::ranges::stable_sort(elements, {}, stage_of);
+  if (wanted.selection.named.empty()) std::ranges::sort(elements, {}, place_in_listing);
 
   if (wanted.shape.format) {
     print_custom_jobs(elements, found.missing, wanted.shape);

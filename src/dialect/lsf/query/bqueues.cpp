@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "dialect/lsf/query/commands.h"
 #include "dialect/lsf/query/custom_listing.h"
