@@ -29,8 +29,8 @@ class JobReporter {
     if (std::ranges::any_of(jobs, [](const JobRecord& job) { return job.started.has_value(); })) {
       std::erase_if(jobs, [](const JobRecord& job) { return !job.started; });
     }
-    std::ranges::stable_sort(jobs, {},
-                             [](const JobRecord& job) { return job.array ? job.array->tasks.front() : 0; });
+    std::ranges::sort(jobs, {},
+                      [](const JobRecord& job) { return job.array ? job.array->tasks.front() : 0; });
     std::vector<report::Report> reports;
     for (const auto& job : jobs) {
       auto history = job.started ? backend_->history(job.id, job.token) : std::nullopt;

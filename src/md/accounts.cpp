@@ -119,18 +119,18 @@ std::vector<Run> reconcile(std::vector<Account> accounts) {
     }
   }
 
-  std::vector<Account> kept;
+  std::vector<Account*> kept;
   for (std::size_t at = 0; at < accounts.size(); ++at) {
     auto& account = accounts[at];
     const bool garbled = account.interleaved && account.run.log.ending != Ending::Failed;
-    if (!absorbed[at] && !garbled && !tells_nothing(account)) kept.push_back(std::move(account));
+    if (!absorbed[at] && !garbled && !tells_nothing(account)) kept.push_back(&account);
   }
-  std::ranges::stable_sort(kept, {}, [](const Account& each) {
-    return std::tuple(each.first_look, each.run.running, each.written);
+  std::ranges::sort(kept, {}, [](const Account* each) {
+    return std::tuple(each->first_look, each->run.running, each->written, each);
   });
   std::vector<Run> runs;
   runs.reserve(kept.size());
-  for (auto& account : kept) runs.push_back(std::move(account.run));
+  for (auto* account : kept) runs.push_back(std::move(account->run));
   return runs;
 }
 

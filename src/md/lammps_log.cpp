@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "md/command.h"
 #include "md/log_format.h"

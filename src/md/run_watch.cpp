@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <list>
 #include <map>
+#include <utility>
 
 #include "md/accounts.h"
 #include "md/engine_processes.h"

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "md/tags.h"
 #include "report/findings.h"
@@ -75,7 +76,8 @@ std::optional<double> usual_demand(const JobHistory& history) {
   std::ranges::sort(spells);
   Milliseconds covered{};
   for (const auto& [demand, span] : spells) {
-    if ((covered += span) * 10 >= total * 9) return demand;
+    covered += span;
+    if (covered * 10 >= total * 9) return demand;
   }
   return std::nullopt;
 }
@@ -162,7 +164,7 @@ void judge_helpers(const Report& report, const Workforce& force, int asked, Find
   const auto& process = *force.busiest;
   Words times;
   auto threads = process.threads;
-  std::ranges::stable_sort(threads, std::greater(), &ThreadActivity::cpu_time);
+  std::ranges::sort(threads, std::greater(), &ThreadActivity::cpu_time);
   threads.resize(std::min<std::size_t>(threads.size(), 8));
   for (const auto& thread : threads) times.push_back(format_duration(thread.cpu_time));
   findings.add(

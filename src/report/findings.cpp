@@ -75,7 +75,7 @@ Finding* Findings::find(std::string_view tag) {
 
 std::vector<Finding> Findings::ranked() const {
   auto all = found_;
-  std::ranges::stable_sort(all, {}, [](const Finding& finding) { return kind_of_finding(finding.tag); });
+  std::ranges::sort(all, {}, [](const Finding& finding) { return kind_of_finding(finding.tag); });
   return all;
 }
 

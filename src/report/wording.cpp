@@ -155,7 +155,7 @@ std::string format_energy(double joules) {
 
 std::string program_of(const md::RunLog& log) {
   const auto* engine = md::engine_named(log.engine);
-  const auto title = engine != nullptr ? std::string(engine->title) : log.engine;
+  auto title = engine != nullptr ? std::string(engine->title) : log.engine;
   if (log.version.empty()) return title;
   return log.engine == "lammps" ? fmt::format("{} ({})", title, log.version) : title + " " + log.version;
 }

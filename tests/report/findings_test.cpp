@@ -1,5 +1,7 @@
 // Jobs as their histories would show them, on the demo machine: four K20s, in P2P pairs 0-1 and 2-3.
 
+#include <utility>
+
 #include "machine/description.h"
 #include "report/report_text.h"
 #include "samples.h"

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include <csignal>
+#include <utility>
 
 #include "md/run_watch.h"
 #include "os/spawn.h"
