@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "md/command.h"
 #include "md/log_format.h"
@@ -44,10 +45,8 @@ class AmberReader : public RunReader {
     if (line.has("NVIDIA GPU IN USE") || line.has("GPU DEVICE INFO")) gpu_build_ = true;
     if (line.has("CUDA Capable Devices Detected:")) log_.gpus_seen = count_in(line.after(":"));
     if (line.has("CUDA Device Name:")) log_.gpu_model = excerpt(line.after(":"));
-    if (line.has("CUDA Device ID in use:")) {
-      add_device(log_, count_in(line.after(":")), line);
-      if (++tasks_ > log_.gpus_used && !shared_device_) shared_device_ = line.quote();
-    }
+    if (line.has("CUDA_VISIBLE_DEVICES:")) visible_ = excerpt(line.after(":"));
+    if (line.has("CUDA Device ID in use:")) read_task(line);
     if (line.has("Peer to Peer support:")) {
       log_.p2p = line.has("ENABLED");
       p2p_ = line.quote();
@@ -55,6 +54,19 @@ class AmberReader : public RunReader {
     if (line.has("MPI tasks span multiple nodes")) several_nodes_ = true;
     if (line.has("NCCL support:")) nccl_ = line.has("ENABLED");
     read_timings(line);
+  }
+
+  // Ranks that are each shown a different card all call theirs device 0.
+  void read_task(const Line& line) {
+    constexpr int most_tasks = 4096;
+    if (tasks_ == most_tasks) return;
+    ++tasks_;
+    const auto device = count_in(line.after(":"));
+    add_device(log_, device, line);
+    if (!cards_.emplace(visible_, device).second && !shared_device_) shared_device_ = line.quote();
+    if (cards_.begin()->first == cards_.rbegin()->first) return;
+    log_.devices.clear();
+    log_.gpus_used = static_cast<int>(cards_.size());
   }
 
   void read_timings(const Line& line) {
@@ -181,6 +193,8 @@ class AmberReader : public RunReader {
   bool nccl_ = false;
   bool several_nodes_ = false;
   int tasks_ = 0;
+  std::string visible_;  // The present task's CUDA_VISIBLE_DEVICES.
+  std::set<std::pair<std::string, std::optional<int>>> cards_;
   std::optional<std::int64_t> steps_;
   std::int64_t exchanges_ = 1;
   std::int64_t steps_between_rows_ = 0;

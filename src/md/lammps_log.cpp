@@ -162,7 +162,7 @@ class LammpsReader : public RunReader {
     log_.atoms = whole_in(line.after("with"));
     const auto steps = whole_in(line.after("for"));
     if (!steps) return;
-    log_.step = stage_start_.value_or(log_.step.value_or(0)) + *steps;
+    log_.step = std::min(stage_start_.value_or(log_.step.value_or(0)) + *steps, max_steps);
     if (stage_seconds_ > 0 && *steps > 0)
       log_.steps_per_second = static_cast<double>(*steps) / stage_seconds_;
     short_of_end_ = short_of_end_ || log_.step < log_.last_step;

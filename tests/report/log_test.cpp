@@ -70,6 +70,14 @@ TEST(Logs, DevicesAndPeerToPeerAreRead) {
   EXPECT_EQ(runs_in(amber_without_p2p(2)).at(0).p2p, false);
 }
 
+TEST(Logs, AmberRanksThatEachSeeTheirOwnCardDoNotShareOne) {
+  const auto log = runs_in(replaced(sample("amber-two-gpus.out"), "CUDA Device ID in use:      1",
+                                    "CUDA_VISIBLE_DEVICES: 3\n| CUDA Device ID in use: 0"))
+                       .at(0);
+  EXPECT_EQ(log.gpus_used, 2);
+  EXPECT_THAT(log.symptoms, IsEmpty());
+}
+
 TEST(Logs, LineEndsAndTheSizeOfPiecesChangeNothing) {
   for (const auto& name : sample_names) {
     const auto text = sample(name);
