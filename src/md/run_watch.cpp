@@ -8,65 +8,12 @@
 #include "md/accounts.h"
 #include "md/engine_processes.h"
 #include "md/followed_file.h"
+#include "md/pace.h"
 
 namespace gpuq::md {
 namespace {
 
 constexpr std::size_t max_followed_files = 512;
-
-// Steps over time, for the last ten to twenty minutes: it forgets start-up, and a spell of suspension.
-class Pace {
- public:
-  std::optional<double> add(std::int64_t step, Time time) {
-    const Point now{step, time};
-    if (!older_ || step < newer_.step) older_ = newer_ = now;
-    if (time - newer_.time >= std::chrono::minutes(10)) older_ = std::exchange(newer_, now);
-    const std::chrono::duration<double> span = time - older_->time;
-    if (step == older_->step || span.count() < 0.5) return std::nullopt;
-    return static_cast<double>(step - older_->step) / span.count();
-  }
-
- private:
-  struct Point {
-    std::int64_t step = 0;
-    Time time{};
-  };
-  std::optional<Point> older_;
-  Point newer_;
-};
-
-// An invocation that was seen running.
-struct Sighting {
-  Invocation invocation{};
-  Run run{};  // All but the log.
-  int first_look = 0;
-  std::vector<std::string> logs{};
-  std::vector<std::string> screens{};
-  std::string status_file{};
-  std::optional<RunLog> status{};
-};
-
-enum class Role { Log, Screen, Status, NoLog };
-
-struct Source {
-  FollowedFile file;
-  Role role = Role::Log;
-  bool always = false;  // Read even while no process that was seen writes it.
-  int last_used = 0;
-  int generation = 0;  // Differs for each time that the file is written anew.
-  int recorded = 0;    // How many of its present runs have had an entry.
-  int writers = 0;
-};
-
-struct Entry {
-  int generation = 0;
-  int serial = 0;
-  std::optional<Time> began{};
-  bool latest = true;  // In its file.
-  Account account{};
-  Pace pace{};
-  std::shared_ptr<const Sighting> owner{};
-};
 
 std::string absolute_name(const Path& folder, const std::string& name) {
   std::error_code unknown;
@@ -80,6 +27,39 @@ void add_once(std::vector<std::string>& names, const std::string& name) {
 }  // namespace
 
 class RunWatch::State {
+  // An invocation that was seen running.
+  struct Sighting {
+    Invocation invocation{};
+    Run run{};  // All but the log.
+    int first_look = 0;
+    std::vector<std::string> logs{};
+    std::vector<std::string> screens{};
+    std::string status_file{};
+    std::optional<RunLog> status{};
+  };
+
+  enum class Role { Log, Screen, Status, NoLog };
+
+  struct Source {
+    FollowedFile file;
+    Role role = Role::Log;
+    bool always = false;  // Read even while no process that was seen writes it.
+    int last_used = 0;
+    int generation = 0;  // Differs for each time that the file is written anew.
+    int recorded = 0;    // How many of its present runs have had an entry.
+    int writers = 0;
+  };
+
+  struct Entry {
+    int generation = 0;
+    int serial = 0;
+    std::optional<Time> began{};
+    bool latest = true;  // In its file.
+    Account account{};
+    Pace pace{};
+    std::shared_ptr<const Sighting> owner{};
+  };
+
  public:
   explicit State(const WatchedJob& job) {
     for (const auto& output : {job.output, job.errors}) {

@@ -131,13 +131,13 @@ void judge_waiting(const Report& report, const Workforce& force, const Machine& 
                   force.working_processes > 1 ? "the job" : force.busiest->name, format_share(waiting),
                   force.workers == 1 ? "its" : "their");
   if (is_far_more(force.workers, cpus)) {
-    const auto ranks = report.runs.empty() ? std::nullopt : report.runs.back().run.log.ranks;
+    const int ranks = report.runs.empty() ? 1 : report.runs.back().run.log.ranks.value_or(1);
     const bool is_one_run =
         std::ranges::count_if(report.runs, [](const auto& each) { return each.run.running; }) <= 1;
-    findings.add(md::tags::oversubscribed, {fmt::format("On {}, {}", count_of(cpus, "CPU"), measured)},
-                 fmt::format("{} Or ask for {}.",
-                             thread_fix(is_one_run ? report.verdict.engine : "", ranks.value_or(1), cpus),
-                             request_for(force, spec, force.workers)));
+    findings.add(
+        md::tags::oversubscribed, {fmt::format("On {}, {}", count_of(cpus, "CPU"), measured)},
+        fmt::format("{} Or ask for {}.", thread_fix(is_one_run ? report.verdict.engine : "", ranks, cpus),
+                    request_for(force, spec, force.workers)));
   } else if (is_pinned(force, allowed, machine)) {
     findings.add(
         tags::cpu_starved,

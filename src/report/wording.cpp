@@ -189,9 +189,9 @@ std::vector<Fact> facts(const Report& report) {
   add_progress(facts, report);
   add_finish(facts, verdict);
   if (verdict.elapsed) {
-    const auto limit = report.job ? report.job->spec.time_limit : std::nullopt;
-    facts.push_back(
-        {"Time", format_duration(*verdict.elapsed), limit ? "of at most " + format_duration(*limit) : ""});
+    const bool limited = report.job && report.job->spec.time_limit;
+    facts.push_back({"Time", format_duration(*verdict.elapsed),
+                     limited ? "of at most " + format_duration(*report.job->spec.time_limit) : ""});
   }
   add_hardware(facts, report);
   return facts;
