@@ -55,31 +55,28 @@ Choices choices_of(const Subject& subject) {
 
 // With both packages and no hint, the GPU package: it leaves on the CPU whatever it cannot do.
 Accelerator choose_accelerator(const Subject& subject, const Choices& choices, LaunchPlan& plan) {
-  const auto& features = subject.build.features;
-  const bool kokkos_on = !choices.kokkos.empty() && choices.kokkos[0] == "on";
-  if (subject.cpu_only) {
-    plan.why_fewer = "it was told to use none. Ask for no GPU.";
-  } else if (subject.build.gpu == false) {
-    plan.why_fewer =
-        "it has neither the GPU package nor KOKKOS for GPUs. Load a build that has, or ask for no GPU.";
-  } else if (kokkos_on || (choices.names("kk") && choices.kokkos.empty() && !choices.names("gpu"))) {
-    return Accelerator::Kokkos;
-  } else if (choices.names("gpu")) {
-    return Accelerator::GpuPackage;
-  } else if (choices.picks_styles()) {
-    plan.why_fewer = "the command or the input chooses another suffix. Use gpu or kk, or ask for no GPU.";
-  } else if (!subject.input || features.empty()) {
-    plan.why_fewer =
-        fmt::format("{}, so no GPU flag is added. Add -sf gpu, or -sf kk for KOKKOS.",
-                    subject.input ? "its packages are not known" : "its input cannot be read first");
-  } else if (features.contains("GPU")) {
-    return Accelerator::GpuPackage;
-  } else if (choices.kokkos.empty()) {
-    return Accelerator::Kokkos;
-  } else {
-    plan.why_fewer = "the command turns KOKKOS off. Remove that, or ask for no GPU.";
-  }
-  return Accelerator::None;
+  const auto none = [&](const char* why) {
+    plan.why_fewer = why;
+    return Accelerator::None;
+  };
+  if (subject.cpu_only) return none("it was told to use none. Ask for no GPU.");
+  if (subject.build.gpu == false)
+    return none(
+        "it has neither the GPU package nor KOKKOS for GPUs. Load a build that has, or ask for no GPU.");
+
+  const bool kokkos_is_open = choices.kokkos.empty();
+  if (!kokkos_is_open && choices.kokkos[0] == "on") return Accelerator::Kokkos;
+  if (choices.names("gpu")) return Accelerator::GpuPackage;
+  if (choices.names("kk") && kokkos_is_open) return Accelerator::Kokkos;
+  if (choices.picks_styles())
+    return none("the command or the input chooses another suffix. Use gpu or kk, or ask for no GPU.");
+
+  const auto& packages = subject.build.features;
+  if (!subject.input) return none("its input cannot be read first. Add -sf gpu, or -sf kk for KOKKOS.");
+  if (packages.empty()) return none("its packages are not known. Add -sf gpu, or -sf kk for KOKKOS.");
+  if (packages.contains("GPU")) return Accelerator::GpuPackage;
+  return kokkos_is_open ? Accelerator::Kokkos
+                        : none("the command turns KOKKOS off. Remove that, or ask for no GPU.");
 }
 
 // Ranks may share a card, and the work that stays on the CPU gains from it.

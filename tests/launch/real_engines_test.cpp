@@ -94,7 +94,7 @@ TEST_P(RealMpi, ArgumentsArriveUnchanged) {
   lab.add("mine");
   for (const std::string last : {"-np", ":"}) {
     const auto run =
-        lab.gpuq({"launch", "-n2", "./mine", "a  b", "it's", "\"$HOME\"", "", "*", "\\n;", last, "z"});
+        lab.gpuq({"launch", "-n2", "./mine", "a  b", "it's", R"("$HOME")", "", "*", R"(\n;)", last, "z"});
     const auto line = R"(mine [a  b][it's]["$HOME"][][*][\n;][)" + last + "][z] on 0\n";
     EXPECT_EQ(lab.ran(), line + line) << run.err;
   }
@@ -104,7 +104,7 @@ TEST_P(RealMpi, ArgumentsArriveUnchanged) {
 TEST_P(RealMpi, RanksStayOnTheCpusThatTheyWereGiven) {
   put_first_on_path();
   const auto last =
-      std::string(trim(lab.shell("grep -oP '^Cpus_allowed_list:.*\\D\\K\\d+' /proc/self/status").out));
+      std::string(trim(lab.shell(R"(grep -oP '^Cpus_allowed_list:.*\D\K\d+' /proc/self/status)").out));
   if (last == "0") GTEST_SKIP() << "there is only one CPU";
   const auto run =
       lab.shell("taskset -c " + last + " gpuq launch -n2 grep Cpus_allowed_list /proc/self/status");
