@@ -42,6 +42,8 @@ TEST_F(Demo, RunsSixJobsOnTheDemoMachineWhereThereIsNoGpu) {
     EXPECT_THAT(run.out, ContainsRegex(fmt::format("{} +(slurm|lsf) +completed [^\n]* {} \\(CPU-only\\)",
                                                    name, speed)));
   }
+  EXPECT_THAT(run.out, ContainsRegex("Job 1 \\(water-1\\): GROMACS [^ ]+ finished at [0-9.]+ ns/day"));
+  EXPECT_THAT(lab.read("my runs/report.html"), HasSubstr("water-1"));
   expect_nothing_left();
 }
 
