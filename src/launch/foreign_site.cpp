@@ -29,7 +29,11 @@ ForeignSite::ForeignSite(const Grant& grant, const Machine& machine)
   // A job that may run on more CPUs than are its own shares them with others, so binding could stack them.
   site_.is_bound = std::cmp_less_equal(cpus.size(), entitled);
   if (site_.is_bound) return;
-  std::ranges::stable_partition(cpus, [&](int cpu) { return is_near_any(cpu, site_.pool.cards, machine); });
+  std::vector<int> near;
+  std::vector<int> far;
+  for (const int cpu : cpus) (is_near_any(cpu, site_.pool.cards, machine) ? near : far).push_back(cpu);
+  cpus = near;
+  cpus.insert(cpus.end(), far.begin(), far.end());
   cpus.resize(entitled);
 }
 
