@@ -4,7 +4,9 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
+#include <fstream>
 
 #include "os/error.h"
 
@@ -23,6 +25,17 @@ std::optional<int> SignalQueue::next() {
   signalfd_siginfo info{};
   if (read(queue_.get(), &info, sizeof info) <= 0) return std::nullopt;
   return info.ssi_signo;
+}
+
+bool is_prepared_for(int signal, pid_t pid) {
+  std::ifstream status(fmt::format("/proc/{}/status", pid));
+  std::uint64_t signals = 0;
+  for (std::string line; std::getline(status, line);) {
+    const auto label = line.substr(0, line.find('\t'));
+    if (label == "SigCgt:" || label == "SigIgn:" || label == "SigBlk:")
+      signals |= std::strtoull(&line[label.size()], nullptr, 16);
+  }
+  return (signals >> (signal - 1) & 1U) != 0;
 }
 
 std::string signal_name(int signal) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <initializer_list>
 #include <optional>
 #include <string>
@@ -19,6 +21,9 @@ class SignalQueue {
  private:
   Fd queue_;
 };
+
+// Whether the process now catches, ignores or blocks the signal. False if it has gone.
+bool is_prepared_for(int signal, pid_t pid);
 
 // "SIGTERM".
 std::string signal_name(int signal);

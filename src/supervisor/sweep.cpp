@@ -5,6 +5,8 @@
 #include <ranges>
 #include <set>
 
+#include "os/signals.h"
+
 namespace gpuq {
 namespace {
 
@@ -25,9 +27,16 @@ std::vector<os::ProcessId> freeze(JobProcesses& processes) {
   return frozen;
 }
 
+// SIGUSR2 would kill GROMACS outright, where SIGTERM has it write a checkpoint.
+int signal_to_send(int wanted, os::ProcessId process) {
+  const bool expects_only_sigterm =
+      !os::is_prepared_for(wanted, process.pid) && os::is_prepared_for(SIGTERM, process.pid);
+  return expects_only_sigterm ? SIGTERM : wanted;
+}
+
 void signal_all(JobProcesses& processes, int signal) {
   const auto frozen = freeze(processes);
-  for (const auto process : frozen) os::send_signal(process, signal);
+  for (const auto process : frozen) os::send_signal(process, signal_to_send(signal, process));
   // Children first, so that no shell finds one stopped.
   for (const auto process : std::views::reverse(frozen)) os::send_signal(process, SIGCONT);
 }

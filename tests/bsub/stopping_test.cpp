@@ -27,32 +27,61 @@ TEST(BsubEnding, BkillSendsSigintAndSaysSoInTheReport) {
               HasSubstr("\nTERM_OWNER: job killed by owner.\nExited with exit code 130.\n"));
 }
 
+// Starts a script, and returns once it has written its pid. Its time limit is an hour and a second.
+std::string start_script(const QueueLab& lab, const std::string& script, Words options = {}) {
+  lab.folder.write("job.sh", script + "\n#GPUQ --time=3601s\n");
+  options.emplace_back("job.sh");
+  auto job = bsub(lab, options);
+  lab.process_in("pid");
+  return job;
+}
+
+// A limit that was short from the start could pass before a busy machine had let the script set its traps.
+void shorten_limit(const QueueLab& lab, const std::string& job, int minutes = 60) {
+  const auto run = lab.gpuq({"scontrol", "update", "JobId=" + job, fmt::format("TimeLimit-={}", minutes)});
+  ASSERT_EQ(run.status, 0) << run.err;
+}
+
 TEST(BsubEnding, TheRunLimitSendsSigusr2AndAfterTheGraceSigterm) {
   const QueueLab lab;
   lab.configure("[lsf]\nrun_limit_grace = '1s'");
-  lab.folder.write("job.sh", std::string(noting_signals) + "#GPUQ --time=2s\n");
-  const auto handling = bsub(lab, {"job.sh"});
-  lab.folder.write("plain.sh", "#GPUQ --time=1s\nexec sleep 600\n");
-  const auto plain = bsub(lab, {"plain.sh"});
-  EXPECT_EQ(lab.wait(plain), 140);
-  EXPECT_THAT(lab.read("out." + plain),
+  const auto job = start_script(lab, noting_signals);
+  shorten_limit(lab, job);
+  EXPECT_EQ(lab.wait(job), 9);
+  EXPECT_THAT(output_in(lab, "out.1"), testing::EndsWith("\nUSR2\nTERM\n"));
+}
+
+TEST(BsubEnding, AtTheRunLimitAProgramThatExpectsOnlySigtermGetsToSaveItsWork) {
+  const QueueLab lab;
+  lab.folder.write("engine", R"sh(#!/bin/sh
+trap 'echo saved >checkpoint; exit' TERM
+echo $$ >pid
+while :; do sleep 0.05; done
+)sh");
+  const auto job = start_script(lab, "#!/bin/sh\n./engine\necho next stage");
+  shorten_limit(lab, job);
+  EXPECT_EQ(lab.wait(job), 140);
+  EXPECT_EQ(lab.read("checkpoint"), "saved\n");
+  EXPECT_THAT(output_in(lab, "out.1"), testing::Not(HasSubstr("next stage")));
+  EXPECT_THAT(lab.read("out.1"),
               HasSubstr("\nTERM_RUNLIMIT: job killed after reaching LSF run time limit.\n"));
-  EXPECT_EQ(lab.wait(handling), 9);
-  EXPECT_THAT(output_in(lab, "out." + handling), testing::EndsWith("\nUSR2\nTERM\n"));
 }
 
 TEST(BsubEnding, AWarningComesBeforeTheLimitAndWithNoGraceNoSigusr2) {
   const QueueLab lab;
   lab.configure("[lsf]\nrun_limit_grace = '0'");
-  lab.folder.write("job.sh", std::string(noting_signals) + "#GPUQ --time=3s\n");
-  EXPECT_EQ(lab.wait(bsub(lab, {"-wa", "INT", "-wt", "1", "job.sh"})), 9);
+  const auto job = start_script(lab, noting_signals, {"-wa", "INT", "-wt", "30"});
+  shorten_limit(lab, job, 30);
+  ASSERT_TRUE(eventually([&] { return lab.read("out.1") == "INT\n"; }));
+  shorten_limit(lab, job, 30);
+  EXPECT_EQ(lab.wait(job), 9);
   EXPECT_THAT(output_in(lab, "out.1"), testing::MatchesRegex("INT\n[^\n]*time limit[^\n]*\nTERM\n"));
 }
 
 TEST(BsubEnding, BkillCutsTheRunLimitsGraceShort) {
   const QueueLab lab;
-  lab.folder.write("job.sh", std::string(noting_signals) + "#GPUQ --time=2s\n");
-  const auto job = bsub(lab, {"job.sh"});
+  const auto job = start_script(lab, noting_signals);
+  shorten_limit(lab, job);
   ASSERT_TRUE(eventually([&] { return lab.read("out.1").ends_with("USR2\n"); }));
   lab.gpuq({"bkill", job});
   EXPECT_EQ(lab.wait(job), 9);
