@@ -97,33 +97,40 @@ void check_line_ends(const Path& program) {
   }
 }
 
+std::optional<Path> program_in_job(const std::string& name, const Submission& submission) {
+  const auto& environment = submission.payload.environment;
+  const auto path = environment.find("PATH");
+  return os::find_program(name, path == environment.end() ? "/bin:/usr/bin" : path->second,
+                          submission.spec.folder);
+}
+
 void check_program(const Submission& submission) {
-  const auto& spec = submission.spec;
   const auto& payload = submission.payload;
-  const auto program =
-      payload.script.empty() ? payload.arguments.at(0) : interpreter_of(payload.script).at(0);
-  if (payload.script.starts_with("#!") && interpreter_of(payload.script).back().starts_with('#')) {
+  if (payload.script.empty()) return check_program_named(payload.arguments.at(0), submission);
+  const auto interpreter = interpreter_of(payload.script);
+  if (payload.script.starts_with("#!") && interpreter.back().starts_with('#')) {
     fail("the script's #! line goes on with '#', as if its line breaks were lost in pasting; put them back");
   }
-  const auto path = payload.environment.find("PATH");
-  if (const auto found = os::find_program(
-          program, path == payload.environment.end() ? "/bin:/usr/bin" : path->second, spec.folder)) {
-    return check_line_ends(*found);
-  }
+  const auto found = program_in_job(interpreter.at(0), submission);
+  if (!found)
+    fail("the script's #! line names '{}', which is not a program here; correct it", interpreter[0]);
+  check_line_ends(*found);
+}
 
-  if (!payload.script.empty())
-    fail("the script's #! line names '{}', which is not a program here; correct it", program);
+}  // namespace
+
+void check_program_named(const std::string& program, const Submission& submission) {
+  if (const auto found = program_in_job(program, submission)) return check_line_ends(*found);
+  const Path folder = submission.spec.folder;
   std::error_code missing;
-  if (std::filesystem::is_regular_file(Path(spec.folder) / program, missing)) {
-    const bool executable = os::find_program(program, "", spec.folder).has_value();
+  if (std::filesystem::is_regular_file(folder / program, missing)) {
+    const bool executable = os::find_program(program, "", folder).has_value();
     if (executable) fail("'{0}' is not on PATH; write ./{0}", program);
-    if (access((Path(spec.folder) / program).c_str(), R_OK) != 0) fail_errno("cannot read '{}'", program);
+    if (access((folder / program).c_str(), R_OK) != 0) fail_errno("cannot read '{}'", program);
     fail("'{}' is not executable; run `chmod +x` on it", program);
   }
   fail("there is no script or program '{}'; check its name and PATH, or load its module first", program);
 }
-
-}  // namespace
 
 void preflight(const Submission& submission) {
   const auto& spec = submission.spec;

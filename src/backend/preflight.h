@@ -8,4 +8,7 @@ namespace gpuq {
 // missing folder, program or interpreter, or an output file that cannot be written.
 void preflight(const Submission& submission);
 
+// Fails unless the job could start a program of this name, from its folder and with its PATH.
+void check_program_named(const std::string& program, const Submission& submission);
+
 }  // namespace gpuq

@@ -33,6 +33,16 @@ TEST(Bsub, ACommandIsShellCodeWithItsQuotesPutBack) {
   EXPECT_EQ(lab.read("third"), "two  words,it's,");
 }
 
+TEST(Bsub, ACommandMayBeginWithWhatIsNotAProgramYet) {
+  const QueueLab lab;
+  for (const char* line : {"cd . && true", "A=1 true", "for n in 1; do true; done", "$SHELL -c true"})
+    EXPECT_NO_THROW(bsub(lab, {"-H", line})) << line;
+  const auto build = bsub(lab, {"-H", "cp /bin/true built"});
+  const auto user = bsub(lab, {"-w", build, "./built"});
+  lab.gpuq({"bresume", build});
+  EXPECT_EQ(lab.wait(user), 0);
+}
+
 TEST(Bsub, AScriptNamedAsTheCommandHasItsDirectivesRead) {
   const Lab lab;
   lab.folder.write("job.sh", "#!/bin/sh\r\n#BSUB -o out -gpu -\r\necho $1 $CUDA_VISIBLE_DEVICES\r\n");
@@ -45,6 +55,8 @@ TEST(Bsub, RefusalsHaveLsfsWordsAndExitCode) {
   lab.configure("[partitions.normal]\n");
   const std::vector<std::pair<std::string, std::string>> cases{
       {"</dev/null", "No command is specified"},
+      {"nope.sh", "there is no script or program 'nope.sh'"},
+      {"'./nope -O > log'", "there is no script or program './nope'"},
       {"-W 1:00:00 date", "1:00:00: Bad RUNLIMIT specification"},
       {"-R 'rusage[gpu=1' date", "Bad resource requirement syntax"},
       {"-n 64 date", "Too many processors requested"},

@@ -2,7 +2,12 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
+
+#include "backend/preflight.h"
 #include "dialect/lsf/interactive_job.h"
+#include "dialect/lsf/labels.h"
 #include "dialect/slips.h"
 #include "dialect/submit.h"
 #include "os/environment.h"
@@ -31,6 +36,26 @@ std::string as_shell_line(const Words& command) {
     line += (line.empty() ? "" : " ") + (needs_quotes ? shell_quote(word) : word);
   }
   return line;
+}
+
+// The program that a line of shell code starts with, where that is certain.
+std::optional<std::string> first_program(const std::string& line) {
+  constexpr auto shell_words = std::to_array<std::string_view>(
+      {".",      ":",    "alias", "case", "cd",     "command", "declare", "eval",  "exec", "exit",
+       "export", "for",  "hash",  "if",   "let",    "ml",      "module",  "read",  "set",  "shopt",
+       "source", "time", "trap",  "type", "ulimit", "umask",   "unset",   "until", "wait", "while"});
+  const auto word = line.substr(0, line.find_first_of(" \t\n"));
+  const bool is_name = shell_quote(word) == word && word.find('=') == std::string::npos;
+  return is_name && std::ranges::count(shell_words, word) == 0 ? std::optional(word) : std::nullopt;
+}
+
+// The shell would find a misspelt name only when the job's turn came.
+void check_command(const Words& command, const Submission& submission) {
+  const auto program = first_program(as_shell_line(command));
+  // A job that this one waits for may build its program, and a folder of its own does not exist yet.
+  const auto& spec = submission.spec;
+  if (program && !spec.labels.contains(label::dependency) && spec.own_folder.empty())
+    check_program_named(*program, submission);
 }
 
 Script typed_script() {
@@ -97,7 +122,10 @@ int run_bsub(const Words& words, bool& submitted) {
   const bool is_command = source.script.path.empty();
   auto translation = translate(std::move(source), typed, site_settings());
   auto& draft = translation.draft;
-  if (is_command) remark_on_scripts_in(command, draft);
+  if (is_command) {
+    check_command(command, draft.submission);
+    remark_on_scripts_in(command, draft);
+  }
   tell_all("bsub", "notice", draft.notices);
   tell_all("bsub", "warning", draft.warnings);
 
