@@ -19,6 +19,25 @@ std::optional<std::size_t> best_by(const std::vector<Report>& reports,
              : std::nullopt;
 }
 
+Words short_names(const std::vector<Report>& reports) {
+  std::optional<std::string_view> shared;
+  for (const auto& report : reports) {
+    if (report.job) continue;
+    const auto before = shared.value_or(report.subject);
+    shared = {before.begin(), std::ranges::mismatch(before, report.subject).in1};
+  }
+  // A log beside jobs is known by its folder.
+  const bool several = std::ranges::count_if(reports, [](const Report& each) { return !each.job; }) > 1;
+  Words names;
+  for (const auto& report : reports)
+    names.push_back(report.subject.substr(several && !report.job ? shared->rfind('/') + 1 : 0));
+  return names;
+}
+
+const std::string& name_in(const Comparison& comparison, const Report& report) {
+  return comparison.names.at(&report - comparison.reports.data());
+}
+
 void conclude_on_speed(Comparison& comparison) {
   const auto& reports = comparison.reports;
   const auto& fastest = reports[*comparison.fastest];
@@ -29,11 +48,12 @@ void conclude_on_speed(Comparison& comparison) {
   }
   const double speed = *fastest.verdict.ns_per_day;
   if (slowest == &fastest)
-    return comparison.conclusions.push_back(
-        fmt::format("{} ran at {} ns/day, and none was faster.", fastest.subject, format_figure(speed)));
-  comparison.conclusions.push_back(fmt::format(
-      "{} is fastest: {} ns/day, {} times the speed of {}.", fastest.subject, format_figure(speed),
-      format_figure(speed / *slowest->verdict.ns_per_day), slowest->subject));
+    return comparison.conclusions.push_back(fmt::format("{} ran at {} ns/day, and none was faster.",
+                                                        name_in(comparison, fastest), format_figure(speed)));
+  comparison.conclusions.push_back(fmt::format("{} is fastest: {} ns/day, {} times the speed of {}.",
+                                               name_in(comparison, fastest), format_figure(speed),
+                                               format_figure(speed / *slowest->verdict.ns_per_day),
+                                               name_in(comparison, *slowest)));
 }
 
 void conclude_on_cost(Comparison& comparison) {
@@ -43,12 +63,14 @@ void conclude_on_cost(Comparison& comparison) {
     return;
   const auto& thriftiest = reports[*comparison.thriftiest];
   const auto& fastest = reports[*comparison.fastest];
-  auto sentence = fmt::format("{} gets the most from a GPU: {} ns per GPU-hour.", thriftiest.subject,
-                              format_figure(*thriftiest.verdict.ns_per_gpu_hour));
+  auto sentence =
+      fmt::format("{} gets the most from a GPU: {} ns per GPU-hour.", name_in(comparison, thriftiest),
+                  format_figure(*thriftiest.verdict.ns_per_gpu_hour));
   const int copies = fastest.verdict.gpus.value_or(0) / *thriftiest.verdict.gpus;
   if (copies > 1) {
-    sentence += fmt::format(" {} such runs side by side would give {} ns/day from the GPUs of {}.", copies,
-                            format_figure(copies * *thriftiest.verdict.ns_per_day), fastest.subject);
+    sentence +=
+        fmt::format(" {} such runs side by side would give {} ns/day from the GPUs of {}.", copies,
+                    format_figure(copies * *thriftiest.verdict.ns_per_day), name_in(comparison, fastest));
   }
   comparison.conclusions.push_back(sentence);
 }
@@ -57,7 +79,8 @@ void note_differences(Comparison& comparison) {
   std::set<std::int64_t> sizes;
   std::set<std::string> time_steps;
   for (const auto& report : comparison.reports) {
-    if (!report.verdict.ns_per_day) comparison.notes.push_back(report.subject + " has no speed to compare.");
+    if (!report.verdict.ns_per_day)
+      comparison.notes.push_back(name_in(comparison, report) + " has no speed to compare.");
     if (report.runs.empty()) continue;
     const auto& log = report.runs.back().run.log;
     if (log.atoms) sizes.insert(*log.atoms);
@@ -93,6 +116,7 @@ Comparison compare(std::vector<Report> reports) {
     if (!base && speed > 0.0) base = speed;
     comparison.relative_speed.push_back(speed && base ? std::optional(*speed / *base) : std::nullopt);
   }
+  comparison.names = short_names(reports);
   comparison.reports = std::move(reports);
   if (comparison.fastest) {
     conclude_on_speed(comparison);
@@ -112,7 +136,7 @@ Table comparison_table(const Comparison& comparison) {
     const auto& verdict = report.verdict;
     const auto relative = comparison.relative_speed[at];
     table.rows.push_back(
-        {report.subject,
+        {comparison.names[at],
          verdict.engine.empty() ? "-" : program_of({.engine = verdict.engine, .version = verdict.version}),
          hardware_cell(report), figure(verdict.ns_per_day),
          relative ? fmt::format("{:.2f}x", *relative) : "-", figure(verdict.ns_per_gpu_hour),

@@ -10,7 +10,8 @@
 namespace gpuq::report {
 
 struct Comparison {
-  std::vector<Report> reports{};                        // In the order given.
+  std::vector<Report> reports{};     // In the order given.
+  std::vector<std::string> names{};  // Their subjects, without the folders that all the logs share.
   std::vector<std::optional<double>> relative_speed{};  // Of each, against the first that has a speed.
   std::optional<std::size_t> fastest{};
   std::optional<std::size_t> thriftiest{};  // The most ns per GPU-hour.

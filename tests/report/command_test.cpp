@@ -60,6 +60,8 @@ TEST(ReportCommand, LogsNeedNoDaemonAndCanBeCompared) {
   EXPECT_THAT(lab.shell("gzip <gpu.log | zcat | gpuq report /dev/stdin").out, HasSubstr("144 ns/day"));
   EXPECT_THAT(lab.gpuq({"report", "./12", "gpu.log"}).out,
               HasSubstr("gpu.log is fastest: 144 ns/day, 18 times the speed of ./12."));
+  EXPECT_THAT(lab.shell("gpuq report $PWD/12 $PWD/gpu.log").out,
+              testing::StartsWith("gpu.log is fastest: 144 ns/day, 18 times the speed of 12."));
   const auto both = Json::parse(lab.gpuq({"report", "--json", "./12", "gpu.log"}).out);
   EXPECT_EQ(both["fastest"], 1);
   EXPECT_EQ(both["reports"][1]["relative_speed"], 18);

@@ -9,21 +9,8 @@ namespace {
 
 using report::Comparison;
 
-// Logs are often told apart by the ends of their paths, so the folders that all of them share are left out.
-std::vector<std::string> short_subjects(const Comparison& comparison) {
-  std::vector<std::string> subjects;
-  std::string_view shared = comparison.reports.at(0).subject;
-  for (const auto& report : comparison.reports) {
-    subjects.push_back(report.subject);
-    shared = {shared.begin(),
-              report.job ? shared.begin() : std::ranges::mismatch(shared, report.subject).in1};
-  }
-  for (auto& subject : subjects) subject.erase(0, shared.rfind('/') + 1);
-  return subjects;
-}
-
 Markup comparison_plots(const Comparison& comparison) {
-  const auto subjects = short_subjects(comparison);
+  const auto& subjects = comparison.names;
   BarChart speed{"Speed", "ns/day"};
   BarChart thrift{"Work for each GPU-hour", "ns"};
   BarChart energy{"GPU energy for each ns", "Wh"};
@@ -55,8 +42,9 @@ std::string comparison_page(const Comparison& comparison) {
   body += comparison_plots(comparison);
   body += table(comparison_table(comparison));
   body += asides(comparison.notes);
-  for (const auto& report : comparison.reports)
-    body += section("Findings: " + shortened(report.subject, 200), findings(report.findings));
+  for (std::size_t at = 0; at < comparison.names.size(); ++at)
+    body += section("Findings: " + shortened(comparison.names[at], 200),
+                    findings(comparison.reports[at].findings));
   const auto subject = "A comparison of " + count_of(comparison.reports.size(), "run");
   return document({subject, conclusions.at(0)}, body, comparison.reports.at(0).made);
 }
