@@ -7,7 +7,8 @@
 
 namespace gpuq {
 
-// Those that go on; or else the last to begin, with any that were running when it did.
+// Those that a verdict is on: those that go on; or else the last to begin, with any that were running when it
+// did.
 std::vector<const md::Run*> latest_runs(const std::vector<md::Run>& runs);
 
 // Sets what a summary says of MD runs, as of its `sampled`. Speeds add up, and progress is the mean.

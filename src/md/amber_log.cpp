@@ -101,6 +101,8 @@ class AmberReader : public RunReader {
   void read_progress(const Line& line) {
     if (line.starts("2.  CONTROL  DATA")) past_heading_ = true;
     if (line.starts("4.  RESULTS")) in_results_ = true;
+    if (line.starts("R M S")) in_fluctuations_ = true;
+    if (line.starts("-----")) in_fluctuations_ = false;
     if (line.starts("NSTEP =")) {
       if (const auto step = whole_in(line.after("="))) log_.step = step;
     }
@@ -125,7 +127,7 @@ class AmberReader : public RunReader {
       fail_with(
           tags::run_failed, line, "The box is too small for the GPU code.",
           "Add solvent until each side is over three times the cutoff and its skin, or run `pmemd` on CPUs.");
-    } else if (line.has("illegal memory access") || (line.has("=") && holds_nan(line.text))) {
+    } else if (line.has("illegal memory access") || shows_nan(line)) {
       set_failed(log_, line.quote());
       note_blow_up(line);
     } else if (line.starts("vlimit exceeded")) {
@@ -133,6 +135,11 @@ class AmberReader : public RunReader {
     } else if (line.starts_any({"| ERROR", "ERROR:", "STOP PMEMD Terminated Abnormally"})) {
       set_failed(log_, line.quote());
     }
+  }
+
+  // A healthy run can have NaN among its fluctuations, and in MBAR's energies for a distant lambda.
+  bool shows_nan(const Line& line) const {
+    return !in_fluctuations_ && line.has("=") && !line.starts("Energy at") && holds_nan(line.text);
   }
 
   void fail_with(const char* tag, const Line& line, std::string cause, std::string fix = "") {
@@ -187,6 +194,7 @@ class AmberReader : public RunReader {
   bool in_echo_ = false;
   bool past_heading_ = false;
   bool in_results_ = false;
+  bool in_fluctuations_ = false;
   bool over_ = false;
   bool of_all_steps_ = false;  // Rather than of the last few, which can be far off.
   bool gpu_build_ = false;

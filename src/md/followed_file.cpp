@@ -11,7 +11,7 @@ namespace gpuq::md {
 namespace {
 
 constexpr Bytes followed_end_size = 2 * mebibyte;
-constexpr Bytes remembered_size = 256;
+constexpr Bytes remembered_size = Bytes{64} * 1024;
 
 Time time_of(const timespec& stamp) {
   return Time(Seconds(stamp.tv_sec) + Milliseconds(stamp.tv_nsec / 1'000'000));
@@ -21,6 +21,10 @@ std::string bytes_between(int fd, Bytes from, Bytes to) {
   std::string bytes(static_cast<std::size_t>(to - from), '\0');
   bytes.resize(std::max<ssize_t>(pread(fd, bytes.data(), bytes.size(), from), 0));
   return bytes;
+}
+
+std::size_t hash_before(int fd, Bytes offset) {
+  return std::hash<std::string>()(bytes_between(fd, std::max<Bytes>(offset - remembered_size, 0), offset));
 }
 
 }  // namespace
@@ -35,7 +39,7 @@ void FollowedFile::pass_over_contents() {
   inode_ = status.st_ino;
   offset_ = last_size_ = status.st_size;
   modified_ = time_of(status.st_mtim);
-  last_bytes_ = bytes_between(file.get(), std::max<Bytes>(offset_ - remembered_size, 0), offset_);
+  last_bytes_ = hash_before(file.get(), offset_);
   scanner_.lose_count();
 }
 
@@ -51,9 +55,8 @@ FollowedFile::Change FollowedFile::catch_up() {
   const os::Fd file(open(path_.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   if (!file) return Change::None;
 
-  const bool replaced =
-      offset_ > 0 && (status.st_ino != inode_ || status.st_size < offset_ ||
-                      bytes_between(file.get(), offset_ - std::ssize(last_bytes_), offset_) != last_bytes_);
+  const bool replaced = offset_ > 0 && (status.st_ino != inode_ || status.st_size < offset_ ||
+                                        hash_before(file.get(), offset_) != last_bytes_);
   if (replaced) {
     scanner_ = LogScanner(path_);
     offset_ = 0;
@@ -65,7 +68,7 @@ FollowedFile::Change FollowedFile::catch_up() {
     offset_ = status.st_size - followed_end_size;
   }
   read(file.get(), offset_, status.st_size);
-  last_bytes_ = bytes_between(file.get(), std::max<Bytes>(offset_ - remembered_size, 0), offset_);
+  last_bytes_ = hash_before(file.get(), offset_);
   return replaced ? Change::Replaced : Change::Grew;
 }
 

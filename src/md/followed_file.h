@@ -39,7 +39,9 @@ class FollowedFile {
   Bytes last_size_ = 0;
   ino_t inode_ = 0;
   Bytes offset_ = 0;
-  std::string last_bytes_;  // Those before the offset. If they change, the file was written anew.
+  // A hash of the bytes before the offset. If they change, the file was written anew, or in part, as by a
+  // restart of GROMACS.
+  std::size_t last_bytes_ = 0;
 };
 
 // As the kernel stamps files, which can be a few milliseconds behind the true time.

@@ -6,6 +6,7 @@
 
 #include "md/command.h"
 #include "md/log_format.h"
+#include "md/mdrun_advice.h"
 #include "md/tags.h"
 
 namespace gpuq::md {
@@ -17,6 +18,11 @@ std::optional<Time> gromacs_time(std::string_view text) {
   if (strptime(std::string(text).c_str(), "%a %b %d %T %Y", &parts) == nullptr) return std::nullopt;
   parts.tm_isdst = -1;
   return Time(Seconds(std::mktime(&parts)));
+}
+
+// "Started mdrun on rank 0 Fri Dec 25 16:43:42 2026"
+std::optional<Time> time_of_rank_zero(const Line& line) {
+  return gromacs_time(Line{.text = line.after(" on ")}.after(" 0 "));
 }
 
 // "VERSION 4.6.7" or "2022.5-Debian_2022.5_2".
@@ -51,6 +57,8 @@ class GromacsReader : public RunReader {
     if (started_ && !log.gpus_used) log.gpus_used = 0;
     if (error_lines_ > 0) judge_error(log);
     conclude(log);
+    if (rerun_) strip_dynamics(log);
+    judge_threads(log);
     judge_gpus(log);
     return log;
   }
@@ -62,6 +70,7 @@ class GromacsReader : public RunReader {
   std::unique_ptr<RunReader> sequel() const override {
     if (!appended_) return nullptr;
     auto next = std::make_unique<GromacsReader>();
+    next->is_sequel_ = true;
     next->input_ = input_;
     next->steps_ = input_.steps;
     next->log_.time_step = log_.time_step;
@@ -88,11 +97,13 @@ class GromacsReader : public RunReader {
       case Awaited::Command:
         log_.command = excerpt(line.text);
         log_.replica = line.has(" -multi");
+        rerun_ = line.has(" -rerun");
         return true;
       case Awaited::Mapping: read_mapping(line, line.text); return true;
       case Awaited::Step:
         if (const auto step = whole_in(line.text)) log_.step = step;
         started_ = true;
+        if (is_sequel_ && (over_ || error_lines_ > 0)) forget_ending();
         return true;
       case Awaited::Checkpoint: return read_checkpoint(line);
       case Awaited::Error: read_error(line); return true;
@@ -135,12 +146,7 @@ class GromacsReader : public RunReader {
   }
 
   void read_hardware(const Line& line) {
-    if (line.starts("WARNING: Oversubscribing")) {
-      const auto cpus = count_in(line.word_before(" logical CPU"));
-      add_symptom(
-          log_, tags::oversubscribed, line.quote(), "GROMACS started more threads than there are CPUs.",
-          cpus ? fmt::format("Give mdrun `-nt {}` in place of its present thread count.", *cpus) : "");
-    }
+    if (line.starts("WARNING: Oversubscribing")) oversubscribed_ = line.quote();
     if (line.starts("#") && line.has("stat: ")) read_card(line);
     if (!line.has("GPU")) return;
     if (line.starts("GPU support:") && line.has("disabled")) note_cpu_build(log_, line);
@@ -210,10 +216,7 @@ class GromacsReader : public RunReader {
     if (line.starts("starting mdrun")) awaited_ = Awaited::Totals;
     if (line.starts_any({"Steepest Descents:", "Polak-Ribiere Conjugate"})) log_.minimisation = true;
     if (line.starts_any({"Started ", "starting mdrun", "Steepest Descents:"})) started_ = true;
-    if (line.starts("Started ")) {
-      const auto rank_and_time = line.after(" on ");
-      began_ = gromacs_time(Line{.text = rank_and_time}.after(" 0 "));
-    }
+    if (line.starts("Started ")) began_ = time_of_rank_zero(line);
     if (line.starts_any({"step ", "imb F", "vol "}) && line.has_any({", remaining", ", will finish"})) {
       log_.step = whole_in(line.after("step "));
     }
@@ -241,6 +244,24 @@ class GromacsReader : public RunReader {
         (log_.minimisation && line.has_any({"converged to", "did not converge"}))) {
       over_ = true;
     }
+    if (is_sequel_ && line.starts("Finished mdrun") && !is_own_end(time_of_rank_zero(line))) forget_ending();
+  }
+
+  // A restart writes over the log from the checkpoint on, and does not shorten it. The last lines of the part
+  // before thus follow those of this one, and stay if mdrun writes a checkpoint before it has covered them.
+  bool is_own_end(std::optional<Time> ended) const {
+    if (!began_ || !ended) return began_.has_value();
+    return *ended > *began_ || (*ended == *began_ && log_.wall_seconds < 1.0);
+  }
+
+  void forget_ending() {
+    over_ = false;
+    error_lines_ = 0;
+    stop_.reset();
+    log_.ending = Ending::Incomplete;
+    log_.ending_quote.reset();
+    log_.ns_per_day.reset();
+    log_.wall_seconds.reset();
   }
 
   void read_trouble(const Line& line) {
@@ -312,9 +333,9 @@ class GromacsReader : public RunReader {
 
   void conclude(RunLog& log) const {
     if (log.ending == Ending::Failed) return;
+    const bool counted = log.step && log.last_step && !log.minimisation && !rerun_ && began_;
     // A restart cuts the last lines off the part before it.
-    if (!over_ && !(appended_ && stop_)) return;
-    const bool counted = log.step && log.last_step && !log.minimisation && began_;
+    if (!over_ && !(appended_ && (stop_ || (counted && log.step == log.last_step)))) return;
     if (counted ? *log.step < *log.last_step : stop_.has_value()) {
       log.ending = Ending::Stopped;
       log.ending_quote = stop_;
@@ -326,9 +347,24 @@ class GromacsReader : public RunReader {
     if (log.step == log.resumed_step) log.ns_per_day.reset();
   }
 
+  // -rerun computes the energies of a trajectory's frames, and simulates nothing.
+  static void strip_dynamics(RunLog& log) {
+    log.last_step.reset();
+    log.time_step.reset();
+    log.ns_per_day.reset();
+  }
+
+  void judge_threads(RunLog& log) const {
+    if (!oversubscribed_) return;
+    const auto cpus = count_in(Line{.text = oversubscribed_->text}.word_before(" logical CPU"));
+    add_symptom(log, tags::oversubscribed, *oversubscribed_,
+                "GROMACS started more threads than there are CPUs.",
+                cpus ? fmt::format("To fit the CPUs, {}.", mdrun::to_fit_cpus(log, *cpus)) : "");
+  }
+
   void judge_gpus(RunLog& log) const {
     if (log.gpus_used > 0) {
-      if (!log.minimisation) judge_offload(log);
+      if (!log.minimisation && !rerun_) judge_offload(log);
       return;
     }
     if (find_symptom(log, tags::cpu_only_build) || find_symptom(log, tags::gpu_not_usable)) return;
@@ -357,7 +393,8 @@ class GromacsReader : public RunReader {
       add_symptom(
           log, tags::pme_on_cpu, *mapping_without_pme_,
           "The input uses PME, but no GPU has a PME task, so the GPUs wait for the CPUs to do it.",
-          log.ranks > 1 ? "Add `-nb gpu -pme gpu -npme 1` to mdrun." : "Add `-nb gpu -pme gpu` to mdrun.");
+          fmt::format("To move it, {}. If the input does not allow that, GROMACS stops at once and says why.",
+                      mdrun::to_offload_pme(log)));
     }
     if (!cpu_update_ || chosen("-update cpu")) return;
     const std::string cause =
@@ -381,7 +418,9 @@ class GromacsReader : public RunReader {
   std::optional<std::int64_t> steps_;
   bool steps_overridden_ = false;  // Then they count from the checkpoint.
   std::int64_t checkpoint_ = 0;
-  bool appended_ = false;
+  bool appended_ = false;   // Another part follows this one.
+  bool is_sequel_ = false;  // This one follows another.
+  bool rerun_ = false;
   bool started_ = false;
   bool over_ = false;
   int error_lines_ = 0;
@@ -389,6 +428,7 @@ class GromacsReader : public RunReader {
   std::optional<Time> began_;
   std::optional<Quote> stop_;
   std::optional<Quote> unstable_;  // A run can survive a few of these warnings.
+  std::optional<Quote> oversubscribed_;
   std::optional<Quote> undetected_;
   std::optional<Quote> refused_card_;
   std::optional<Quote> mapping_without_pme_;

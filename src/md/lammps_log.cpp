@@ -147,6 +147,8 @@ class LammpsReader : public RunReader {
       stage_start_ = step;
       // Steps that minimised, or that a reset of the count has undone, are no part of the progress.
       if (!dynamics_so_far_ || step != log_.step) log_.first_step = log_.resumed_step = *step;
+      // The nanoseconds are the steps times one time step.
+      if (std::exchange(stage_time_step_, time_step_) != time_step_) log_.resumed_step = *step;
       dynamics_so_far_ = !log_.minimisation;
       if (steps_next_ && !log_.minimisation) log_.last_step = *steps_next_ + (up_to_next_ ? 0 : *step);
       steps_next_.reset();
@@ -198,7 +200,7 @@ class LammpsReader : public RunReader {
           "Load or install a build for which `lmp -h` lists GPU or KOKKOS under `Installed packages`.");
     } else if (line.has("no GPUs are requested")) {
       add_symptom(log_, tags::no_gpu_flags, line.quote(), "KOKKOS was not told how many GPUs to use.",
-                  "Write `-k on g 1`, with the job's number of GPUs for the 1.");
+                  "Write `-k on g 1`.");
     } else if (line.has_any({"Insufficient memory on accelerator", "cudaErrorMemoryAllocation",
                              "Cuda memory space failed", "Cuda driver error 2 "})) {
       add_symptom(log_, tags::gpu_out_of_memory, line.quote(),
@@ -237,6 +239,7 @@ class LammpsReader : public RunReader {
   std::size_t columns_ = 0;  // Of its thermodynamic rows; 0 until their heading has been read.
   std::size_t step_column_ = 0;
   std::optional<std::int64_t> stage_start_;
+  std::optional<double> stage_time_step_;
   double stage_seconds_ = 0;
   std::optional<Quote> slow_stage_;
   std::optional<Quote> first_nan_;  // No fault by itself: a column may be a mean over no atoms.

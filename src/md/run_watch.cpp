@@ -211,9 +211,10 @@ class RunWatch::State {
     // A replica's status file, found among its open files.
     if (!on_screen && run.log.engine == amber_log.engine && run.log.version.empty()) return;
     auto entry = std::ranges::find_if(entries_, [&](const Entry& each) {
-      return (each.generation == source.generation && each.serial == run.serial) ||
-             (run.began && each.began == run.began && each.serial == run.serial &&
-              each.account.run.log.file == run.log.file);
+      if (each.serial != run.serial || each.account.run.log.file != run.log.file) return false;
+      // An appended part can be read again before it has said when it began.
+      return each.generation == source.generation ||
+             (each.began ? each.began == run.began : !on_screen && run.serial > 0);
     });
     // A log that is appended to begins with the parts that earlier jobs ran.
     if (!on_screen && !latest && run.began && *run.began < std::chrono::floor<Seconds>(started_)) {

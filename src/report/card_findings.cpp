@@ -78,7 +78,7 @@ void judge_unused_cards(const Report& report, const IdleRules& idle, Findings& f
     return &each != &last && !last.gpus.empty() && each.gpus == last.gpus &&
            each.run.last_seen >= last.run.first_seen;
   });
-  auto spread = spreading_fix(last.run.log.engine, held);
+  auto spread = spreading_fix(last.run.log, held);
   if (twin != report.runs.end()) {
     evidence.push_back(fmt::format("Several of them ran at once on GPU {}.", fmt::join(last.gpus, ",")));
     spread =

@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "job/summarise.h"
 #include "md/tags.h"
 #include "report/findings.h"
 #include "report/remedies.h"
@@ -107,7 +108,7 @@ void judge_thread_counts(const Report& report, Findings& findings) {
     findings.add(md::tags::oversubscribed,
                  {fmt::format("{} started {} of {}, in a job with {}.", program_of(log),
                               count_of(ranks, "rank"), count_of(threads, "thread"), count_of(cpus, "CPU"))},
-                 fmt::format("{} Or ask for {}.", thread_fix(log.engine, ranks, cpus),
+                 fmt::format("{} Or ask for {}.", thread_fix(log, cpus),
                              cpus_option(report.job->spec, ranks, threads)));
   }
 }
@@ -131,13 +132,11 @@ void judge_waiting(const Report& report, const Workforce& force, const Machine& 
                   force.working_processes > 1 ? "the job" : force.busiest->name, format_share(waiting),
                   force.workers == 1 ? "its" : "their");
   if (is_far_more(force.workers, cpus)) {
-    const int ranks = report.runs.empty() ? 1 : report.runs.back().run.log.ranks.value_or(1);
-    const bool is_one_run =
-        std::ranges::count_if(report.runs, [](const auto& each) { return each.run.running; }) <= 1;
+    const auto latest = latest_runs(report.history.runs);
+    const auto log = latest.size() == 1 ? latest[0]->log : md::RunLog();
     findings.add(
         md::tags::oversubscribed, {fmt::format("On {}, {}", count_of(cpus, "CPU"), measured)},
-        fmt::format("{} Or ask for {}.", thread_fix(is_one_run ? report.verdict.engine : "", ranks, cpus),
-                    request_for(force, spec, force.workers)));
+        fmt::format("{} Or ask for {}.", thread_fix(log, cpus), request_for(force, spec, force.workers)));
   } else if (is_pinned(force, allowed, machine)) {
     findings.add(
         tags::cpu_starved,

@@ -44,7 +44,8 @@ void judge_time(const Report& report, Findings& findings) {
   const auto enough = with_margin(verdict.elapsed.value_or(Milliseconds(0)) +
                                   verdict.time_left.value_or(*job.spec.time_limit));
   if (job.state == JobState::TimedOut) {
-    const auto go_on = verdict.finished ? "" : continuation(verdict.engine);
+    const auto go_on =
+        verdict.finished || report.runs.empty() ? "" : continuation(report.runs.back().run.log);
     auto& finding =
         findings.add(tags::timed_out, {limit},
                      fmt::format("{}{}Next time, {} {}.", go_on, go_on.empty() ? "" : " ",

@@ -6,20 +6,19 @@
 #include <numeric>
 #include <vector>
 
+#include "md/mdrun_advice.h"
+
 namespace gpuq::report {
 
-std::string thread_fix(std::string_view engine, int ranks, std::optional<int> cpus) {
+std::string thread_fix(const md::RunLog& log, std::optional<int> cpus) {
+  const auto& engine = log.engine;
   const auto all = cpus ? std::to_string(*cpus) : "N";
-  const auto each = cpus ? std::to_string(std::max(*cpus / std::max(ranks, 1), 1)) : "N";
   auto change = fmt::format("start at most {0} workers at once, or `export OMP_NUM_THREADS={0}`", all);
-  if (ranks > cpus.value_or(ranks) || engine == "lammps" || engine == "amber") {
+  if (engine == "gromacs") {
+    change = (cpus ? md::mdrun::to_fit_cpus(log, *cpus) : "give mdrun N threads in all") +
+             ", with OMP_NUM_THREADS unset";
+  } else if (engine == "lammps" || engine == "amber") {
     change = fmt::format("use `mpirun -n {}`, with `OMP_NUM_THREADS=1`", all);
-    if (engine == "gromacs")
-      change = fmt::format("give mdrun `-ntmpi {0} -ntomp 1`, or `mpirun -n {0}` for gmx_mpi", all);
-  } else if (engine == "gromacs") {
-    change =
-        ranks > 1 ? fmt::format("give mdrun `-ntomp {}`", each) : fmt::format("give mdrun `-nt {}`", all);
-    change += " in place of its present thread count";
   } else if (engine == "namd") {
     change = fmt::format("give NAMD `+p{}`", all);
   } else if (engine == "openmm") {
@@ -29,9 +28,10 @@ std::string thread_fix(std::string_view engine, int ranks, std::optional<int> cp
                      change);
 }
 
-std::string continuation(std::string_view engine) {
+std::string continuation(const md::RunLog& log) {
+  const auto& engine = log.engine;
   if (engine == "gromacs")
-    return "To go on from the checkpoint, run the same command with `-cpi` and its .cpt file.";
+    return fmt::format("To go on from the checkpoint, {}.", md::mdrun::to_continue(log));
   if (engine == "amber") {
     return "To go on, give the restart file to `-c`, and set `irest=1, ntx=5` and the remaining `nstlim`.";
   }
@@ -41,13 +41,9 @@ std::string continuation(std::string_view engine) {
   return "";
 }
 
-std::string spreading_fix(std::string_view engine, int gpus) {
-  if (engine == "gromacs") {
-    return fmt::format(
-        "Or use them all: `-ntmpi {0} -nb gpu -pme gpu -npme 1`, or for gmx_mpi, `mpirun -n {0}` "
-        "in place of `-ntmpi`.",
-        gpus);
-  }
+std::string spreading_fix(const md::RunLog& log, int gpus) {
+  const auto& engine = log.engine;
+  if (engine == "gromacs") return fmt::format("Or use them all: {}.", md::mdrun::to_use_gpus(log, gpus));
   if (engine == "lammps") {
     return fmt::format("Or use them all: `mpirun -n {0}`, with `-k on g {0}` or `-pk gpu {0}`.", gpus);
   }

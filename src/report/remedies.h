@@ -1,20 +1,21 @@
 #pragma once
 
-// Changes that each MD program spells in its own way. `engine` may be empty.
+// Changes that each MD program spells in its own way. A log that names no engine gets general advice.
 
 #include <optional>
 #include <string>
-#include <string_view>
+
+#include "job/md_log.h"
 
 namespace gpuq::report {
 
 // So that it starts no more threads than it has CPUs.
-std::string thread_fix(std::string_view engine, int ranks, std::optional<int> cpus);
+std::string thread_fix(const md::RunLog& log, std::optional<int> cpus);
 
 // So that it has work for this many GPUs. It begins with "Or".
-std::string spreading_fix(std::string_view engine, int gpus);
+std::string spreading_fix(const md::RunLog& log, int gpus);
 
 // How to take up a run where it stopped. Empty if that is not known.
-std::string continuation(std::string_view engine);
+std::string continuation(const md::RunLog& log);
 
 }  // namespace gpuq::report

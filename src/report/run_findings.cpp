@@ -42,6 +42,7 @@ class RunJudge {
     for (const auto& symptom : log.symptoms) {
       const bool fatal = failed && is_cause_of_failure(symptom, log);
       if (says_no_gpu_was_used(symptom.tag) && !fatal && meant_for_cpus(run)) continue;
+      if (symptom.tag == md::tags::oversubscribed && log.engine == "lammps" && fits_its_cpus(log)) continue;
       auto& finding = findings_.add(symptom.tag, {symptom.cause}, fix_for(symptom, run));
       if (fatal) finding.severity = Severity::Failure;
       failure_explained = failure_explained || fatal;
@@ -66,7 +67,7 @@ class RunJudge {
     add_quote(findings_.add(tags::stopped_early,
                             {fmt::format("{} stopped cleanly{}, and its exit status may not show that.",
                                          program_of(log), at_step(log))},
-                            continuation(log.engine)),
+                            continuation(log)),
               log.ending_quote);
   }
 
@@ -85,23 +86,37 @@ class RunJudge {
 
   const Allocation* given() const { return report_.job ? &*report_.job->allocation : nullptr; }
 
+  // Then LAMMPS's low share of a CPU is the doing of other work, which is a finding of its own.
+  bool fits_its_cpus(const md::RunLog& log) const {
+    const auto cpus = given() != nullptr ? std::ssize(given()->allowed_cpus) : 1;
+    return std::int64_t{log.ranks.value_or(1)} * log.threads.value_or(1) <= cpus;
+  }
+
   // In a job without cards, in a stage that prepares for one on a GPU, or on the CPUs that one leaves spare.
   bool meant_for_cpus(const md::Run& run) const {
     if (given() != nullptr && given()->gpus.empty()) return true;
     if (run.log.minimisation && (run.running || report_.runs.size() > 1)) return true;
-    return run.first_seen && std::ranges::any_of(report_.runs, [&](const RunReport& each) {
-             const auto& other = each.run;
-             return other.log.gpus_used > 0 && other.first_seen && other.first_seen <= run.last_seen &&
-                    run.first_seen <= other.last_seen;
-           });
+    return std::ranges::any_of(report_.runs, [&](const RunReport& each) {
+      const auto& other = each.run;
+      const bool at_once = run.first_seen && other.first_seen && other.first_seen <= run.last_seen &&
+                           run.first_seen <= other.last_seen;
+      const bool is_main_stage =
+          &other > &run && (other.running || other.log.wall_seconds > run.log.wall_seconds);
+      return other.log.gpus_used > 0 && (at_once || is_main_stage);
+    });
   }
 
   std::string fix_for(const md::Symptom& symptom, const md::Run& run) const {
     // A program may count the machine's CPUs rather than the job's. Amber's ranks go by its GPUs.
     if (symptom.tag == md::tags::oversubscribed && run.log.engine != "amber" &&
         (given() != nullptr || symptom.fix.empty())) {
-      return thread_fix(run.log.engine, run.log.ranks.value_or(1),
+      return thread_fix(run.log,
                         given() != nullptr ? std::optional<int>(given()->allowed_cpus.size()) : std::nullopt);
+    }
+    if (symptom.tag == md::tags::no_gpu_flags && run.log.engine == "lammps" && report_.cards.size() > 1) {
+      return fmt::format(
+          "{0} For the job's {1} GPUs, write {1} for the 1, and start it with `mpirun -n {1}`.", symptom.fix,
+          report_.cards.size());
     }
     if (symptom.tag == md::tags::gpu_not_detected) return detection_fix(run);
     if (symptom.tag == md::tags::p2p_disabled && symptom.fix.empty()) return p2p_fix(run.log);
@@ -174,7 +189,7 @@ class RunJudge {
                             {fmt::format("{} saw {} GPUs, and used {}.", program_of(log), *log.gpus_seen,
                                          *log.gpus_used)},
                             fmt::format("Ask for only {}. {}", count_of(*log.gpus_used, "GPU"),
-                                        spreading_fix(log.engine, *log.gpus_seen))),
+                                        spreading_fix(log, *log.gpus_seen))),
               log.gpus_quote);
   }
 

@@ -51,7 +51,9 @@ std::string speed_and_place(const Verdict& verdict) {
 void add_progress(std::vector<Fact>& facts, const Report& report) {
   const auto& verdict = report.verdict;
   Words details;
-  const auto latest = report.job ? latest_runs(report.history.runs) : std::vector{&report.runs.back().run};
+  std::vector<md::Run> runs(report.runs.size());
+  std::ranges::transform(report.runs, runs.begin(), &RunReport::run);
+  const auto latest = latest_runs(runs);
   if (latest.size() == 1 && latest[0]->log.step) {
     const auto& log = latest[0]->log;
     details.push_back("step " + format_count(*log.step) +
@@ -167,6 +169,7 @@ std::string headline(const Report& report) {
   const auto together = latest_runs(report.history.runs).size();
   auto program = program_of({.engine = verdict.engine, .version = verdict.version});
   if (together > 1) program = fmt::format("{} runs of {}", together, program);
+  if (together > 1 && together < report.runs.size()) program += " at once";
   auto sentence = fmt::format("{} {}{}{}.", program, run_verb(report, together > 1), speed_and_place(verdict),
                               together > 1 && verdict.ns_per_day ? " in all" : "");
   if (!report.job) return sentence;

@@ -156,6 +156,38 @@ TEST_F(JobFindings, ARunOnCpusIsAFaultOnlyIfTheCardsWereMeantForIt) {
   expect_only("gpu_not_detected", {"The job asked for no GPU. Add `--gres=gpu:1`."});
 }
 
+TEST_F(JobFindings, AShortStageOnCpusMayPrepareForOneOnTheCards) {
+  auto& stage = set_run(sample("gromacs4-group-scheme.log"));
+  stage.last_seen = start + minutes(1);
+  add_run(sample("amber-two-gpus.out"), "2,3").first_seen = start + minutes(2);
+  EXPECT_THAT(tags(), IsEmpty());
+  history.runs[0].log.wall_seconds = 1e6;
+  EXPECT_THAT(tags(), ElementsAre("gpu_not_usable"));
+}
+
+TEST_F(JobFindings, AFarmsSpeedIsThatOfItsFullestRound) {
+  const auto on_one =
+      replaced(sample("amber-two-gpus.out"), "|           CUDA Device ID in use:      1\n", "");
+  set_run(on_one, "2").last_seen = start + minutes(30);
+  add_run(on_one, "3").last_seen = start + minutes(30);
+  add_run(on_one, "2").first_seen = start + minutes(31);
+  EXPECT_THAT(tags(), IsEmpty());
+  EXPECT_THAT(text(), HasSubstr("2 runs of Amber 22 at once finished at 72 ns/day in all."));
+  EXPECT_EQ(made().verdict.ns_per_gpu_hour, 1.5);
+}
+
+TEST_F(JobFindings, LammpsIsOversubscribedOnlyIfItsRanksOutnumberTheCpus) {
+  give({}, "");
+  auto& log = set_run(
+                  "LAMMPS (2 Aug 2023)\nPer MPI rank memory allocation\nLoop time of 60 on 2 procs\n"
+                  "25.2% CPU use with 2 MPI tasks\nTotal wall time: 0:01:00\n")
+                  .log;
+  log.ranks = 2;
+  EXPECT_THAT(tags(), IsEmpty());
+  log.ranks = 8;
+  expect_only("oversubscribed", {"25.2% CPU use", "`mpirun -n 2`"});
+}
+
 TEST_F(JobFindings, RunsThatAllTakeTheFirstCard) {
   const auto on_one =
       replaced(sample("amber-two-gpus.out"), "|           CUDA Device ID in use:      1\n", "");
@@ -196,7 +228,8 @@ TEST_F(JobFindings, FarMoreBusyThreadsThanCpus) {
   expect_only("oversubscribed", {"On 2 CPUs, 8 busy threads", "`--ntasks=8 --cpus-per-task=1`"});
   history.processes.clear();
   set_run(sample("gromacs-gpu.log"));
-  expect_only("oversubscribed", {"2 ranks of 4 threads, in a job with 2 CPUs", "`-ntomp 1`"});
+  expect_only("oversubscribed",
+              {"2 ranks of 4 threads, in a job with 2 CPUs", "`-ntomp 1` in place of `-ntomp 4`"});
 }
 
 TEST_F(JobFindings, ThreeThreadsOfWhichOneWorks) {

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "md/mdrun_advice.h"
 #include "report/report_text.h"
 #include "samples.h"
 #include "support/expect.h"
@@ -141,6 +142,65 @@ Started mdrun on rank 0 Tue Mar  3 09:00:00 2020
             250100);
 }
 
+TEST(Logs, TheOldEndingThatARestartLeavesBehindIsNotItsOwn) {
+  const auto [first, old_end, restart] = gromacs_restart();
+  const std::string row = "Step Time\n300000 600.0\n";
+  const auto before_start = restart.substr(0, restart.rfind("Started"));
+  EXPECT_EQ(gists(first + before_start + old_end).at(1), "gromacs 2024.2|0|?/500000|0.002|?|incomplete");
+  for (const auto& rest : {row + old_end, old_end + row, "Fatal error:\nDisk full\n-----\n" + row})
+    EXPECT_EQ(gists(first + restart + rest).at(1), "gromacs 2024.2|0|300000/500000|0.002|?|incomplete")
+        << rest;
+}
+
+TEST(Logs, ARerunSimulatesNothingAndDoesNotTakeTheVerdict) {
+  const auto log = sample("gromacs-gpu.log");
+  const auto rerun = replaced(replaced(log, "-npme 1", "-rerun md.xtc"), "500000\n", "900000\n");
+  const auto report = report::report_on_log("out", runs_in(log + replaced(rerun, "144.000", "9.000")), {});
+  EXPECT_THAT(report.findings, IsEmpty());
+  EXPECT_EQ(report.verdict.ns_per_day, 144);
+  EXPECT_EQ(report.verdict.simulated_ns, 1);
+}
+
+TEST(Logs, LammpsCountsNoStepsAtAnotherTimeStep) {
+  const std::string stage = "Per MPI rank memory allocation\nStep Temp\n";
+  const auto log = "LAMMPS (2 Aug 2023)\nunits real\ntimestep 0.1\n" + stage +
+                   "0 300\nLoop time of 1 on 1 procs for 9000 steps with 5 atoms\ntimestep 2\n" + stage +
+                   "9000 300\n10000 300\n";
+  EXPECT_DOUBLE_EQ(md::simulated_ns({runs_in(log).at(0)}).value(), 0.002);
+}
+
+TEST(Logs, AdviceOnMdrunsFlagsFitsThoseThatItHas) {
+  using namespace md::mdrun;
+  const auto run = [](const char* command, int ranks = 1, int gpus = 0) {
+    return md::RunLog{.command = command,
+                      .gpus_used = gpus,
+                      .ranks = ranks,
+                      .threads = 8,
+                      .step = 120,
+                      .last_step = 500,
+                      .ending = md::Ending::Stopped};
+  };
+  for (const auto& [advice, expected] : std::vector<std::array<std::string, 2>>{
+           {to_fit_cpus(run("gmx mdrun"), 4), "give mdrun `-nt 4`"},
+           {to_fit_cpus(run("gmx mdrun -ntmpi 2 -ntomp 8", 2), 4),
+            "give mdrun `-nt 4` in place of `-ntmpi 2 -ntomp 8`"},
+           {to_fit_cpus(run("gmx mdrun -nt 16", 2, 2), 4),
+            "give mdrun `-ntmpi 2 -ntomp 2` in place of `-nt 16`"},
+           {to_fit_cpus(run("/opt/gmx_mpi mdrun"), 4), "give mdrun `-ntomp 4`"},
+           {to_fit_cpus(run("gmx_mpi mdrun", 16, 2), 4), "use `mpirun -n 2`, and give mdrun `-ntomp 2`"},
+           {to_use_gpus(run("gmx mdrun -ntmpi 1 -nb gpu -gpu_id 0", 1, 1), 2),
+            "give mdrun `-ntmpi 2 -ntomp 4 -pme gpu -npme 1` in place of `-ntmpi 1 -gpu_id 0`"},
+           {to_offload_pme(run("gmx mdrun -nb gpu -npme 0", 4, 4)),
+            "give mdrun `-pme gpu -npme 1` in place of `-npme 0`"},
+           {to_continue(run("gmx mdrun")), "give mdrun `-cpi state.cpt`"},
+           {to_continue(run("gmx mdrun -deffnm md -cpi -maxh 1")), "run the same command again"},
+           {to_continue(run("gmx mdrun -deffnm md -cpi npt.cpt -nsteps 500")),
+            "give mdrun `-cpi md.cpt -nsteps 380` in place of `-cpi npt.cpt -nsteps 500`"},
+       }) {
+    EXPECT_EQ(advice, expected);
+  }
+}
+
 TEST(Logs, AnotherToolsErrorIsNotTheRuns) {
   const auto output = cut_at(sample("gromacs-gpu.log"), "Performance:") +
                       ":-) GROMACS - gmx rms, 2024.2 (-:\nFatal error:\nNo such group\n";
@@ -175,7 +235,7 @@ TEST(Logs, EachTroubleIsNamedWithItsLineAndItsFix) {
             "gpu_not_detected", "no GPU", "`gpuq doctor`"},
            {replaced(gromacs, "There are",
                      "WARNING: Oversubscribing the available 4 logical CPU cores with 8 threads.\nThere are"),
-            "oversubscribed", "8 threads", "`-nt 4`"},
+            "oversubscribed", "8 threads", "`-ntomp 2` in place of `-ntomp 4`"},
            {gromacs_on_cpus("CUDA", "disabled"), "cpu_only_build", "disabled", "`gmx --version`"},
            {gromacs_on_cpus(", 2 compatible GPUs", " (GPU detection failed)"), "gpu_not_detected",
             "detection failed", "`gpuq doctor`"},
@@ -187,13 +247,13 @@ TEST(Logs, EachTroubleIsNamedWithItsLineAndItsFix) {
            {gromacs_on_cpus("-pme gpu", "-nb cpu"), "no_gpu_flags", "", "Remove `-nb cpu`"},
            {replaced(gromacs, "2 compatible", "4 compatible"), "gpus_unused", "2 GPUs selected",
             "`-ntmpi 4 "},
-           {replaced(gromacs, "PME:1", "PP:1"), "pme_on_cpu", "PP:0,PP:1", "`-nb gpu -pme gpu -npme 1`"},
+           {replaced(gromacs, "PME:1", "PP:1"), "pme_on_cpu", "PP:0,PP:1", "`-nb gpu`"},
            {cpu_update, "update_on_cpu", "on the CPU", "`-update gpu`"},
            {replaced(
                 cpu_update, "On host",
                 "Update task can not run on the GPU, because:\nVirtual sites are not supported.\nOn host"),
             "update_on_cpu", "Virtual sites", "`-update cpu`"},
-           {replaced(gromacs, "500000\n", "900000\n"), "stopped_early", "", "`-cpi`"},
+           {replaced(gromacs, "500000\n", "900000\n"), "stopped_early", "", "`-cpi md.cpt`"},
            {replaced(amber, "29990.0000", "NaN"), "blow_up", "NaN", "`imin=1`"},
            {cut_at(amber, "|--------------------- INF") + amber.substr(amber.find("   1.  RES")),
             "cpu_only_build", "Executable path", "`pmemd.cuda`"},
@@ -250,6 +310,8 @@ TEST(Logs, HealthyOnesAndDeliberateChoicesGetNoFinding) {
            replaced(replaced(gromacs, "PME:1", "PP:1"), "-pme gpu", "-pme cpu"),
            replaced(replaced(gromacs, "PME:1", "PP:1"), "= PME", "= Reaction-Field"),
            replaced(cpu_update, "= md", "= sd"),
+           replaced(sample("amber-two-gpus.out"), "   5.",
+                    "Energy at 1.0 = NaN\nR M S  F L U C\nEtot = NaN\n   5."),
            replaced(gromacs, "Writing checkpoint", "Step 9, time 1 (ps)  LINCS WARNING\nWriting checkpoint"),
            replaced(amber_without_p2p(2), "DISABLED", "DISABLED\n|   NCCL support: ENABLED"),
            replaced(sample("lammps-kokkos.log"), "will use up to 2 GPU(s) per node", "package gpu 0"),

@@ -34,6 +34,23 @@ inline std::vector<md::RunLog> runs_in(std::string_view text, std::size_t piece 
   return logs;
 }
 
+// The pieces of a GROMACS log that was stopped at step 250,000 and appended to.
+struct GromacsRestart {
+  std::string first;
+  std::string old_end;
+  std::string restart;
+};
+
+inline GromacsRestart gromacs_restart() {
+  const auto log = sample("gromacs-gpu.log");
+  return {.first = cut_at(log, "           Step           Time\n         500000"),
+          .old_end = log.substr(log.find("Core t (s)")),
+          .restart =
+              "Reading checkpoint file md.cpt\nstep: 250000\n"
+              "Restarting from checkpoint, appending to previous log file.\n"
+              ":-) GROMACS - gmx mdrun, 2024.2 (-:\nStarted mdrun on rank 0 Tue Mar  3 09:00:00 2020\n"};
+}
+
 // Amber on two GPUs that have no P2P.
 inline std::string amber_without_p2p(int ranks) {
   std::string more;

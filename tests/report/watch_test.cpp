@@ -129,6 +129,22 @@ TEST_F(Watch, WhatEarlierJobsWroteIsLeftOut) {
   EXPECT_EQ(md::simulated_ns(look().at(0)), 0.1);
 }
 
+TEST_F(Watch, ARestartThatWritesOverTheOldEndingIsFollowed) {
+  const auto [first, old_end, restart] = gromacs_restart();
+  const auto log_with = [&](std::string written) {
+    written.resize(9000, '\n');
+    return first + written + old_end;
+  };
+  begin_job();
+  start({"gmx", "mdrun", "-cpi"});
+  append("md.log", log_with(restart.substr(0, restart.rfind("Started"))));
+  EXPECT_THAT(rows(), ElementsAre("md.log running -1"));
+  rewrite("md.log", log_with(restart + "Step Time\n251000 502.0\n"));
+  EXPECT_THAT(rows(), ElementsAre("md.log running 251000"));
+  rewrite("md.log", log_with(restart + "Step Time\n252000 504.0\n"));
+  EXPECT_DOUBLE_EQ(md::ns_per_day(look().at(0)).value(), 17.28);
+}
+
 TEST_F(Watch, RunsThatOverwriteOneLogStaySeparateAndTheScreenFillsTheGap) {
   begin_job();
   const auto log = sample("lammps-kokkos.log");
