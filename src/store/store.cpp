@@ -28,16 +28,41 @@ std::optional<JobRecord> read_record(Query row) {
   return std::move(jobs.front());
 }
 
-// Each row has a task, or else a record of several.
-Indices read_tasks(Query rows) {
-  std::vector<int> tasks;
-  while (rows.next()) {
-    const auto more = rows.text(1).empty() ? std::vector{static_cast<int>(rows.integer(0))}
-                                           : os::decode(rows.text(1)).get<JobRecord>().array->tasks.numbers();
-    tasks.insert(tasks.end(), more.begin(), more.end());
+// No two runs share a number.
+Indices united(std::vector<Indices::Run> runs) {
+  std::ranges::sort(runs, {}, &Indices::Run::first);
+  const auto interleave = [](const Indices::Run& run, const Indices::Run& next) {
+    return next.first < run.last;
+  };
+  if (std::ranges::adjacent_find(runs, interleave) != runs.end()) {
+    auto numbers = Indices{std::move(runs)}.numbers();
+    std::ranges::sort(numbers);
+    return Indices::of(numbers);
   }
-  std::ranges::sort(tasks);
-  return Indices::of(tasks);
+  Indices all;
+  for (const auto& run : runs) {
+    if (!all.empty() && all.runs.back().step == 1 && run.step == 1 && run.first == all.back() + 1) {
+      all.runs.back().last = run.last;
+    } else {
+      all.runs.push_back(run);
+    }
+  }
+  return all;
+}
+
+// Each row has a task, or else a record of several. Those may be a million, so their runs are kept whole.
+Indices read_tasks(Query rows) {
+  std::vector<Indices::Run> runs;
+  while (rows.next()) {
+    const auto task = static_cast<int>(rows.integer(0));
+    if (rows.text(1).empty()) {
+      runs.push_back({task, task});
+    } else {
+      std::ranges::copy(os::decode(rows.text(1)).get<JobRecord>().array->tasks.runs,
+                        std::back_inserter(runs));
+    }
+  }
+  return united(std::move(runs));
 }
 
 }  // namespace

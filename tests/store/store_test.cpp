@@ -40,6 +40,18 @@ TEST(Store, FinishedJobsAreFoundByWhenTheyEnded) {
   EXPECT_THAT(store.latest_finished({}, 1), ElementsAre(has_id(1)));
 }
 
+TEST(Store, AnArraysTasksAreGatheredFromItsParts) {
+  const TempFolder folder;
+  Store store(folder / "db");
+  const auto gathered = [&](JobId array, const std::vector<Indices::Run>& parts) {
+    for (const auto& run : parts) store.add_part({.array = ArrayPart{.id = array, .tasks = {{run}}}});
+    return format_indices(store.all_tasks(array));
+  };
+  EXPECT_EQ(gathered(JobId{100}, {{4, max_task_index}, {2, 2}, {1, 1}, {3, 3}}), "1-1000000");
+  EXPECT_EQ(gathered(JobId{200}, {{1, 9, 2}, {2, 8, 2}, {20, 20}}), "1-9,20");
+  EXPECT_EQ(gathered(JobId{300}, {{1, 2}, {3, 9, 3}, {10, 10}}), "1-2,3-9:3,10");
+}
+
 TEST(Store, ANewerOrForeignFileIsRefusedUntouched) {
   const TempFolder folder;
   Database(folder / "newer").script("PRAGMA user_version = 99");
