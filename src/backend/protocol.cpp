@@ -30,7 +30,9 @@ GPUQ_JSON_MEMBERS(Recall, record, token)
 
 namespace {
 
-constexpr int protocol_version = 1;
+// Raised whenever an older daemon would misread a call, as by passing over a member that changes its meaning.
+// Older calls are still answered: a command may have been waiting since before an upgrade.
+constexpr int protocol_version = 2;
 
 // In the order of the variants' alternatives.
 constexpr std::array call_kinds{"submit", "act",    "signal",  "amend",  "list",
@@ -78,7 +80,7 @@ std::string encode_reply(const Reply& reply) {
 Call decode_call(std::string_view line) {
   const auto message = os::decode(line);
   const auto& kind = message.at("kind");
-  if (message.at("version") != protocol_version && kind != "status" && kind != "stop") {
+  if (message.at("version") > protocol_version && kind != "status" && kind != "stop") {
     fail(
         "the daemon is gpuq {}, which this command cannot talk to. Run `gpuq daemon stop` and try again; "
         "running jobs carry on.",

@@ -143,6 +143,7 @@ TEST(Daemon, BadCallsAreRefusedAndAStalledCallerHoldsUpNobody) {
   EXPECT_THAT(say_to_daemon(lab, std::string(200'000, '[') + '\n'), HasSubstr("nested"));
   EXPECT_THAT(say_to_daemon(lab, std::string(protocol::max_call_size + 1, ' ')), HasSubstr("limit of 40M"));
   EXPECT_THAT(say_to_daemon(lab, "{\"version\":99,\"kind\":\"list\"}\n"), HasSubstr("gpuq daemon stop"));
+  EXPECT_THAT(say_to_daemon(lab, "{\"version\":1,\"kind\":\"inspect\"}\n"), HasSubstr("\"snapshot\""));
   EXPECT_THAT(say_to_daemon(lab, "{\"version\":99,\"kind\":\"status\"}\n"), HasSubstr("\"pid\""));
   EXPECT_EQ(lab.wait(lab.submit({}, "true")), 0);
   EXPECT_EQ(lab.daemon(), daemon);
