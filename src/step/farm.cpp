@@ -121,7 +121,18 @@ class Farmer {
                       .lane = free_lanes_.extract(free_lanes_.begin()).value(),
                       .started = current_time()};
     farm_.on_start(run);
-    running_[start_worker(site_, farm_, run)] = run;
+    try {
+      running_[start_worker(site_, farm_, run)] = run;
+    } catch (const Error& error) {
+      // No reason to end the runs on the other cards.
+      tell("gpuq", "error", fmt::format("{}. No more commands start.", error.what()));
+      halted_ = true;
+      farm_.on_end({.number = run.number,
+                    .lane = run.lane,
+                    .started = run.started,
+                    .ended = run.started,
+                    .status = 1});
+    }
   }
 
   void collect_ended() {

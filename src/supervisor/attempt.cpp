@@ -25,6 +25,9 @@ namespace {
 
 constexpr int attempt_format = 1;
 
+// A farm may run any number of steps, and the daemon and the supervisor read all that are kept.
+constexpr int most_ended_steps_kept = 1000;
+
 std::string encode_attempt_file(Json contents) {
   contents["format"] = attempt_format;
   return os::encode(std::move(contents)) + '\n';
@@ -66,6 +69,9 @@ std::optional<StartMark> Attempt::start_mark() const {
 void Attempt::save_step(const StepMark& step) const {
   os::make_private_folder(steps_folder());
   os::replace_file(steps_folder() / std::to_string(step.record.number), encode_attempt_file(step));
+  const int old = step.record.number - most_ended_steps_kept;
+  if (old >= 0 && this->step(old).value_or(StepMark{}).record.outcome)
+    unlink((steps_folder() / std::to_string(old)).c_str());
 }
 
 std::optional<StepMark> Attempt::step(int number) const {

@@ -22,9 +22,6 @@ namespace {
 // What a job leaves running when its script ends gets this long to flush a pipe, and as long after SIGTERM.
 constexpr Seconds leftover_grace{3};
 
-// A farm may run any number of steps, but its record is read whole.
-constexpr std::size_t most_steps_kept = 1000;
-
 os::Fd take_inherited(int fd) {
   if (fcntl(fd, F_SETFD, FD_CLOEXEC) != 0) fail("`gpuq supervise` is for the daemon to run");
   return os::Fd(fd);
@@ -50,10 +47,9 @@ void add_closing_report(const Orders& orders, const Outcome& outcome, const Inst
 }
 
 std::vector<StepRecord> latest_steps(const Attempt& attempt, const Outcome& job_outcome) {
-  const auto marks = attempt.steps();
   std::vector<StepRecord> steps;
-  for (auto at = marks.size() - std::min(marks.size(), most_steps_kept); at < marks.size(); ++at) {
-    auto& step = steps.emplace_back(marks[at].record);
+  for (const auto& mark : attempt.steps()) {
+    auto& step = steps.emplace_back(mark.record);
     if (!step.outcome) step.outcome = {.state = JobState::Cancelled, .ended = job_outcome.ended};
   }
   return steps;

@@ -56,6 +56,9 @@ std::string fault_in(std::string_view command) {
   const auto bare = bare_syntax(command);
   if (bare.ends_with('&') || bare == "wait")
     return "the farm runs its commands side by side and waits for them, so leave out `&` and `wait`.";
+  if (const auto first = bare.substr(0, bare.find_first_of(" \t;")); first == "done" || first == "fi")
+    return "each line has a shell of its own, so a loop or an `if` cannot span lines. List each run on a "
+           "line of its own.";
   if (only_changes_its_shell(bare)) {
     return "each line has a shell of its own, so this would have no effect. Do it before `gpuq farm`, or "
            "join it to a command with &&.";

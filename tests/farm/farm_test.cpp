@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "supervisor/attempt.h"
 #include "support/expect.h"
 #include "support/queue_lab.h"
 
@@ -173,6 +174,17 @@ TEST(Farm, RunsNothingIfItCannotRunAsAsked) {
   lab.folder.write("list", "touch ran\n");
   EXPECT_THAT(lab.gpuq({"farm", "list"}).err, HasSubstr("gpuq submit --gpus 4 gpuq farm list"));
   EXPECT_FALSE(std::filesystem::exists(lab.folder / "ran"));
+}
+
+TEST(Farm, OnlyItsLatestEndedStepsAreKept) {
+  const TempFolder folder;
+  const Attempt attempt(folder.path());
+  attempt.save_step({.record = {.number = 0}});
+  for (const int number : {1, 2, 1000, 1001})
+    attempt.save_step({.record = {.number = number, .outcome = Outcome{}}});
+  std::vector<int> kept;
+  for (const auto& step : attempt.steps()) kept.push_back(step.record.number);
+  EXPECT_THAT(kept, ElementsAre(0, 2, 1000, 1001));
 }
 
 }  // namespace

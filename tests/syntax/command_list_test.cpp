@@ -26,6 +26,7 @@ TEST(CommandList, RefusesWhatWouldNotDoAsItsWriterMeant) {
       {"wait", "leave out `&`"},
       {"export CUDA_VISIBLE_DEVICES=1", "no effect"},
       {"cd run2", "no effect"},
+      {"done < runs", "cannot span lines"},
       {"N=3", "no effect"},
       {"gmx mdrun \xE2\x80\x93v", "typographic"},
       {"echo \xE2\x80\x9Cx\xE2\x80\x9D", "typographic"},
