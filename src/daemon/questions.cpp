@@ -6,6 +6,7 @@
 
 #include "daemon/gate.h"
 #include "daemon/selection.h"
+#include "syntax/amounts.h"
 #include "syntax/text.h"
 
 namespace gpuq::daemon {
@@ -74,12 +75,27 @@ void add_wait_reasons(std::vector<JobRecord>& jobs, State& state) {
   }
 }
 
+// Figures of the moment would mislead once they are old, as when a sampler hangs on a disk.
+void add_summary(JobRecord& job, const State& state) {
+  auto& summary = job.summary = state.supervisors.summary(job.id);
+  const auto age = summary ? current_time() - summary->sampled : Milliseconds(0);
+  if (age < 2 * state.settings.sample_interval + std::chrono::minutes(10)) return;
+  summary->ns_per_day = summary->busy_cores = std::nullopt;
+  summary->expected_finish.reset();
+  summary->memory.reset();
+  for (auto& card : summary->cards) card.idle_since.reset();
+  job.notices.push_back(
+      fmt::format("it was last sampled {} ago, so its figures stand still. Check that its disks and the "
+                  "state folder's answer, and have room.",
+                  format_duration(age)));
+}
+
 std::vector<JobRecord> list_jobs(const JobQuery& query, State& state) {
   auto jobs = query.jobs.empty() ? current_jobs(query, state.queue) : named_jobs(query.jobs, state.queue);
   add_wait_reasons(jobs, state);
   for (auto& job : jobs) {
     if (job.state != JobState::Running) continue;
-    job.summary = state.supervisors.summary(job.id);
+    add_summary(job, state);
     // The rest may be many files to read, so it is only for those who ask about particular jobs.
     if (!query.jobs.empty()) state.supervisors.complete_record(job);
   }

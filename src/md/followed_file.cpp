@@ -32,12 +32,12 @@ std::size_t hash_before(int fd, Bytes offset) {
 FollowedFile::FollowedFile(std::string path, Time since)
     : path_(std::move(path)), since_(since), scanner_(path_) {}
 
-void FollowedFile::pass_over_contents() {
+void FollowedFile::pass_over(Bytes size) {
   struct stat status{};
-  if (stat(path_.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0) return;
+  if (size == 0 || stat(path_.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return;
   const os::Fd file(open(path_.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   inode_ = status.st_ino;
-  offset_ = last_size_ = status.st_size;
+  offset_ = last_size_ = size;
   modified_ = time_of(status.st_mtim);
   last_bytes_ = hash_before(file.get(), offset_);
   scanner_.lose_count();

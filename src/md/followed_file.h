@@ -18,8 +18,8 @@ class FollowedFile {
   // What it held before `since` is another job's, until it is written to.
   FollowedFile(std::string path, Time since);
 
-  // Takes what it holds now for another job's.
-  void pass_over_contents();
+  // Takes that much of its start for another job's.
+  void pass_over(Bytes size);
 
   // Reads what is new. Of more than a few megabytes, only both ends.
   Change catch_up();

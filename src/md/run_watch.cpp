@@ -61,12 +61,13 @@ class RunWatch::State {
   };
 
  public:
-  explicit State(const WatchedJob& job) {
-    for (const auto& output : {job.output, job.errors}) {
+  explicit State(const WatchedJob& job) : started_(job.began) {
+    for (const auto& [output, size_before] :
+         {std::pair(job.output, job.output_size_before), {job.errors, job.errors_size_before}}) {
       if (output.empty()) continue;
       if (auto* source = follow(absolute_name(job.folder, output), Role::Screen)) {
         source->always = true;
-        source->file.pass_over_contents();
+        source->file.pass_over(size_before);
       }
     }
     for (const auto& invocation : invocations_in(job.script, job.folder)) {
@@ -315,7 +316,7 @@ class RunWatch::State {
     previous_ = now_;
   }
 
-  Time started_ = file_clock();
+  Time started_;
   Time now_;
   Time previous_;  // The time of the look before.
   int look_ = 0;

@@ -17,12 +17,16 @@ struct WatchedJob {
   std::string output{};  // Absolute paths, and the same one if the errors join the output.
   std::string errors{};
   std::string script{};  // Or the command line. It names the logs of runs too short to be seen.
+
+  // What its files held before it began is an earlier job's.
+  Time began{};  // By `file_clock`.
+  Bytes output_size_before = 0;
+  Bytes errors_size_before = 0;
 };
 
 // No call blocks on a pipe, fails over a file, or reads more than a few megabytes of one.
 class RunWatch {
  public:
-  // To be made before the job starts: what its output files hold by then is an earlier job's.
   explicit RunWatch(const WatchedJob& job);
   RunWatch(RunWatch&& other) noexcept;
   RunWatch& operator=(RunWatch&& other) noexcept;

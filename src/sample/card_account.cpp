@@ -11,6 +11,12 @@ double in_seconds(Milliseconds span) {
 
 }  // namespace
 
+void CardAccount::take_over(const CardSummary& earlier, Milliseconds span, Milliseconds suspended) {
+  held_for_ = span;
+  utilisation_.add(earlier.utilisation, std::max(span - suspended, Milliseconds(1)));
+  if (earlier.energy) watts_.add(*earlier.energy / in_seconds(span), span);
+}
+
 CardSample CardAccount::add(const Observation& seen) {
   const auto card = std::ranges::find(seen.cards, uuid_, &CardReading::uuid);
   const auto status = card == seen.cards.end() ? GpuStatus{} : card->status;

@@ -14,9 +14,12 @@ class CardAccount {
  public:
   CardAccount(std::string uuid, IdleRules rules) : uuid_(std::move(uuid)), rules_(rules) {}
 
+  // Before anything is added. The summary is of `span`, which includes the time suspended.
+  void take_over(const CardSummary& earlier, Milliseconds span, Milliseconds suspended);
+
   CardSample add(const Observation& seen);
 
-  // For the moments before the job's end, when the driver is not asked.
+  // For a time in which the driver was not asked, such as the moments before the job's end.
   void add_unseen(Milliseconds span) { held_for_ += span; }
 
   CardSummary summary() const;

@@ -92,6 +92,12 @@ ProcessAccounts::Use ProcessAccounts::add(const Observation& seen) {
   return use;
 }
 
+void ProcessAccounts::take_over(std::vector<ProcessActivity> earlier, const Observation& seen) {
+  add(seen);
+  std::erase_if(earlier, [&](const ProcessActivity& process) { return living_.contains(process.pid); });
+  ended_ = std::move(earlier);
+}
+
 ProcessActivity* ProcessAccounts::living(int pid) {
   const auto found = living_.find(pid);
   return found == living_.end() ? nullptr : &found->second.activity;

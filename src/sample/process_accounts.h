@@ -21,6 +21,9 @@ class ProcessAccounts {
   };
   Use add(const Observation& seen);
 
+  // In place of the first `add`.
+  void take_over(std::vector<ProcessActivity> earlier, const Observation& seen);
+
   // Null unless it was alive at the last observation.
   ProcessActivity* living(int pid);
 

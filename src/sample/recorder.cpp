@@ -1,6 +1,7 @@
 #include "sample/recorder.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "job/summarise.h"
 #include "md/run_watch.h"
@@ -34,6 +35,30 @@ double simulated_by_dropped(const std::vector<md::Run>& before, const std::vecto
 Recorder::Recorder(Time started, std::vector<std::string> gpu_uuids, IdleRules rules)
     : gpu_uuids_(std::move(gpu_uuids)), series_(gpu_uuids_.size()), history_{.started = started} {
   for (const auto& uuid : gpu_uuids_) cards_.emplace_back(uuid, rules);
+}
+
+void Recorder::take_over(JobHistory earlier, const Observation& seen) {
+  const auto span_between = [](Time from, Time to) { return std::max(to - from, Milliseconds(1)); };
+  auto last = history_.started;
+  for (const auto& sample : earlier.samples)
+    series_.add(sample, span_between(std::exchange(last, sample.ended), sample.ended));
+  const auto gap = span_between(last, seen.time);
+  series_.add({.ended = seen.time, .cards = std::vector<CardSample>(cards_.size())}, gap);
+  for (std::size_t at = 0; at < cards_.size(); ++at) {
+    cards_[at].take_over(earlier.summary.cards.at(at), span_between(history_.started, last),
+                         earlier.suspended_time);
+    cards_[at].add_unseen(gap);
+  }
+  processes_.take_over(std::exchange(earlier.processes, {}), seen);
+
+  dropped_runs_ns_ = earlier.summary.simulated_ns.value_or(0);
+  for (auto& run : earlier.runs) {
+    dropped_runs_ns_ -= md::simulated_ns(run).value_or(0);
+    if (!std::exchange(run.running, false) || !run.log.file.empty()) inherited_runs_.push_back(run);
+  }
+  earlier.runs.clear();
+  earlier.samples.clear();
+  history_ = std::move(earlier);
 }
 
 void Recorder::add(const Observation& seen) {
@@ -75,8 +100,9 @@ Sample Recorder::account_for(const Observation& seen, std::vector<CardSample> ca
   const auto use = processes_.add(seen);
   if (use.wait_time) history_.wait_time = history_.wait_time.value_or(Milliseconds(0)) + *use.wait_time;
   if (seen.suspended) history_.suspended_time += seen.span;
-  dropped_runs_ns_ += simulated_by_dropped(history_.runs, seen.runs);
-  history_.runs = seen.runs;
+  auto runs = with_inherited(seen.runs);
+  dropped_runs_ns_ += simulated_by_dropped(history_.runs, runs);
+  history_.runs = std::move(runs);
 
   auto& summary = history_.summary;
   summary.sampled = seen.time;
@@ -84,7 +110,7 @@ Sample Recorder::account_for(const Observation& seen, std::vector<CardSample> ca
   summary.peak_memory = std::max(summary.peak_memory, use.memory);
   summary.cards.clear();
   for (const auto& card : cards_) summary.cards.push_back(card.summary());
-  summarise_runs(seen.runs, summary);
+  summarise_runs(history_.runs, summary);
   if (summary.simulated_ns) *summary.simulated_ns += dropped_runs_ns_;
   if (seen.suspended) summary.expected_finish.reset();
   return {.ended = seen.time,
@@ -95,6 +121,17 @@ Sample Recorder::account_for(const Observation& seen, std::vector<CardSample> ca
           .cards = std::move(cards),
           .ns_per_day = summary.ns_per_day,
           .progress = summary.progress};
+}
+
+// A log that is found again tells of its runs again.
+std::vector<md::Run> Recorder::with_inherited(std::vector<md::Run> runs) {
+  std::erase_if(inherited_runs_, [&](const md::Run& old) {
+    return std::ranges::any_of(runs, [&](const md::Run& run) { return run.log.file == old.log.file; });
+  });
+  while (!inherited_runs_.empty() && inherited_runs_.size() + runs.size() > md::max_runs)
+    inherited_runs_.erase(inherited_runs_.begin());
+  runs.insert(runs.begin(), inherited_runs_.begin(), inherited_runs_.end());
+  return runs;
 }
 
 void Recorder::note_users_of(const CardReading& card, Time now) {

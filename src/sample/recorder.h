@@ -17,6 +17,9 @@ class Recorder {
  public:
   Recorder(Time started, std::vector<std::string> gpu_uuids, IdleRules rules);
 
+  // Before anything is added. The time from the end of `earlier` to `seen` becomes a gap.
+  void take_over(JobHistory earlier, const Observation& seen);
+
   void add(const Observation& seen);
 
   // After the job's last process has gone. The cards are not read then.
@@ -30,6 +33,7 @@ class Recorder {
 
  private:
   Sample account_for(const Observation& seen, std::vector<CardSample> cards);
+  std::vector<md::Run> with_inherited(std::vector<md::Run> runs);
   void note_users_of(const CardReading& card, Time now);
 
   std::vector<std::string> gpu_uuids_;
@@ -37,6 +41,7 @@ class Recorder {
   ProcessAccounts processes_;
   Series series_;
   JobHistory history_;  // Without its samples and processes.
+  std::vector<md::Run> inherited_runs_;
   double dropped_runs_ns_ = 0;
 };
 

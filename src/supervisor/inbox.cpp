@@ -11,9 +11,10 @@ Inbox::Inbox(os::Fd listener)
     : signals_({SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGPIPE, SIGUSR1, SIGUSR2}),
       listener_(std::move(listener)) {}
 
-void Inbox::wait(std::optional<os::Instant> deadline) {
+void Inbox::wait(std::optional<os::Instant> deadline, int other) {
   os::Poller poller;
   poller.wake_by(deadline);
+  poller.on_readable(other, [] {});
   poller.on_readable(signals_.fd(), [&] {
     while (const auto signal = signals_.next()) told_to_quit_ |= signal == SIGTERM || signal == SIGINT;
   });

@@ -16,8 +16,8 @@ class Inbox {
  public:
   explicit Inbox(os::Fd listener);
 
-  // Sleeps until one of those has something, or the deadline has come.
-  void wait(std::optional<os::Instant> deadline);
+  // Sleeps until one of those has something, or the deadline has come, or `other` can be read.
+  void wait(std::optional<os::Instant> deadline, int other = -1);
 
   Instructions& instructions() { return instructions_; }
   bool told_to_quit() const { return told_to_quit_; }  // By a signal, as at shutdown.

@@ -63,7 +63,8 @@ std::optional<Outcome> watch_job(const Orders& orders, Descendants& processes, S
   LimitWatch limits(orders.job.spec);
   std::optional<os::Instant> suspended_since;
   while (true) {
-    inbox.wait(suspended_since ? std::nullopt : earlier(limits.next_check(), sampler.next_check()));
+    inbox.wait(earlier(suspended_since ? std::nullopt : limits.next_check(), sampler.next_check()),
+               sampler.fd());
     processes.reap();
     // At shutdown the job gets the signal too, and its exit status would not tell that it was cut short.
     if (inbox.told_to_quit()) {

@@ -68,16 +68,17 @@ OutputKeeper::OutputKeeper(Attempt attempt, const Payload& payload) : attempt_(s
 }
 
 void OutputKeeper::keep_streams() const {
-  if (!sender_) return;
   std::string marks;
+  bool has_earlier_output = false;
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
     struct stat facts{};
     fstat(stream, &facts);
     marks += fmt::format("{} {}\n", facts.st_ino, facts.st_size);
+    has_earlier_output |= facts.st_size > 0;
   }
   try {
-    os::write_file(stream_marks(attempt_), marks);
-    os::StreamsMessage().send(sender_, {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO});
+    if (sender_ || has_earlier_output) os::write_file(stream_marks(attempt_), marks);
+    if (sender_) os::StreamsMessage().send(sender_, {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO});
   } catch (const Error& error) {
     tell("gpuq", "warning",
          fmt::format("if the job deletes its output files, they are lost: {}", error.what()));

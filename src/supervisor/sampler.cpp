@@ -7,10 +7,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
+#include <utility>
 
-#include "md/engine_processes.h"
+#include "md/followed_file.h"
 #include "os/socket.h"
 #include "supervisor/sampling.h"
 #include "syntax/terminal.h"
@@ -21,12 +23,16 @@ namespace {
 // For as long as this, a sampler that is stuck keeps the job's cards from the next job.
 constexpr Seconds last_sample_patience{10};
 
-std::string script_or_command(const Payload& payload) {
-  return payload.script.empty() ? shell_join(payload.arguments) : payload.script;
-}
+// The pause before a sampler is replaced doubles each time, up to about a quarter of an hour.
+constexpr int most_doublings = 10;
 
-bool names_md_program(const Orders& orders) {
-  return !md::invocations_in(script_or_command(orders.payload), orders.job.spec.folder).empty();
+bool hangs_up(const os::Fd& channel, Seconds patience) {
+  bool has_gone = false;
+  os::Poller poller;
+  poller.wake_by(os::SteadyClock::now() + patience);
+  poller.on_readable(channel.get(), [&] { has_gone = true; });
+  poller.wait();
+  return has_gone;
 }
 
 // Above all, it must not keep the control socket or a lease.
@@ -41,33 +47,39 @@ os::Fd keep_only(int channel) {
 
 Sampler::Sampler(const Orders& orders)
     : orders_(orders),
-      runs_({.folder = orders.job.spec.folder,
-             .output = output_path(orders.job.spec.output, orders.job),
-             .errors = output_path(orders.job.spec.errors.value_or(orders.job.spec.output), orders.job),
-             .script = script_or_command(orders.payload)}) {}
-
-std::optional<os::Instant> Sampler::next_check() const {
-  return started_ ? std::nullopt : std::optional(job_began_ + least_sample_interval);
-}
+      job_began_for_files_(md::file_clock()),
+      next_start_(job_began_ + least_sample_interval) {}
 
 void Sampler::check(bool job_is_suspended) {
-  const bool changed = std::exchange(suspended_, job_is_suspended) != job_is_suspended;
-  if (!started_ && (changed || os::SteadyClock::now() >= next_check())) start();
+  replace_if_gone();
+  const bool changed = suspended_ != job_is_suspended;
+  if (next_start_ && (changed || os::SteadyClock::now() >= *next_start_)) start();
+  suspended_ = job_is_suspended;
   if (changed) os::send_some(channel_, std::string(1, suspended_ ? job_suspended_news : job_resumed_news));
 }
 
+void Sampler::replace_if_gone() {
+  if (next_start_ || (channel_ && !hangs_up(channel_, Seconds(0)))) return;
+  channel_.close();
+  const auto pause = least_sample_interval * (1 << std::min(starts_ - 1, most_doublings));
+  next_start_ = os::SteadyClock::now() + pause;
+  tell("gpuq", "warning",
+       fmt::format("job {} has lost its sampler, and will get another", label_of(orders_.job)));
+}
+
 void Sampler::finish(const Outcome& outcome) {
+  replace_if_gone();
   // Most jobs that end before their first sample have nothing to tell, and the next should not wait for that.
-  if (!started_ && (outcome.state == JobState::Failed || names_md_program(orders_))) start();
-  if (!channel_ || !os::send_some(channel_, std::string(1, job_ended_news))) return;
-  os::Poller poller;
-  poller.wake_by(os::SteadyClock::now() + last_sample_patience);
-  poller.on_readable(channel_.get(), [] {});
-  poller.wait();
+  if (next_start_ &&
+      (starts_ > 0 || outcome.state == JobState::Failed || may_name_md_program(orders_.payload)))
+    start();
+  if (channel_ && os::send_some(channel_, std::string(1, job_ended_news)))
+    hangs_up(channel_, last_sample_patience);
 }
 
 void Sampler::start() {
-  started_ = true;
+  ++starts_;
+  next_start_.reset();
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends.data()) != 0) return;
   channel_ = os::Fd(ends[0]);
@@ -78,10 +90,10 @@ void Sampler::start() {
   try {
     prctl(PR_SET_NAME, "gpuq-sampler");
     std::signal(SIGCHLD, SIG_IGN);
-    sample_job(orders_, {supervisor, job_began_, keep_only(theirs.get())}, runs_);
+    sample_job(orders_, {supervisor, job_began_, job_began_for_files_, suspended_, keep_only(theirs.get())});
   } catch (const std::exception& error) {
     tell("gpuq", "warning",
-         fmt::format("job {} is no longer sampled: {}", label_of(orders_.job), error.what()));
+         fmt::format("job {}'s sampler has failed: {}", label_of(orders_.job), error.what()));
   }
   _exit(0);
 }

@@ -1,14 +1,18 @@
 #include "supervisor/sampling.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <set>
 
+#include "md/engine_processes.h"
+#include "md/run_watch.h"
 #include "sample/history_files.h"
 #include "sample/recorder.h"
 #include "supervisor/attempt.h"
 #include "supervisor/idle_alarm.h"
+#include "supervisor/output_keeper.h"
 #include "syntax/terminal.h"
 
 namespace gpuq {
@@ -24,17 +28,37 @@ bool may_see_cards(const os::ProcessReading& reading) {
   return !os::started_with_variable(reading.process.id.pid, "CUDA_VISIBLE_DEVICES", "");
 }
 
+std::string script_or_command(const Payload& payload) {
+  return payload.script.empty() ? shell_join(payload.arguments) : payload.script;
+}
+
+md::WatchedJob job_to_watch(const Orders& orders, Time began) {
+  const auto& job = orders.job;
+  const auto size_before = [&](bool of_errors) {
+    const auto file = open_kept_stream(Attempt(orders.attempt_folder), job, of_errors);
+    return file ? lseek(file.get(), 0, SEEK_CUR) : 0;
+  };
+  return {.folder = job.spec.folder,
+          .output = output_path(job.spec.output, job),
+          .errors = output_path(job.spec.errors.value_or(job.spec.output), job),
+          .script = script_or_command(orders.payload),
+          .began = began,
+          .output_size_before = size_before(false),
+          .errors_size_before = size_before(true)};
+}
+
 class Sampling {
  public:
-  Sampling(const Orders& orders, SampledJob job, md::RunWatch& runs)
+  Sampling(const Orders& orders, SampledJob job)
       : orders_(orders),
         job_(std::move(job)),
-        runs_(runs),
+        runs_(job_to_watch(orders, job_.began_for_files)),
         recorder_(orders.job.started.value(), orders.job.allocation->gpu_uuids, orders.sampling.idle),
         alarm_(orders),
         probe_(orders.sampling.probe_socket) {}
 
   void run() {
+    try_to("go on from its history", [&] { take_over(); });
     while (true) {
       const auto news = await_news();
       if (!news) return save_history();
@@ -48,6 +72,13 @@ class Sampling {
   }
 
  private:
+  void take_over() {
+    const auto text = os::try_read_file(orders_.sampling.history_file);
+    if (!text) return;
+    recorder_.take_over(decode_history(*text), observe());
+    ++samples_;
+  }
+
   // At the full interval, every job is due at the same moments, and the driver is asked once for them all.
   os::Instant next_due() const {
     const os::SteadyClock::duration interval = orders_.sampling.interval;
@@ -141,20 +172,26 @@ class Sampling {
 
   const Orders& orders_;
   SampledJob job_;
-  md::RunWatch& runs_;
+  md::RunWatch runs_;
   sample::Recorder recorder_;
   IdleAlarm alarm_;
   SharedProbe probe_;
   os::Instant last_sample_ = job_.began;
   std::int64_t samples_ = 0;
-  bool suspended_ = false;
+  bool suspended_ = job_.suspended;
   std::set<std::string_view> failed_tasks_;
 };
 
 }  // namespace
 
-void sample_job(const Orders& orders, SampledJob job, md::RunWatch& runs) {
-  Sampling(orders, std::move(job), runs).run();
+void sample_job(const Orders& orders, SampledJob job) {
+  Sampling(orders, std::move(job)).run();
+}
+
+bool may_name_md_program(const Payload& payload) {
+  const auto text = script_or_command(payload);
+  // Only its contents would tell whether a Python script is one.
+  return text.find(".py") != std::string::npos || !md::invocations_in(text, "/").empty();
 }
 
 }  // namespace gpuq

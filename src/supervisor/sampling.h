@@ -2,7 +2,6 @@
 
 // The life of a sampler process.
 
-#include "md/run_watch.h"
 #include "os/fd.h"
 #include "os/poller.h"
 #include "supervisor/orders.h"
@@ -20,10 +19,16 @@ inline constexpr char job_ended_news = 'e';
 struct SampledJob {
   pid_t supervisor = 0;
   os::Instant began{};
+  Time began_for_files{};  // By the clock that stamps them.
+  bool suspended = false;
   os::Fd news{};
 };
 
-// Keeps the attempt's summary and the job's history up to date, until the job or its supervisor ends.
-void sample_job(const Orders& orders, SampledJob job, md::RunWatch& runs);
+// Keeps the attempt's summary and the job's history up to date, until the job or its supervisor ends. It
+// goes on from the history that an earlier sampler left, if there is one.
+void sample_job(const Orders& orders, SampledJob job);
+
+// Reads no file.
+bool may_name_md_program(const Payload& payload);
 
 }  // namespace gpuq

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <utility>
 
+#include "md/followed_file.h"
 #include "md/run_watch.h"
 #include "os/spawn.h"
 #include "samples.h"
@@ -20,8 +21,9 @@ class Watch : public testing::Test {
   ~Watch() override { end_programs(); }
 
   void begin_job(const std::string& script = "") {
-    watch_.emplace(md::WatchedJob{
-        .folder = folder_.path(), .output = folder_ / "out", .errors = folder_ / "out", .script = script});
+    const Bytes size = std::ssize(os::try_read_file(folder_ / "out").value_or(""));
+    watch_.emplace(md::WatchedJob{folder_.path(), folder_ / "out", folder_ / "out", script, md::file_clock(),
+                                  size, size});
   }
 
   // `command` is what it seems to run. It holds `open_file` open for writing.

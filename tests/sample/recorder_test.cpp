@@ -44,6 +44,36 @@ class Recording : public testing::Test {
   TempFolder folder;
 };
 
+TEST_F(Recording, ASuccessorGoesOnFromTheHistoryAfterAGap) {
+  const auto run_in = [](const char* file, int step) {
+    return md::Run{.log = {.engine = "gromacs", .file = file, .step = step, .time_step = 1.0}};
+  };
+  recorder.add({.time = now += 30s,
+                .span = 30s,
+                .family = {{made_up_process(1, 1, 10s), made_up_process(2, 1, 20s)}, 30s},
+                .cards = {{0, "a", {.utilisation = 90, .power = 100}}},
+                .runs = {run_in("heat.log", 1000), run_in("md.log", 2000)}});
+  const auto saved = decode_history(encode_history(recorder.history()));
+
+  recorder = {start, {"a"}, {}};
+  recorder.take_over(saved, {.time = now += 10s, .span = 40s, .family = {{made_up_process(2, 1, 30s)}, 40s}});
+  recorder.add({.time = now += 10s,
+                .span = 10s,
+                .family = {{made_up_process(2, 1, 40s)}, 50s},
+                .cards = {{0, "a", {.utilisation = 50, .power = 100}}},
+                .runs = {run_in("md.log", 5000)}});
+  const auto history = recorder.history();
+  ASSERT_EQ(history.samples.size(), 3);
+  EXPECT_EQ(history.samples[0].cards.at(0).utilisation, 90);
+  EXPECT_EQ(history.samples[1].cards.at(0).utilisation, std::nullopt);
+  EXPECT_EQ(history.samples[2].busy_cores, 1);
+  EXPECT_EQ(card().utilisation, 80);
+  EXPECT_EQ(card().energy, 5000);
+  EXPECT_EQ(history.summary.cpu_time, 50s);
+  EXPECT_EQ(history.summary.simulated_ns, 6);
+  EXPECT_EQ(history.processes.size(), 2);
+}
+
 TEST_F(Recording, AMonthOnEightCardsTakesUnderAMegabyteAndKeepsItsShape) {
   const Words uuids{"a", "b", "c", "d", "e", "f", "g", "h"};
   recorder = {start, uuids, {}};

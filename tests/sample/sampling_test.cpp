@@ -1,4 +1,7 @@
+#include <csignal>
+
 #include "sample/sampled_lab.h"
+#include "supervisor/attempt.h"
 #include "support/fake_gpus.h"
 
 namespace gpuq::test {
@@ -100,14 +103,17 @@ TEST(Sampling, ADriverThatHangsLeavesGapsAndHoldsNothingUp) {
   gpus.clear();
 }
 
-TEST(Sampling, AJobOutlivesItsSamplerAndASamplerEndsWithItsSupervisor) {
+TEST(Sampling, AKilledSamplerIsReplacedAndASamplerEndsWithItsSupervisor) {
   const SampledLab lab;
   const auto bereft = lab.start({});
   lab.await_samples(bereft, 1);
   kill_now(lab.processes_named("gpuq-sampler").at(0).id);
+  const auto first = lab.history(bereft).value().samples.at(0);
+  lab.await_samples(bereft, 2);
   lab.let_go(bereft);
   EXPECT_EQ(lab.wait(bereft), 0);
-  EXPECT_FALSE(lab.history(bereft)->complete);
+  EXPECT_TRUE(lab.history(bereft)->complete);
+  EXPECT_EQ(lab.history(bereft)->samples.at(0).ended, first.ended);
 
   const auto orphan = lab.start({});
   lab.await_samples(orphan, 1);
@@ -115,6 +121,31 @@ TEST(Sampling, AJobOutlivesItsSamplerAndASamplerEndsWithItsSupervisor) {
   ASSERT_TRUE(lab.comes_to(orphan, "state", "interrupted"));
   EXPECT_NE(lab.field(orphan, "cpu_seconds"), "null");
   EXPECT_TRUE(eventually([&] { return lab.processes_named("gpuq-sampler").empty(); }));
+}
+
+TEST(Sampling, AStuckSamplersFiguresAreNotShownAsPresentOnes) {
+  const SampledLab lab;
+  const auto job = lab.start({});
+  lab.await_samples(job, 1);
+  const auto sampler = lab.processes_named("gpuq-sampler").at(0).id;
+  os::send_signal(sampler, SIGSTOP);
+  const Attempt attempt(*std::filesystem::directory_iterator(lab.home() / "attempts"));
+  EXPECT_TRUE(eventually([&] {
+    attempt.save_summary({.sampled = current_time() - 2h, .ns_per_day = 100});
+    return lab.gpuq({"why", job}).out.find("last sampled 2h") != std::string::npos;
+  }));
+  EXPECT_EQ(lab.field(job, "ns_per_day"), "null");
+  os::send_signal(sampler, SIGCONT);
+}
+
+TEST(Sampling, OutputThatAnEarlierJobLeftIsNotThisJobsRun) {
+  const SampledLab lab;
+  const auto log = source_path("tests/report/data/namd2-gpu.log").native();
+  lab.folder.write("out", os::read_file(log));
+  for (const auto& command : Words{"echo more", "cat " + shell_quote(log)})
+    lab.gpuq({"sbatch", "--wait", "--open-mode=append", "-o", "out", "--wrap", command + "; false"});
+  EXPECT_EQ(lab.field("1", "engine"), "null");
+  EXPECT_EQ(lab.field("2", "engine"), "namd");
 }
 
 TEST(Sampling, JobsShowsTheProgressAndSpeedOfARealRun) {
