@@ -41,7 +41,9 @@ void plan_on_gpus(const Subject& subject, const Seat& seat, int groups, LaunchPl
 
 void plan_on_cpus(const Subject& subject, const Seat& seat, int groups, LaunchPlan& plan) {
   const bool mpi = subject.build.mpi == true;
-  plan.processes = seat.ranks.value_or(mpi ? whole_multiple(cpu_ranks(seat), groups) : 1);
+  // pmemd.MPI refuses to run a simulation on one rank.
+  const int fewest = program_name(subject.command) == "pmemd.MPI" ? 2 * groups : groups;
+  plan.processes = seat.ranks.value_or(mpi ? whole_multiple(std::max(cpu_ranks(seat), fewest), groups) : 1);
   plan.gpus = 0;
   plan.why_fewer = "it is a CPU program. Use pmemd.cuda, or ask for no GPU.";
   if (mentions(program_name(subject.command), {".OMP"}))

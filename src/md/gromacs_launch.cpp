@@ -5,15 +5,20 @@
 #include "md/asking.h"
 #include "md/command.h"
 #include "md/gromacs.h"
+#include "md/gromacs_input.h"
 #include "md/launch_plan.h"
 #include "md/phrases.h"
 #include "os/error.h"
+#include "syntax/amounts.h"
 
 namespace gpuq::md::gromacs {
 namespace {
 
-constexpr int most_openmp_threads = 64;  // In a build with the default limit.
 constexpr int first_with_gpu_tasks = 2018;
+
+// Features of a build.
+constexpr const char* lacks_thread_mpi = "no thread-MPI";
+constexpr const char* lacks_openmp = "no OpenMP";
 
 // 4 or 5, and then years.
 std::optional<int> major_version(const Build& build) {
@@ -42,12 +47,35 @@ int simulations_in(const Words& command) {
   return folders > 0 ? folders : flag_count(command, {"-multi"}).value_or(1);
 }
 
-// `-pme gpu` is fatal for any other input.
-bool suits_gpu_pme(std::string_view dump) {
-  const auto integrator = setting_in(dump, "integrator");
-  return (integrator == "md" || integrator == "sd" || integrator == "md-vv") &&
-         setting_in(dump, "coulombtype") == "PME" && setting_in(dump, "pme-order") == "4" &&
-         setting_in(dump, "vdw-type") != "PME" && setting_in(dump, "free-energy") == "no";
+int largest_prime_factor(int number) {
+  for (int factor = 2; factor * factor <= number;) {
+    if (number % factor == 0) {
+      number /= factor;
+    } else {
+      ++factor;
+    }
+  }
+  return number;
+}
+
+// mdrun refuses to cut a box into more than 12 parts if their number has a large prime factor, as 14 has.
+int most_domains_within(int count) {
+  for (; count > 12; --count) {
+    const std::int64_t prime = largest_prime_factor(count);
+    if (prime * prime * prime <= std::int64_t{count} * count) break;
+  }
+  return count;
+}
+
+// "-dd 2 2 1" is 4.
+std::optional<int> users_domains(const Words& command) {
+  const auto sides = flag_values(command, {"-dd"});
+  if (sides.empty()) return std::nullopt;
+  // One number stands for all three.
+  const auto side = [&](std::size_t at) -> std::int64_t {
+    return to_count(sides[at % sides.size()]).value_or(0);
+  };
+  return to_count(std::to_string(side(0) * side(1) * side(2)));
 }
 
 class MdrunPlanner {
@@ -57,6 +85,7 @@ class MdrunPlanner {
         seat_(seat),
         mpi_(subject.build.mpi == true),
         simulations_(simulations_in(subject.command)),
+        limits_(limits_in(subject.input.value_or(""))),
         ids_(device_ids(flag_value(subject.command, {"-gpu_id", "-gputasks"}).value_or(""))) {}
 
   LaunchPlan plan() && {
@@ -92,7 +121,15 @@ class MdrunPlanner {
   std::optional<int> users_threads() const {
     const auto variable = seat_.environment.find("OMP_NUM_THREADS");
     if (given({"-ntomp"}) || variable == seat_.environment.end()) return count("-ntomp");
-    return to_count(variable->second);
+    return to_count(variable->second.substr(0, variable->second.find(',')));
+  }
+
+  bool has_thread_mpi() const { return !mpi_ && !subject_.build.features.contains(lacks_thread_mpi); }
+
+  // For each rank, in a build with the default limit.
+  int most_threads() const {
+    if (limits_.group_scheme || subject_.build.features.contains(lacks_openmp)) return 1;
+    return is_old(subject_.build) ? 32 : 64;
   }
 
   bool choose_processor() {
@@ -100,6 +137,10 @@ class MdrunPlanner {
       plan_.why_fewer = "it is built without GPU support. Load a GPU build, or ask for no GPU.";
     } else if (value("-nb") == "cpu") {
       plan_.why_fewer = "the command says -nb cpu. Remove that, or ask for no GPU.";
+    } else if (limits_.group_scheme) {
+      plan_.why_fewer = "its input has the group cut-off scheme. Set cutoff-scheme = Verlet.";
+    } else if (limits_.energy_groups && !is_old(subject_.build)) {
+      plan_.why_fewer = "its input has energy groups. Remove energygrps, and get them later by -rerun.";
     } else {
       plan_.wants_gpu = subject_.build.gpu == true;
       return seat_.gpus > 0;
@@ -116,30 +157,49 @@ class MdrunPlanner {
       return own;
     }
     if (seat_.ranks && (mpi_ || !seat_.started)) return seat_.ranks;
+    if (!mpi_ && !has_thread_mpi()) return 1;
     if (!mpi_ && given({"-nt", "-ntmpi"})) return std::nullopt;
-    if (on_gpus) return whole_multiple(ranks_for_gpus(), mpi_ ? simulations_ : 1);
-    const auto threads = users_threads();
-    const auto filling = threads ? std::optional(std::max(1, seat_.cpus / *threads)) : std::nullopt;
-    if (!mpi_) return filling;
-    return whole_multiple(seat_.tasks || !filling ? cpu_ranks(seat_) : *filling, simulations_);
+    const int pme_ranks = count("-npme").value_or(0);
+    if (const auto domains = users_domains(subject_.command)) return (*domains + pme_ranks) * simulations_;
+    if (!mpi_ && !on_gpus && !users_threads() && pme_ranks == 0) return std::nullopt;
+
+    const int wanted = (on_gpus ? ranks_for_gpus(pme_ranks) : ranks_for_cpus()) / simulations_;
+    const int domains = std::clamp(wanted - pme_ranks, 1, most_domains(on_gpus));
+    if (domains + pme_ranks < wanted && on_gpus)
+      plan_.why_fewer = "mdrun cannot divide this input further. Ask for fewer GPUs.";
+    return (most_domains_within(domains) + pme_ranks) * simulations_;
   }
 
-  int ranks_for_gpus() const {
-    const int pme_ranks = count("-npme").value_or(0);
-    const auto ids = static_cast<int>(ids_.size());
-    if (is_old(subject_.build)) return (ids > 0 ? ids : seat_.gpus) + pme_ranks;
-    // A lone rank may have two tasks, but PME on the CPU is none.
-    const int tasks = ids > 0 ? ids : seat_.gpus;
-    if (given({"-gputasks"}) && pme_ranks == 0 && value("-pme") == "gpu" && tasks == 2) return 1;
-    return value("-pme") == "gpu" ? std::max(tasks, pme_ranks + 1) : tasks + pme_ranks;
+  // What mdrun would keep to if it chose.
+  int most_domains(bool on_gpus) const {
+    if (limits_.one_rank || given({"-membed"})) return 1;
+    if (!limits_.atoms || !ids_.empty()) return max_count;
+    return std::max(1, *limits_.atoms / (on_gpus ? 900 : 90));
+  }
+
+  int ranks_for_cpus() const {
+    const auto threads = users_threads();
+    return threads && !(mpi_ && seat_.tasks) ? seat_.cpus / *threads : cpu_ranks(seat_);
+  }
+
+  int ranks_for_gpus(int pme_ranks) const {
+    const int tasks = ids_.empty() ? seat_.gpus : static_cast<int>(ids_.size());
+    const bool pme_on_gpu = value("-pme") == "gpu";
+    // A lone rank may have both tasks.
+    if (pme_on_gpu && pme_ranks == 0 && (given({"-npme"}) || (given({"-gputasks"}) && tasks == 2))) return 1;
+    // Recent versions give a lone PME rank a card unasked, and refuse tasks that do not divide over the
+    // cards.
+    const bool pme_is_task = pme_on_gpu || (pme_ranks == 1 && value("-pme") != "cpu");
+    return pme_is_task && !is_old(subject_.build) ? tasks : tasks + pme_ranks;
   }
 
   void choose_threads(std::optional<int> ranks) {
-    if (!ranks && !given({"-nt"})) add("-nt", seat_.cpus);
-    if (ranks && !mpi_ && !given({"-ntmpi"})) add("-ntmpi", *ranks);
+    // mdrun may make a rank of each.
+    if (!ranks && !given({"-nt"})) add("-nt", most_domains_within(seat_.cpus));
+    if (ranks && has_thread_mpi() && !given({"-ntmpi"})) add("-ntmpi", *ranks);
     const auto each = users_threads();
     if (ranks && !each && !given({"-nt", "-ntomp"}))
-      add("-ntomp", std::min(threads_for_each(*ranks, seat_), most_openmp_threads));
+      add("-ntomp", std::min(threads_for_each(*ranks, seat_), most_threads()));
 
     const int threads = count("-nt").value_or(ranks.value_or(1) * each.value_or(1));
     if (threads > seat_.cpus) {
@@ -152,6 +212,7 @@ class MdrunPlanner {
 
   void assign_gpus(int ranks) {
     plan_.exchanges = ranks > simulations_;
+    if (ranks > simulations_ && value("-pme") == "gpu" && !given({"-npme"})) add("-npme", 1);
     if (!ids_.empty()) return check_users_ids();
     plan_.gpus = std::min(ranks, seat_.gpus);
     if (is_old(subject_.build)) return map_ranks_to_gpus(ranks - count("-npme").value_or(0));
@@ -191,15 +252,15 @@ class MdrunPlanner {
 
   // With several ranks, mdrun leaves PME on the CPU unless it is told otherwise.
   void offload_pme() {
-    if (value("-pme") == "gpu" && !given({"-npme"})) add("-npme", 1);
-    if (given({"-pme", "-npme", "-pmefft", "-dd", "-rerun"}) || subject_.build.gpu != true) return;
+    if (given({"-pme", "-pmefft", "-dd", "-rerun"}) || value("-npme").value_or("1") != "1") return;
+    if (subject_.build.gpu_support != "CUDA") return;
     if (!subject_.input) {
       plan_.warnings.emplace_back(
           "the run input could not be read, so PME stays on the CPU. If it uses PME, add -pme gpu.");
-    } else if (suits_gpu_pme(*subject_.input)) {
+    } else if (limits_.pme_suits_gpu) {
       if (!given({"-nb"})) add("-nb", "gpu");
       add("-pme", "gpu");
-      add("-npme", 1);
+      if (!given({"-npme"})) add("-npme", 1);
     }
   }
 
@@ -207,6 +268,7 @@ class MdrunPlanner {
   const Seat& seat_;
   bool mpi_;
   int simulations_;
+  InputLimits limits_;
   std::vector<int> ids_;  // The user's.
   Words added_;
   LaunchPlan plan_{.saves_when_ended = true};
@@ -231,17 +293,22 @@ void read_build(std::string_view answer, Build& build) {
   }
   if (const auto library = rest_of_line(answer, "MPI library:"); !library.empty()) {
     build.mpi = library.starts_with("MPI");
+    if (library == "none") build.features.emplace(lacks_thread_mpi);
   } else if (!build.mpi) {
     build.mpi = mentions(build.program.filename().native(), {"mpi"});
   }
+  if (rest_of_line(answer, "OpenMP support:") == "disabled") build.features.emplace(lacks_openmp);
 }
 
 // The parameters come first in a dump, and the rest may be gigabytes.
 std::optional<std::string> read_input(const Subject& subject) {
   const auto& command = subject.command;
-  if (subject.build.gpu != true || is_old(subject.build) || !is_build_of(command, "gmx")) return std::nullopt;
+  if (subject.build.version.empty() || !is_build_of(command, "gmx") || simulations_in(command) > 1)
+    return std::nullopt;
   auto file = flag_value(command, {"-s"}).value_or(flag_value(command, {"-deffnm"}).value_or("topol"));
   if (!file.ends_with(".tpr")) file += ".tpr";
+  std::error_code unreadable;
+  if (!std::filesystem::is_regular_file(file, unreadable)) return std::nullopt;
   auto dump =
       ask({"/bin/sh", "-c", R"("$0" dump -s "$1" 2>/dev/null | head -n 1000)", subject.build.program, file});
   return dump && !setting_in(*dump, "integrator").empty() ? dump : std::nullopt;

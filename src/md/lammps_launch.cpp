@@ -21,6 +21,7 @@ struct Choices {
   std::set<std::string, std::less<>> packages{};  // -pk gpu, package gpu
   std::set<std::string, std::less<>> styles{};    // lj/cut/gpu
   Words kokkos{};                                 // What follows -k.
+  std::string obstacle{};                         // Words of the input that may not bear a suffix.
 
   bool names(std::string_view suffix) const {
     return suffixes.contains(suffix) || packages.contains(suffix) || styles.contains(suffix);
@@ -37,6 +38,22 @@ std::vector<std::string_view> words_outside_comments(std::string_view input) {
   return words;
 }
 
+// Both packages turn Newton's third law off for pairs, which many-body potentials and TIP4P refuse.
+bool is_plain_pair_style(std::string_view style) {
+  const auto family = style.substr(0, style.find('/'));
+  const Flags plain{"lj", "lj96", "eam", "buck", "born", "morse", "coul", "dpd", "soft", "table", "yukawa"};
+  return std::ranges::count(plain, family) > 0 && !mentions(style, {"tip4p", "eam/cd"});
+}
+
+// Many versions stop at these, unless the package is given options to suit. "xz yz" is in a tilted box's
+// data.
+bool hinders_suffix(std::string_view before, std::string_view word) {
+  if (before == "pair_style") return !is_plain_pair_style(word);
+  return (before == "newton" && word == "on") || (before == "xz" && word == "yz") || word == "triclinic" ||
+         word == "prism" || word == "exclude" || word == "respa" ||
+         (before == "atom_style" && word == "template");
+}
+
 Choices choices_of(const Subject& subject) {
   Choices choices{.kokkos = flag_values(subject.command, {"-k", "-kokkos"})};
   auto words = words_outside_comments(subject.input ? std::string_view(*subject.input) : "");
@@ -48,6 +65,7 @@ Choices choices_of(const Subject& subject) {
       choices.packages.emplace(word == "kokkos" ? "kk" : word);
     if (word.ends_with("/gpu")) choices.styles.emplace("gpu");
     if (word.ends_with("/kk") || word.ends_with("/kk/device")) choices.styles.emplace("kk");
+    if (hinders_suffix(before, word)) choices.obstacle = fmt::format("{} {}", before, word);
     before = word;
   }
   return choices;
@@ -55,8 +73,8 @@ Choices choices_of(const Subject& subject) {
 
 // With both packages and no hint, the GPU package: it leaves on the CPU whatever it cannot do.
 Accelerator choose_accelerator(const Subject& subject, const Choices& choices, LaunchPlan& plan) {
-  const auto none = [&](const char* why) {
-    plan.why_fewer = why;
+  const auto none = [&](std::string why) {
+    plan.why_fewer = std::move(why);
     return Accelerator::None;
   };
   if (subject.cpu_only) return none("it was told to use none. Ask for no GPU.");
@@ -74,6 +92,10 @@ Accelerator choose_accelerator(const Subject& subject, const Choices& choices, L
   const auto& packages = subject.build.features;
   if (!subject.input) return none("its input cannot be read first. Add -sf gpu, or -sf kk for KOKKOS.");
   if (packages.empty()) return none("its packages are not known. Add -sf gpu, or -sf kk for KOKKOS.");
+  if (!choices.obstacle.empty()) {
+    return none(fmt::format("its input has `{}`, which a GPU suffix may make fatal. To try one, add -sf {}.",
+                            choices.obstacle, packages.contains("GPU") ? "gpu" : "kk"));
+  }
   if (packages.contains("GPU")) return Accelerator::GpuPackage;
   return kokkos_is_open ? Accelerator::Kokkos
                         : none("the command turns KOKKOS off. Remove that, or ask for no GPU.");
@@ -165,7 +187,7 @@ void read_build(std::string_view answer, Build& build) {
   build.gpu_support = fmt::to_string(fmt::join(support, ", "));
 }
 
-// With the files that it includes by a plain name.
+// With the files that it includes or takes its atoms from, by a plain name.
 std::optional<std::string> read_input(const Subject& subject) {
   Words files{flag_value(subject.command, {"-in", "-i"}).value_or("/dev/stdin")};
   std::string input;
@@ -175,7 +197,7 @@ std::optional<std::string> read_input(const Subject& subject) {
     const auto text = file.value_or("");
     const auto words = words_outside_comments(text);
     for (std::size_t word = 1; word < words.size(); ++word) {
-      if (words[word - 1] == "include") files.emplace_back(words[word]);
+      if (words[word - 1] == "include" || words[word - 1] == "read_data") files.emplace_back(words[word]);
     }
     input += text + '\n';
   }

@@ -59,6 +59,14 @@ void warn_of_pinning(const Words& launcher, LaunchPlan& plan) {
       unit, program_name(launcher)));
 }
 
+void warn_of_prefix(const Words& command, LaunchPlan& plan) {
+  const Flags prefixes{"env", "time", "timeout", "nice", "nohup", "taskset", "numactl", "stdbuf"};
+  if (command.size() == 1 || std::ranges::count(prefixes, program_name(command)) == 0) return;
+  plan.warnings.push_back(
+      fmt::format("a program behind {0} is not recognised, so it gets no flags. Put {0} first on the line.",
+                  program_name(command)));
+}
+
 void keep_mpi_in_place(Mpi mpi, const Seat& seat, LaunchPlan& plan) {
   // MVAPICH2 has MPICH's launcher and library, and does not always say whose they are.
   auto settings = mpi_settings(mpi == Mpi::Mpich ? Mpi::Mvapich : mpi);
@@ -90,6 +98,7 @@ LaunchPlan plan_launch(const Subject& subject, Seat seat) {
   }
   if (copies) plan.warnings.push_back(*copies);
   warn_of_waste(subject, seat, plan);
+  warn_of_prefix(subject.command, plan);
 
   if (own_mpirun) {
     auto launcher = subject.launcher;
@@ -122,7 +131,9 @@ void start_by(const MpiLauncher& launcher, const Seat& seat, LaunchPlan& plan) {
 }
 
 std::optional<int> ranks_of_launcher(const Words& launcher) {
-  return flag_count(launcher, {"-np", "-n", "--np", "--n", "-c"});
+  // The first, since `nice -n 10` or `taskset -c 3` may follow.
+  const auto counts = flag_values(launcher, {"-np", "-n", "--np", "--n", "-c"});
+  return counts.empty() ? std::nullopt : to_count(counts.front());
 }
 
 LaunchPlan plan_any_program(const Subject& subject, const Seat& seat) {

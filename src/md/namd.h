@@ -6,6 +6,8 @@ namespace gpuq::md::namd {
 
 // A feature of builds that talk through the network, whose processes charmrun starts.
 inline constexpr std::string_view needs_charmrun = "charmrun";
+// And of those that are always one process.
+inline constexpr std::string_view multicore = "multicore";
 
 bool recognises(const Words& command, const Path& folder);
 void read_build(std::string_view answer, Build& build);

@@ -37,7 +37,8 @@ Words thread_flags(const Subject& subject, const Seat& seat, int gpus, bool resi
     const int each = std::min(threads / cards, most_resident_threads);
     threads = each * cards;
     // The card that does PME gets less of the other work.
-    if (cards > 1 && each > 1 && is_on(lower_case(subject.input.value_or("")), "pme")) {
+    const bool pme_is_first = !has_flag(subject.command, {"+pmedevice"});
+    if (cards > 1 && each > 1 && pme_is_first && is_on(lower_case(subject.input.value_or("")), "pme")) {
       threads -= each - each / 2;
       flags = {"+pmepes", std::to_string(each / 2)};
     }
@@ -79,6 +80,7 @@ void read_build(std::string_view answer, Build& build) {
   if (mentions(platform, {"-hip"})) build.gpu_support = "HIP";
   if (answered || !build.gpu_support.empty()) build.gpu = !build.gpu_support.empty();
   build.mpi = build.library.has_value() || (answered && mentions(platform, {"-mpi"}));
+  if (mentions(platform, {"multicore"})) build.features.emplace(multicore);
   if (mentions(platform, {"-smp"})) build.features.emplace("smp");
   if (!*build.mpi && mentions(platform, {"verbs", "netlrts"})) build.features.emplace(needs_charmrun);
 }
@@ -98,9 +100,14 @@ LaunchPlan plan(const Subject& subject, const Seat& seat) {
   plan.command.insert(plan.command.end(), subject.command.begin(), subject.command.end());
   const auto given = [&](Flags flags) { return has_flag(plan.command, flags); };
 
-  const int gpus = subject.build.gpu == false ? 0 : seat.gpus;
+  const auto devices = flag_value(plan.command, {"+devices"});
+  int gpus = devices ? std::min(seat.gpus, static_cast<int>(split(*devices, ',').size())) : seat.gpus;
+  plan.why_fewer = "+devices names no more. Remove it.";
+  if (subject.build.gpu == false) {
+    gpus = 0;
+    plan.why_fewer = "it is built without GPU support. Load a CUDA build, or ask for no GPU.";
+  }
   plan.gpus = gpus;
-  plan.why_fewer = "it is built without GPU support. Load a CUDA build, or ask for no GPU.";
   const auto configuration = lower_case(subject.input.value_or(""));
   const bool resident =
       gpus > 0 && (is_on(configuration, "gpuresident") || is_on(configuration, "cudasoaintegrate"));
@@ -124,7 +131,7 @@ LaunchPlan plan(const Subject& subject, const Seat& seat) {
 
   const bool is_version_3 = subject.build.version.starts_with('3') || is_build_of(subject.command, "namd3");
   if (gpus > 0 && !is_version_3 && !given({"+idlepoll"})) added.emplace_back("+idlepoll");
-  if (const auto devices = flag_value(plan.command, {"+devices"})) {
+  if (devices) {
     check_users_devices(*devices, seat, plan);
   } else if (gpus > 0) {
     added.insert(added.end(), {"+devices", device_list(gpus)});

@@ -111,6 +111,10 @@ TEST(Plan, Amber) {
             {"pmemd.cuda.MPI -ng 2", "", four_cards, "mpirun -np 4 pmemd.cuda.MPI -ng 2"},
             {"pmemd.MPI -O", "", no_card, "mpirun -np 4 pmemd.MPI -O"},
             {"pmemd.MPI -O", "", with_tasks(8, one_card), "mpirun -np 8 pmemd.MPI -O", "it is a CPU program"},
+            {"pmemd.MPI -O", "", with_tasks(1, no_card), "mpirun -np 2 pmemd.MPI -O"},
+            {"pmemd.MPI -ng 4", "", no_card, "mpirun -np 8 pmemd.MPI -ng 4"},
+            {"mpirun -np 2 nice -n 10 | pmemd.cuda.MPI", "", linked_pair,
+             "mpirun -np 2 nice -n 10 pmemd.cuda.MPI"},
             {"sander -O", "", with_tasks(8, no_card), "sander -O"},
             {"sander.OMP -O", "", no_card, "OMP_NUM_THREADS=8 sander.OMP -O"},
         });
@@ -119,7 +123,7 @@ TEST(Plan, Amber) {
 std::string tpr_dump(std::string_view integrator, std::string_view coulomb) {
   return fmt::format(
       "inputrec:\n   integrator = {}\n   coulombtype = {}\n   vdw-type = Cut-off\n   pme-order = 4\n"
-      "   free-energy = no\n",
+      "   free-energy = no\n   energygrp-flags[  0]: 0\n",
       integrator, coulomb);
 }
 
@@ -166,6 +170,50 @@ TEST(Plan, GromacsOnCpus) {
             {"gmx_mpi mdrun", gromacs_cpu_mpi, no_card, "mpirun -np 4 gmx_mpi mdrun -ntomp 2"},
             {"gmx_mpi mdrun", gromacs_cpu_mpi, with_tasks(2, no_card), "mpirun -np 2 gmx_mpi mdrun -ntomp 4"},
             {"gmx_mpi mdrun", gromacs_cpu_mpi, {.cpus = 256, .tasks = 1}, "gmx_mpi mdrun -ntomp 64"},
+        });
+}
+
+TEST(Plan, GromacsGetsNothingThatItsInputOrBuildWouldMakeFatal) {
+  const auto pme = tpr_dump("md", "PME");
+  const md::Seat fourteen{.cpus = 14, .cores = 14};
+  const char* const opencl = "GROMACS version: 2018.8\nMPI library: thread_mpi\nGPU support: OpenCL\n";
+  const char* const two = "mpirun -np 2 gmx_mpi mdrun -ntomp 8";
+  check("gromacs",
+        {
+            {"gmx mdrun", gromacs_cuda, linked_pair, "gmx mdrun -nt 16", "has energy groups",
+             pme + "energygrp-flags[  1]: 0 0"},
+            {"gmx_mpi mdrun", gromacs_cuda_mpi, linked_pair,
+             "mpirun -np 2 gmx_mpi mdrun -ntomp 8 -nb gpu -pme gpu -npme 1", "",
+             pme + "nwall = 1\nenergygrp-flags[  1]: 0 0"},
+            {"gmx_mpi mdrun", gromacs_cuda_mpi, linked_pair, two, "", pme + "mts = true"},
+            {"gmx mdrun", opencl, linked_pair, "gmx mdrun -ntmpi 2 -ntomp 8", "", pme},
+            {"gmx mdrun", gromacs_cuda, linked_pair, "gmx mdrun -ntmpi 1 -ntomp 16", "cannot divide",
+             tpr_dump("l-bfgs", "PME")},
+            {"gmx mdrun", gromacs_cuda, linked_pair, "gmx mdrun -ntmpi 1 -ntomp 16", "cannot divide",
+             tpr_dump("md", "Ewald")},
+            {"gmx mdrun", gromacs_cuda, linked_pair, "gmx mdrun -ntmpi 1 -ntomp 16", "cannot divide",
+             pme + "natoms = 1799"},
+            {"gmx_mpi mdrun", gromacs_2016_mpi, one_card, "mpirun -np 4 gmx_mpi mdrun -ntomp 1", "Verlet",
+             "cutoff-scheme = Group"},
+            {"gmx mdrun", gromacs_cpu, fourteen, "gmx mdrun -nt 12"},
+            {"gmx mdrun", gromacs_cpu, {.cpus = 28}, "gmx mdrun -nt 28"},
+            {"gmx mdrun", gromacs_cpu, with_threads("1", fourteen), "gmx mdrun -ntmpi 12"},
+            {"gmx mdrun", gromacs_cpu, with_threads("1", fourteen), "gmx mdrun -ntmpi 3", "", "natoms = 300"},
+            {"gmx mdrun", gromacs_cpu, with_threads("2,1", no_card), "gmx mdrun -ntmpi 4"},
+            {"gmx_mpi mdrun", gromacs_cpu_mpi, fourteen, "mpirun -np 12 gmx_mpi mdrun -ntomp 1"},
+            {"gmx mdrun -dd 2 1 1", gromacs_cpu, no_card, "gmx mdrun -ntmpi 2 -ntomp 4 -dd 2 1 1"},
+            {"gmx mdrun -npme 1", gromacs_cpu, no_card, "gmx mdrun -ntmpi 4 -ntomp 2 -npme 1"},
+            {"gmx mdrun", "MPI library: none\n", linked_pair, "gmx mdrun -ntomp 16", "1 of 2 GPUs"},
+            {"gmx mdrun", "OpenMP support: disabled\n", one_card, "gmx mdrun -ntmpi 1 -ntomp 1"},
+            {"mdrun", gromacs_4, {.gpus = 1, .cpus = 48}, "mdrun -ntmpi 1 -ntomp 32 -gpu_id 0"},
+            {"gmx mdrun -pme gpu -gpu_id 01", gromacs_cuda, linked_pair,
+             "gmx mdrun -ntmpi 2 -ntomp 8 -npme 1 -pme gpu -gpu_id 01"},
+            {"gmx mdrun -pme gpu -npme 0", gromacs_cuda, linked_pair,
+             "gmx mdrun -ntmpi 1 -ntomp 16 -pme gpu -npme 0", "1 of 2 GPUs"},
+            {"gmx_mpi mdrun -npme 1", gromacs_cuda_mpi, linked_pair,
+             "mpirun -np 2 gmx_mpi mdrun -ntomp 8 -nb gpu -pme gpu -npme 1", "", pme},
+            {"gmx_mpi mdrun -pme gpu -multidir a b", gromacs_cuda_mpi, four_cards,
+             "mpirun -np 4 gmx_mpi mdrun -ntomp 16 -npme 1 -pme gpu -multidir a b"},
         });
 }
 
@@ -250,28 +298,46 @@ TEST(Plan, Lammps) {
       });
 }
 
+TEST(Plan, LammpsGetsNoSuffixUnaskedThatItsInputMayRefuse) {
+  const auto seat = with_tasks(1, one_card);
+  check("lammps",
+        {
+            {"lmp", lammps_gpu, seat, "lmp -sf gpu -pk gpu 1", "",
+             "newton off\npair_style lj/charmm/coul/long 8 10"},
+            {"lmp", lammps_gpu, seat, "lmp", "`pair_style airebo`", "pair_style airebo 3.0"},
+            {"lmp", lammps_gpu, seat, "lmp", "add -sf gpu", "pair_style lj/cut/tip4p/long 1 2 1 1 0.125 12"},
+            {"lmp", lammps_gpu, seat, "lmp", "`neigh_modify exclude`", "neigh_modify exclude type 1 2"},
+            {"lmp", lammps_kokkos, seat, "lmp", "add -sf kk", "newton on"},
+            {"lmp -sf gpu", lammps_gpu, seat, "lmp -pk gpu 1 -sf gpu", "", "pair_style tersoff"},
+        });
+}
+
 TEST(Plan, Namd) {
   const std::string resident = "GPUresident  ON ;# fast\r\nPME yes\r\n";
-  check("namd", {
-                    {"namd3 a", namd_3, one_card, "namd3 +p8 +devices 0 a"},
-                    {"namd3 a", namd_3, far_pair, "namd3 +p16 +devices 0,1 a", "", "# GPUresident on"},
-                    {"namd3 a", namd_3, {.gpus = 1, .cpus = 32}, "namd3 +p8 +devices 0 a", "", resident},
-                    {"namd3 a", namd_3, four_cards, "namd3 +p28 +pmepes 4 +devices 0,1,2,3 a", "", resident},
-                    {"namd3 a", namd_3, far_pair, "namd3 +p16 +devices 0,1 a", "no peer-to-peer",
-                     "CUDASOAintegrate on"},
-                    {"namd3 +p2 +devices 0 a", namd_3, one_card, "namd3 +p2 +devices 0 a"},
-                    {"namd3 +p 2 +devices 2,3 a", namd_3, linked_pair, "namd3 +p 2 +devices 2,3 a", "from 0"},
-                    {"namd3 +setcpuaffinity a", namd_3, one_card, "namd3 +p8 +devices 0 +setcpuaffinity a",
-                     "stack this job"},
-                    {"namd3 a", namd_3, no_card, "namd3 +p8 a", "is a GPU program"},
-                    {"namd2 a", "", one_card, "namd2 +p8 +idlepoll +devices 0 a"},
-                    {"charmrun | namd2 a", namd_2_verbs, linked_pair,
-                     "charmrun namd2 ++local +p14 ++ppn 14 +idlepoll +devices 0,1 a"},
-                    {"charmrun +p4 ++local | namd2 a", namd_2_verbs, one_card,
-                     "charmrun +p4 ++local namd2 +idlepoll +devices 0 a"},
-                    {"namd2 a", namd_cpu, one_card, "namd2 +p8 a", "built without GPU support"},
-                    {"namd2 a", namd_cpu_mpi, no_card, "mpirun -np 4 namd2 a"},
-                });
+  check("namd",
+        {
+            {"namd3 a", namd_3, one_card, "namd3 +p8 +devices 0 a"},
+            {"namd3 a", namd_3, far_pair, "namd3 +p16 +devices 0,1 a", "", "# GPUresident on"},
+            {"namd3 a", namd_3, {.gpus = 1, .cpus = 32}, "namd3 +p8 +devices 0 a", "", resident},
+            {"namd3 a", namd_3, four_cards, "namd3 +p28 +pmepes 4 +devices 0,1,2,3 a", "", resident},
+            {"namd3 a", namd_3, far_pair, "namd3 +p16 +devices 0,1 a", "no peer-to-peer",
+             "CUDASOAintegrate on"},
+            {"namd3 +devices 1 a", namd_3, linked_pair, "namd3 +p8 +devices 1 a", "1 of 2 GPUs", resident},
+            {"namd3 +pmedevice 1 a", namd_3, linked_pair, "namd3 +p16 +devices 0,1 +pmedevice 1 a", "",
+             resident},
+            {"namd3 +p2 +devices 0 a", namd_3, one_card, "namd3 +p2 +devices 0 a"},
+            {"namd3 +p 2 +devices 2,3 a", namd_3, linked_pair, "namd3 +p 2 +devices 2,3 a", "from 0"},
+            {"namd3 +setcpuaffinity a", namd_3, one_card, "namd3 +p8 +devices 0 +setcpuaffinity a",
+             "stack this job"},
+            {"namd3 a", namd_3, no_card, "namd3 +p8 a", "is a GPU program"},
+            {"namd2 a", "", one_card, "namd2 +p8 +idlepoll +devices 0 a"},
+            {"charmrun | namd2 a", namd_2_verbs, linked_pair,
+             "charmrun namd2 ++local +p14 ++ppn 14 +idlepoll +devices 0,1 a"},
+            {"charmrun +p4 ++local | namd2 a", namd_2_verbs, one_card,
+             "charmrun +p4 ++local namd2 +idlepoll +devices 0 a"},
+            {"namd2 a", namd_cpu, one_card, "namd2 +p8 a", "built without GPU support"},
+            {"namd2 a", namd_cpu_mpi, no_card, "mpirun -np 4 namd2 a"},
+        });
 }
 
 TEST(Plan, ProgramsOfTheUsersOwn) {
@@ -288,6 +354,7 @@ TEST(Plan, ProgramsOfTheUsersOwn) {
   check("matlab", {{"matlab -batch go", "", with_tasks(4, linked_pair), "matlab -batch go"}});
   check("none", {
                     {"./mine -x", "", with_tasks(4, linked_pair), "./mine -x"},
+                    {"time gmx mdrun", "", one_card, "time gmx mdrun", "behind time is not recognised"},
                     {"./mine", "", with_ranks(4, no_card), "OMP_NUM_THREADS=2 mpirun -np 4 ./mine"},
                     {"./mine", "", with_threads("1", with_ranks(4, no_card)), "mpirun -np 4 ./mine"},
                 });

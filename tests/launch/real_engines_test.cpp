@@ -39,6 +39,15 @@ void expect_input_to_decide_on_pme(const StandIns& lab) {
   EXPECT_THAT(planned("-deffnm box/water"),
               HasSubstr("gmx mdrun -ntmpi 2 -nb gpu -pme gpu -npme 1 -ntomp 1"));
   EXPECT_THAT(planned("-s box/minimise.tpr"), HasSubstr("gmx mdrun -ntmpi 2 -ntomp 1"));
+
+  const auto made =
+      lab.shell(fmt::format("cd box; echo 'energygrps = first' >>water.mdp; {{ echo '[ first ]'; seq 3; echo "
+                            "'[ System ]'; seq $(sed -n 2p water.gro); }} >groups.ndx;"
+                            "{} grompp -f water.mdp -c water.gro -p water.top -n groups.ndx -o groups.tpr",
+                            shell_quote(real)));
+  ASSERT_EQ(made.status, 0) << made.err;
+  EXPECT_THAT(planned("-s box/groups"),
+              testing::AllOf(HasSubstr("gmx mdrun"), testing::Not(HasSubstr("-nb gpu"))));
 }
 
 // One test, since building the box takes longer than the runs.
