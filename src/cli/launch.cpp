@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/usage.h"
+#include "md/asking.h"
 #include "os/error.h"
 #include "syntax/amounts.h"
 #include "syntax/terminal.h"
@@ -50,7 +51,12 @@ int launch_program(const Words& words) {
       words, Operands::EndOptions);
   if (command.empty()) fail_usage(launch_usage, "name the program to start");
 
-  const auto run = launch::prepare(launch::examine(command, wishes), wishes);
+  const auto subject = launch::examine(command, wishes);
+  auto run = launch::prepare(subject, wishes);
+  if (!md::locate(subject.command.front())) {
+    run.plan.warnings.push_back(fmt::format(
+        "there is no program '{}' here, so this plan goes by its name alone", subject.command.front()));
+  }
   if (run.speaks) {
     for (const auto& warning : run.plan.warnings) tell("gpuq", "warning", warning);
   }

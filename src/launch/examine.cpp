@@ -15,16 +15,18 @@ bool is_mpi_launcher(const Words& command) {
 }
 
 // A launcher's options are not known, so the program is the first word that is an MD program's, or else the
-// first that can be run and follows no option.
+// first that can be run and is surely no option's value, or else the first that can be run.
 std::size_t start_of_program(const Words& command) {
-  std::size_t other = 0;
+  std::size_t likely = 0;
+  std::size_t possible = 0;
   for (std::size_t at = 1; at < command.size(); ++at) {
     if (!md::locate(command[at])) continue;
     if (md::engine_of({command.begin() + static_cast<std::ptrdiff_t>(at), command.end()}, ".") != nullptr)
       return at;
-    if (other == 0 && !command[at - 1].starts_with('-')) other = at;
+    if (likely == 0 && !command[at - 1].starts_with('-')) likely = at;
+    if (possible == 0) possible = at;
   }
-  return other;
+  return likely != 0 ? likely : possible;
 }
 
 void look_behind_launcher(md::Subject& subject) {
@@ -80,7 +82,8 @@ md::Subject examine(const Words& command, const Wishes& wishes) {
 }
 
 void put_under_charmrun(md::Subject& subject) {
-  if (!subject.launcher.empty()) return;
+  // A multicore build's is a script that does nothing but split arguments at their blanks.
+  if (!subject.launcher.empty() || subject.build.features.contains(md::namd::multicore)) return;
   const auto folders = subject.build.program.parent_path().native() + ':' + md::search_path();
   if (const auto charmrun = os::find_program("charmrun", folders, {})) subject.launcher = {*charmrun};
   // charmrun does not search PATH.

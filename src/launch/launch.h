@@ -21,7 +21,7 @@ struct Wishes {
 // Finds the program behind any launcher of the user's, and learns its build and its input.
 md::Subject examine(const Words& command, const Wishes& wishes);
 
-// Puts charmrun in front, if there is one beside the program or on PATH.
+// Puts charmrun in front, if the build can use it and there is one beside the program or on PATH.
 void put_under_charmrun(md::Subject& subject);
 
 struct Launch {

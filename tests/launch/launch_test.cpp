@@ -23,6 +23,7 @@ TEST(Launch, ADryRunOnlyPrints) {
   EXPECT_EQ(lab.batch("--gres=gpu:1 -n1 -c4", "gpuq launch --dry-run pmemd.cuda -O 2>/dev/null"),
             "# GPU 0 and 4 CPUs of a simulated machine\npmemd.cuda -O\n");
   EXPECT_EQ(lab.ran(), "");
+  EXPECT_THAT(lab.gpuq({"launch", "--dry-run", "lmp_absent"}).err, HasSubstr("no program 'lmp_absent' here"));
 }
 
 TEST(Launch, FollowsBsubsSlotsAndCards) {
@@ -89,6 +90,11 @@ TEST(Launch, ReadsLammpsInputsWithTheirIncludes) {
   lab.folder.write("gpu.inc", "\xEF\xBB\xBFpackage gpu 1\r\n");
   lab.gpuq({"launch", "lmp", "-in", "in"});
   EXPECT_EQ(lab.ran(), "lmp [-sf][gpu][-in][in] on 0\n");
+
+  lab.folder.write("in", "read_data tilted\n");
+  lab.folder.write("tilted", "a box\n\n0.5 0 0 xy xz yz\n");
+  lab.gpuq({"launch", "-n1", "lmp", "-in", "in"});
+  EXPECT_EQ(lab.ran(), "lmp [-in][in] on \n");
 }
 
 TEST(Launch, LeavesAPipeToTheProgram) {
@@ -111,6 +117,14 @@ TEST(Launch, StartsANetworkBuildOfNamdByItsCharmrun) {
   EXPECT_EQ(lab.ran(),
             "charmrun [namd/namd2][++local][+p7][++ppn][7][+idlepoll][+devices][0][a] on 0\n"
             "charmrun [+p2][namd/namd2][++local][+idlepoll][+devices][0][b] on 0\n");
+}
+
+TEST(Launch, FindsTheProgramAfterALaunchersOptionThatTakesNoValue) {
+  const StandIns lab;
+  lab.add("bin/mpirun");
+  lab.add("mine");
+  lab.gpuq({"launch", "mpirun", "-np", "2", "--oversubscribe", "./mine", "a b"});
+  EXPECT_EQ(lab.ran(), "mpirun [-np][2][--oversubscribe][./mine][a b] on 0\n");
 }
 
 TEST(Launch, SaysWhatIsWrongWithACommand) {

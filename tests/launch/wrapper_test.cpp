@@ -14,6 +14,8 @@ TEST(Wrapper, FollowsTheVariablesOfASitesScripts) {
     lab.add(std::string("bin/") + name);
   lab.add("namd/namd2");
   lab.add("namd/charmrun");
+  lab.add("multicore/namd3");
+  lab.add("multicore/charmrun");
   lab.folder.write("au.inp",
                    "if \"${GPUIDX} > 0\" then \"suffix gpu\" \"package gpu force 0 ${GPUIDX} 1.0\"\n");
   const std::map<std::string, std::string> runs{
@@ -30,6 +32,7 @@ TEST(Wrapper, FollowsTheVariablesOfASitesScripts) {
       {"wrap mine x", "mpirun [-np][2][mine][x] on 0,1"},
       {"GPUIDX=0 CHARMRUN=1 NAMD_DIR=namd wrap a.namd",
        "charmrun [namd/namd2][++local][+p2][+idlepoll][+devices][0,1][a.namd] on 0,1"},
+      {"CHARMRUN=1 NAMD_DIR=multicore wrap 'a b'", "namd3 [+p2][+devices][0,1][a b] on 0,1"},
   };
   for (const auto& [line, expected] : runs) {
     // Each waits for the cards of the last, whose leases end a moment after it does.
