@@ -23,7 +23,8 @@ std::optional<double> present_pace(const Run& run) {
 
 std::optional<double> ns_per_day(const Run& run) {
   const auto& log = run.log;
-  if (log.ns_per_day && !(run.running && log.later_stage)) return log.ns_per_day;
+  const bool broke_off = log.ending == Ending::Incomplete || log.ending == Ending::Failed;
+  if (log.ns_per_day && !(broke_off && log.later_stage)) return log.ns_per_day;
   const auto pace = present_pace(run);
   if (!pace || !log.time_step || log.minimisation) return log.ns_per_day;
   return *pace * *log.time_step * unit_speed;

@@ -57,6 +57,11 @@ void follow_moves(std::vector<Account>& accounts) {
 
 void join(Account& logged, const Account& screen) {
   if (!screen.interleaved) supplement(logged.run.log, screen.run.log);
+  // An appended log has the total of its first part, though the input may have been extended since.
+  if (!screen.interleaved && screen.run.log.last_step && logged.run.log.resumed_step > 0 &&
+      screen.run.log.resumed_step == logged.run.log.resumed_step) {
+    logged.run.log.last_step = screen.run.log.last_step;
+  }
   if (!logged.run.steps_per_second && !screen.interleaved)
     logged.run.steps_per_second = screen.run.steps_per_second;
   // The screen has runs in their true order.

@@ -10,13 +10,20 @@
 namespace gpuq::report {
 namespace {
 
+std::optional<double> speed_of(const Report& report) {
+  return report.verdict.ns_per_day;
+}
+
+// A run on CPUs got nothing from the cards that its job held.
+std::optional<double> thrift_of(const Report& report) {
+  return report.verdict.gpus_used == 0 ? std::nullopt : report.verdict.ns_per_gpu_hour;
+}
+
 std::optional<std::size_t> best_by(const std::vector<Report>& reports,
-                                   std::optional<double> Verdict::* figure) {
-  const auto best =
-      std::ranges::max_element(reports, {}, [&](const Report& each) { return each.verdict.*figure; });
-  return best != reports.end() && best->verdict.*figure > 0.0
-             ? std::optional<std::size_t>(best - reports.begin())
-             : std::nullopt;
+                                   std::optional<double> (*figure)(const Report&)) {
+  const auto best = std::ranges::max_element(reports, {}, figure);
+  return best != reports.end() && figure(*best) > 0.0 ? std::optional<std::size_t>(best - reports.begin())
+                                                      : std::nullopt;
 }
 
 Words short_names(const std::vector<Report>& reports) {
@@ -58,8 +65,7 @@ void conclude_on_speed(Comparison& comparison) {
 
 void conclude_on_cost(Comparison& comparison) {
   const auto& reports = comparison.reports;
-  if (std::ranges::count_if(reports,
-                            [](const Report& each) { return each.verdict.ns_per_gpu_hour.has_value(); }) < 2)
+  if (std::ranges::count_if(reports, [](const Report& each) { return thrift_of(each).has_value(); }) < 2)
     return;
   const auto& thriftiest = reports[*comparison.thriftiest];
   const auto& fastest = reports[*comparison.fastest];
@@ -108,8 +114,7 @@ std::string hardware_cell(const Report& report) {
 }  // namespace
 
 Comparison compare(std::vector<Report> reports) {
-  Comparison comparison{.fastest = best_by(reports, &Verdict::ns_per_day),
-                        .thriftiest = best_by(reports, &Verdict::ns_per_gpu_hour)};
+  Comparison comparison{.fastest = best_by(reports, speed_of), .thriftiest = best_by(reports, thrift_of)};
   std::optional<double> base;
   for (const auto& report : reports) {
     const auto speed = report.verdict.ns_per_day;

@@ -146,7 +146,7 @@ std::string format_figure(double value) {
 }
 
 std::string format_share(double share) {
-  if (share > 0 && share < 0.005) return "<1%";
+  if (share > 0 && share <= 0.005) return "<1%";
   return fmt::format("{:.0f}%", share < 1 ? std::min(share * 100, 99.0) : share * 100);
 }
 

@@ -299,6 +299,8 @@ TEST_F(JobFindings, AComparisonNamesTheFastestAndTheThriftiest) {
           "give 54 ns/day from the GPUs of Job 7 (dna)."));
   EXPECT_THAT(comparison.relative_speed, ElementsAre(std::nullopt, 1.0, 36.0 / 27));
   EXPECT_THAT(comparison.notes, ElementsAre("Job 9 (dna) has no speed to compare."));
+  set_run(sample("gromacs4-group-scheme.log")).log.ns_per_day = 100;
+  EXPECT_EQ(report::compare({made(), one, two}).thriftiest, 1) << "the first left its card idle";
 }
 
 }  // namespace

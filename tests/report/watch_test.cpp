@@ -147,6 +147,30 @@ TEST_F(Watch, ARestartThatWritesOverTheOldEndingIsFollowed) {
   EXPECT_DOUBLE_EQ(md::ns_per_day(look().at(0)).value(), 17.28);
 }
 
+TEST_F(Watch, TheScreenHasTheTotalOfAnExtendedRun) {
+  const auto [first, old_end, restart] = gromacs_restart();
+  begin_job();
+  start({"gmx", "mdrun", "-cpi"});
+  append("md.log", first + restart + "Step Time\n300000 600.0\n");
+  append("out",
+         "starting mdrun 'water'\n3000000 steps, 6000.0 ps (continuing from step 250000, 500.0 ps).\n");
+  EXPECT_EQ(md::progress(look().at(0)), 0.1);
+}
+
+TEST_F(Watch, AStageThatIsKilledKeepsItsOwnSpeed) {
+  const std::string stage = "Per MPI rank memory allocation\nStep Temp\n";
+  begin_job();
+  start({"lmp", "-in", "staged"});
+  append("log.lammps", "LAMMPS (2 Aug 2023)\nunits real\n" + stage +
+                           "0 300\nLoop time of 1 on 1 procs for 10 steps\nPerformance: 0.864 ns/day\n" +
+                           stage + "10 300\n");
+  look();
+  append("log.lammps", "1010 300\n");
+  look();
+  end_programs();
+  EXPECT_DOUBLE_EQ(md::ns_per_day(look().at(0)).value(), 8.64);
+}
+
 TEST_F(Watch, RunsThatOverwriteOneLogStaySeparateAndTheScreenFillsTheGap) {
   begin_job();
   const auto log = sample("lammps-kokkos.log");
