@@ -66,8 +66,9 @@ void expose_queue(Exposition& page, const std::vector<JobRecord>& jobs) {
 void expose_cards_of_job(Exposition& page, const JobRecord& job, const JobSummary& summary) {
   for (std::size_t at = 0; const int gpu : job.allocation->gpus) {
     const Labels pair{{"job_id", label_of(job)}, {"gpu", std::to_string(gpu)}};
-    const auto card = at < summary.cards.size() ? summary.cards[at++] : CardSummary{};
     page.add("job_gpu_info", "Names a card that the job holds.", pair, 1);
+    if (at == summary.cards.size()) continue;
+    const auto& card = summary.cards[at++];
     page.add("job_gpu_utilisation_ratio", "The card's mean utilisation over the job's run.", pair,
              as_ratio(card.utilisation));
     page.add("job_gpu_energy_joules", "The card's energy over the job's run.", pair, card.energy);
