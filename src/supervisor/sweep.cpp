@@ -1,7 +1,11 @@
 #include "supervisor/sweep.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <array>
 #include <csignal>
+#include <fstream>
 #include <ranges>
 #include <set>
 
@@ -27,16 +31,27 @@ std::vector<os::ProcessId> freeze(JobProcesses& processes) {
   return frozen;
 }
 
-// SIGUSR2 would kill GROMACS outright, where SIGTERM has it write a checkpoint.
-int signal_to_send(int wanted, os::ProcessId process) {
-  const bool expects_only_sigterm =
-      !os::is_prepared_for(wanted, process.pid) && os::is_prepared_for(SIGTERM, process.pid);
-  return expects_only_sigterm ? SIGTERM : wanted;
+bool is_mpi_launcher(os::ProcessId process) {
+  constexpr auto launchers =
+      std::to_array<std::string_view>({"mpirun", "mpiexec", "orterun", "prte", "hydra_"});
+  std::string name;
+  std::ifstream(fmt::format("/proc/{}/comm", process.pid)) >> name;
+  return std::ranges::any_of(launchers,
+                             [&](std::string_view launcher) { return name.starts_with(launcher); });
 }
 
-void signal_all(JobProcesses& processes, int signal) {
+// SIGUSR2 would kill GROMACS outright, where SIGTERM has it write a checkpoint. An MPI launcher would pass
+// the signal on or kill its ranks, which get their own, so it is left to end with them.
+void send_gently(os::ProcessId process, int signal) {
+  if (is_mpi_launcher(process)) return;
+  const bool expects_only_sigterm =
+      !os::is_prepared_for(signal, process.pid) && os::is_prepared_for(SIGTERM, process.pid);
+  os::send_signal(process, expects_only_sigterm ? SIGTERM : signal);
+}
+
+void signal_all(JobProcesses& processes, int signal, void (*send)(os::ProcessId, int) = os::send_signal) {
   const auto frozen = freeze(processes);
-  for (const auto process : frozen) os::send_signal(process, signal_to_send(signal, process));
+  for (const auto process : frozen) send(process, signal);
   // Children first, so that no shell finds one stopped.
   for (const auto process : std::views::reverse(frozen)) os::send_signal(process, SIGCONT);
 }
@@ -60,7 +75,7 @@ void resume(JobProcesses& processes) {
 void ask_to_end(JobProcesses& processes, const std::vector<StopSignal>& signals, Inbox& inbox) {
   const bool was_cancelled = inbox.instructions().cancel;
   for (const auto& [number, grace] : signals) {
-    signal_all(processes, number);
+    signal_all(processes, number, send_gently);
     for (const auto deadline = os::SteadyClock::now() + grace; os::SteadyClock::now() < deadline;) {
       if (processes.all_gone() || inbox.told_to_quit() || told_to_kill(inbox) ||
           inbox.instructions().cancel != was_cancelled)

@@ -11,7 +11,7 @@ void resume(JobProcesses& processes);
 
 // Sends each signal in turn to every process, and waits out its grace unless they have all gone. A
 // cancellation that comes meanwhile, or a shutdown, cuts this short. A process that would die of the signal
-// but is prepared for SIGTERM gets that instead.
+// but is prepared for SIGTERM gets that instead, and an MPI launcher gets none.
 void ask_to_end(JobProcesses& processes, const std::vector<StopSignal>& signals, Inbox& inbox);
 
 // Returns only when every process of the job has ended: SIGTERM once, and after `grace`, SIGKILL until

@@ -51,20 +51,31 @@ TEST(BsubEnding, TheRunLimitSendsSigusr2AndAfterTheGraceSigterm) {
   EXPECT_THAT(output_in(lab, "out.1"), testing::EndsWith("\nUSR2\nTERM\n"));
 }
 
-TEST(BsubEnding, AtTheRunLimitAProgramThatExpectsOnlySigtermGetsToSaveItsWork) {
-  const QueueLab lab;
+// Like GROMACS, the engine saves its work on SIGTERM and knows no SIGUSR2.
+void expect_checkpoint_at_the_limit(const QueueLab& lab, const std::string& command) {
   lab.folder.write("engine", R"sh(#!/bin/sh
-trap 'echo saved >checkpoint; exit' TERM
+trap 'sleep 0.2; echo saved >checkpoint; exit' TERM
 echo $$ >pid
 while :; do sleep 0.05; done
 )sh");
-  const auto job = start_script(lab, "#!/bin/sh\n./engine\necho next stage");
+  const auto job = start_script(lab, "#!/bin/sh\n" + command + "\necho next stage");
   shorten_limit(lab, job);
   EXPECT_EQ(lab.wait(job), 140);
   EXPECT_EQ(lab.read("checkpoint"), "saved\n");
   EXPECT_THAT(output_in(lab, "out.1"), testing::Not(HasSubstr("next stage")));
   EXPECT_THAT(lab.read("out.1"),
               HasSubstr("\nTERM_RUNLIMIT: job killed after reaching LSF run time limit.\n"));
+}
+
+TEST(BsubEnding, AtTheRunLimitAProgramThatExpectsOnlySigtermGetsToSaveItsWork) {
+  expect_checkpoint_at_the_limit(QueueLab(), "./engine");
+}
+
+TEST(BsubEnding, SoDoesOneUnderMpirun) {
+  QueueLab lab;
+  if (lab.shell("command -v mpirun").status != 0) GTEST_SKIP() << "needs mpirun";
+  lab.environment.insert({{"OMPI_ALLOW_RUN_AS_ROOT", "1"}, {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"}});
+  expect_checkpoint_at_the_limit(lab, "mpirun -n 1 ./engine");
 }
 
 TEST(BsubEnding, AWarningComesBeforeTheLimitAndWithNoGraceNoSigusr2) {
