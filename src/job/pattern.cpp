@@ -50,13 +50,15 @@ std::string expand(const ClosingReport& report, const JobRecord& job) {
     if (states.empty() || std::ranges::count(states, name_of(outcome.state)) > 0) pattern += text;
   }
   const auto cpu_time = std::chrono::duration<double>(outcome.cpu_time.value_or(Milliseconds(0)));
+  const auto peak_memory =
+      std::max(outcome.peak_memory, job.summary ? job.summary->peak_memory : std::nullopt);
   return fill(pattern, job, fmt::arg("submitted", as_ctime(job.submitted)),
               fmt::arg("started", as_ctime(job.started.value_or(outcome.ended))),
               fmt::arg("ended", as_ctime(outcome.ended)), fmt::arg("exit_status", exit_status(outcome)),
               fmt::arg("run_seconds", time_run(job, outcome.ended) / Seconds(1)),
               fmt::arg("cpu_seconds", cpu_time.count()),
               fmt::arg("seconds_since_submission", (outcome.ended - job.submitted) / Seconds(1)),
-              fmt::arg("peak_mebibytes", outcome.peak_memory.value_or(0) / mebibyte));
+              fmt::arg("peak_mebibytes", peak_memory.value_or(0) / mebibyte));
 }
 
 std::string literal_pattern(std::string_view text) {

@@ -37,11 +37,12 @@ void announce_end(const Orders& orders, const Outcome& outcome, const Instructio
   if (farewell != farewells.end()) add_to_errors(orders.job, expand(farewell->second, orders.job));
 }
 
-void add_closing_report(const Orders& orders, const Outcome& outcome, const Instructions& told) {
+void add_closing_report(const Orders& orders, const AttemptResult& result, const Instructions& told) {
   const auto& report = orders.payload.closing_report;
   if (report.passages.empty() || report.by_mail || (told.requeue && !told.cancel)) return;
   auto job = orders.job;
-  job.outcome = outcome;
+  job.outcome = result.outcome;
+  job.summary = result.summary;
   job.suspensions = told.suspensions;
   add_to_file(job.spec.output, job, expand(report, job));
 }
@@ -166,7 +167,7 @@ int supervise() {
     result.outcome->ended = current_time();
     result.summary = Attempt(orders.attempt_folder).summary();
     result.steps = latest_steps(Attempt(orders.attempt_folder), *result.outcome);
-    add_closing_report(orders, *result.outcome, inbox.instructions());
+    add_closing_report(orders, result, inbox.instructions());
   }
   for (const auto& lease : leases) end_lease(lease);
   deliver(result, Attempt(orders.attempt_folder), inbox);
