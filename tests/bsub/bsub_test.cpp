@@ -112,6 +112,35 @@ TEST(Bsub, TheOutputEndsWithTheJobReport) {
           "\n\nExited with exit code 3.\n.*is above this job summary.\n\n"));
 }
 
+TEST(Bsub, TheReportsMemoryIsThatOfAllTheProcessesTogether) {
+  const QueueLab lab;
+  lab.configure("sample_interval = '1s'");
+  lab.folder.write("job.sh", R"sh(#!/bin/bash
+for n in 1 2 3 4 5 6; do (printf -v ballast %10000000s; until [ -e go ]; do sleep 0.05; done) & done
+wait
+)sh");
+  const auto job = bsub(lab, {"job.sh"});
+  const auto megabytes = [](const std::string& text) { return std::strtol(text.c_str(), nullptr, 10); };
+  ASSERT_TRUE(eventually(
+      [&] { return megabytes(lab.gpuq({"bjobs", "-noheader", "-o", "max_mem", job}).out) >= 57; }));
+  lab.folder.write("go", "");
+  lab.wait(job);
+  EXPECT_GE(megabytes(lab.shell("sed -n 's/.*Max Memory ://p' out.1").out), 57);
+}
+
+TEST(Bsub, AnArrayIsWarnedOffTheScratchFolderNamedByItsNumber) {
+  const Lab lab;
+  lab.configure(fmt::format("scratch = ['{}/scratch/']", lab.folder.path().native()));
+  const auto remarks = [&](const std::string& name, const std::string& folder) {
+    const auto script = fmt::format("cd {}/{}\n", lab.folder.path().native(), folder);
+    return lab.gpuq({"bsub", "-H", "-o", "out", "-J", name}, script).err;
+  };
+  EXPECT_THAT(remarks("md[1-3]", "scratch/$LSB_JOBID"), HasSubstr("use $GPUQ_SCRATCH"));
+  EXPECT_THAT(remarks("md[1-3]", "scratch/${LSB_JOBID}"), HasSubstr("use $GPUQ_SCRATCH"));
+  EXPECT_EQ(remarks("md[1-3]", "results/$LSB_JOBID"), "");
+  EXPECT_EQ(remarks("md", "scratch/$LSB_JOBID"), "");
+}
+
 TEST(Bsub, WithNTheReportGoesByMailInstead) {
   const Lab lab;
   const auto mailer = lab.folder.write("mailer", "#!/bin/sh\ncat >\"${0%/*}/letter.$1\"\n");

@@ -109,6 +109,10 @@ TEST(Lsf, AFolderAsOutputGetsAFileNamedAfterTheJob) {
   EXPECT_EQ(as_job_7(bsub_with({"-o", "."}, "date").output.pattern), "./7.out");
 }
 
+TEST(Lsf, SlurmsSpellingOfTheJobsNumberGetsANotice) {
+  EXPECT_THAT(draft_of("#BSUB -o md.%j.out -e md.%j.err").notices, ElementsAre(HasSubstr("number is %J")));
+}
+
 TEST(Lsf, NoOptionIsDroppedInSilence) {
   for (const auto& row : lsf::option_table()) {
     if (row.support == Support::Works) continue;
@@ -166,7 +170,7 @@ TEST(Lsf, AMalformedStringIsRefusedWithThePlaceMarked) {
       {"-gpu", "num=1::mps=no", "expected NAME=VALUE", ":mps=no"},
       {"-gpu", "num=1 mps=no", "expected ':'", "mps=no"},
       {"-gpu", "num=1,mps=no", "'1,mps=no'", "1,mps=no"},
-      {"-gpu", "2", "expected '='", ""},
+      {"-gpu", "2", "num=2", "2"},
       {"-w", "done(1) & done(2)", "expected && or ||", "& done(2)"},
       {"-w", "done()", "variable empty", ")"},
       {"-w", "don(1)", "Did you mean 'done'?", "don(1)"},

@@ -6,6 +6,8 @@
 #include <array>
 
 #include "backend/preflight.h"
+#include "config/instance.h"
+#include "config/settings.h"
 #include "dialect/lsf/interactive_job.h"
 #include "dialect/lsf/labels.h"
 #include "dialect/slips.h"
@@ -56,6 +58,20 @@ void check_command(const Words& command, const Submission& submission) {
   const auto& spec = submission.spec;
   if (program && !spec.labels.contains(label::dependency) && spec.own_folder.empty())
     check_program_named(*program, submission);
+}
+
+// Elements share their LSB_JOBID, but each has a scratch folder of its own. A failed `cd` does not stop a
+// script.
+void warn_of_scratch_in_array(Draft& draft) {
+  if (!draft.submission.array) return;
+  const auto& script = draft.submission.payload.script;
+  for (const auto& root : read_settings(Instance::from_environment().settings_file).scratch) {
+    const auto is_named = [&](const char* id) { return script.find(root / id) != std::string::npos; };
+    if (!is_named("$LSB_JOBID") && !is_named("${LSB_JOBID}")) continue;
+    draft.warnings.push_back(
+        fmt::format("only one element of an array gets {}; use $GPUQ_SCRATCH, which is each element's own",
+                    (root / "$LSB_JOBID").native()));
+  }
 }
 
 Script typed_script() {
@@ -126,6 +142,7 @@ int run_bsub(const Words& words, bool& submitted) {
     check_command(command, draft.submission);
     remark_on_scripts_in(command, draft);
   }
+  warn_of_scratch_in_array(draft);
   tell_all("bsub", "notice", draft.notices);
   tell_all("bsub", "warning", draft.warnings);
 

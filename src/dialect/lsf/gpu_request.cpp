@@ -99,6 +99,8 @@ GpuRequest read_gpu_request(std::string_view text, Reading reading) {
   Scanner scanner(text, "Bad GPU requirement syntax");
   GpuRequest request;
   if (trim(scanner.rest()) == "-") return request;
+  if (const auto count = to_integer(trim(scanner.rest())))
+    scanner.refuse(scanner.place(), fmt::format("write a count as num={}", *count));
   do {
     read_gpu_item(take_assignment(scanner, ":"), request, scanner, reading);
   } while (scanner.take(":") && !scanner.done());

@@ -20,7 +20,9 @@ void set_flag(Job& job, const std::string& /*value*/, Reading /*reading*/) {
 }
 
 template <auto Member, bool Append>
-void set_file(Job& job, const std::string& value, Reading /*reading*/) {
+void set_file(Job& job, const std::string& value, Reading reading) {
+  if (value.find("%j") != std::string::npos)
+    reading.remarks.notice("%j stays as it is in a file's name; in LSF the job's number is %J");
   job.*Member = File{value, Append};
 }
 
