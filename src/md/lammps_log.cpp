@@ -14,6 +14,8 @@ class LammpsReader : public RunReader {
   void read(const Line& line) override {
     // A job's output goes on with whatever its script runs next.
     if (over_) return;
+    // After `run N pre no`, only the heading of its rows shows that a stage begins.
+    if (!in_stage_ && stages_ > 0 && line.starts("Step ")) begin_stage();
     if (in_stage_ && read_row(line)) return;
     if (line.starts("LAMMPS (")) {
       const auto version = line.after("(");
@@ -79,7 +81,9 @@ class LammpsReader : public RunReader {
       const auto steps = real_in(value);
       steps_next_ = steps ? std::optional(static_cast<std::int64_t>(*steps)) : std::nullopt;
       up_to_next_ = Line{.text = text}.has(" upto");
+      in_pieces_ = Line{.text = text}.has(" every ");
     }
+    if (name == "quit" && whole_in(value).value_or(0) == 0) conclude();
     if (name == "package" && value == "gpu" && count_in(word_at(text, 2)) > 0) {
       log_.gpus_used = count_in(word_at(text, 2));
       log_.gpus_quote = line.quote();
@@ -115,7 +119,7 @@ class LammpsReader : public RunReader {
     stage_start_.reset();
     log_.minimisation = std::exchange(minimise_next_, false);
     log_.later_stage = log_.ns_per_day.has_value();
-    log_.last_step.reset();
+    if (!in_pieces_ || log_.step >= log_.last_step) log_.last_step.reset();
     log_.steps_per_second.reset();
   }
 
@@ -164,10 +168,20 @@ class LammpsReader : public RunReader {
     log_.atoms = whole_in(line.after("with"));
     const auto steps = whole_in(line.after("for"));
     if (!steps) return;
-    log_.step = std::min(stage_start_.value_or(log_.step.value_or(0)) + *steps, max_steps);
+    const auto start = std::exchange(stage_start_, std::nullopt).value_or(log_.step.value_or(0));
+    log_.step = std::min(start + *steps, max_steps);
     if (stage_seconds_ > 0 && *steps > 0)
       log_.steps_per_second = static_cast<double>(*steps) / stage_seconds_;
-    short_of_end_ = short_of_end_ || log_.step < log_.last_step;
+    // A stage that is meant to halt on a condition is followed by others.
+    if ((*steps == 0 && !halt_) || log_.ending == Ending::Failed) return;
+    log_.ending_quote = std::exchange(halt_, std::nullopt);
+    short_of_end_ = log_.step < log_.last_step;
+  }
+
+  void conclude() {
+    if (log_.ending == Ending::Failed) return;
+    log_.ending = log_.ending_quote || short_of_end_ ? Ending::Stopped : Ending::Finished;
+    over_ = true;
   }
 
   void read_gpus(const Line& line) {
@@ -184,11 +198,8 @@ class LammpsReader : public RunReader {
   }
 
   void read_ending(const Line& line) {
-    if (line.has_any({"Wall time limit reached", "Fix halt condition"})) log_.ending_quote = line.quote();
-    if (line.starts("Total wall time:") && log_.ending != Ending::Failed) {
-      log_.ending = log_.ending_quote || short_of_end_ ? Ending::Stopped : Ending::Finished;
-      over_ = true;
-    }
+    if (line.has_any({"Wall time limit reached", "Fix halt condition"})) halt_ = line.quote();
+    if (line.starts("Total wall time:")) conclude();
     if (!line.starts_any({"ERROR:", "ERROR on proc", "Cuda driver error", "what():", "Exception:"})) return;
     set_failed(log_, line.quote());
     if (line.has_any({"without GPU package", "without KOKKOS", "Package gpu command without",
@@ -231,6 +242,7 @@ class LammpsReader : public RunReader {
   bool minimise_next_ = false;
   std::optional<std::int64_t> steps_next_;
   bool up_to_next_ = false;
+  bool in_pieces_ = false;  // `run N every M` prints each piece as a stage.
 
   std::int64_t stages_ = 0;
   bool in_stage_ = false;
@@ -241,6 +253,7 @@ class LammpsReader : public RunReader {
   std::optional<std::int64_t> stage_start_;
   std::optional<double> stage_time_step_;
   double stage_seconds_ = 0;
+  std::optional<Quote> halt_;
   std::optional<Quote> slow_stage_;
   std::optional<Quote> first_nan_;  // No fault by itself: a column may be a mean over no atoms.
 };

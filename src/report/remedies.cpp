@@ -43,7 +43,8 @@ std::string continuation(const md::RunLog& log) {
 
 std::string spreading_fix(const md::RunLog& log, int gpus) {
   const auto& engine = log.engine;
-  if (engine == "gromacs") return fmt::format("Or use them all: {}.", md::mdrun::to_use_gpus(log, gpus));
+  if (engine == "gromacs")
+    return fmt::format("Or spread the run over them all: {}.", md::mdrun::to_use_gpus(log, gpus));
   if (engine == "lammps") {
     return fmt::format("Or use them all: `mpirun -n {0}`, with `-k on g {0}` or `-pk gpu {0}`.", gpus);
   }

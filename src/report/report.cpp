@@ -56,9 +56,9 @@ Verdict verdict_on_job(const JobRecord& job, const JobHistory& history, const Jo
   verdict.running = job.state == JobState::Running;
   verdict.finished =
       !verdict.running && (verdict.ending ? verdict.finished : job.state == JobState::Completed);
-  // A program with no log to tell by is taken at its exit status.
+  // A program with no log to tell by is taken at its exit status. OpenMM's table has no mark at its end.
   if (job.state == JobState::Completed && verdict.ending == md::Ending::Incomplete &&
-      history.runs.back().log.file.empty()) {
+      (history.runs.back().log.file.empty() || (verdict.engine == "openmm" && !verdict.progress))) {
     verdict.finished = true;
   }
   verdict.elapsed = time_run(job, now) + time_suspended(job, now);

@@ -153,11 +153,7 @@ TEST(RealEngines, GromacsUnderAPlainSbatchScript) {
   EXPECT_DOUBLE_EQ(resumed["simulated_ns"].get<double>(), 20 * 2e-6);
 }
 
-TEST(RealEngines, LammpsUnderAPlainSbatchScript) {
-  const SlurmJobs lab;
-  if (lab.shell("command -v lmp").status != 0) GTEST_SKIP() << "LAMMPS is not installed";
-  // Its log is not flushed, so progress shows only as the buffer fills.
-  lab.folder.write("argon.in", R"(units real
+const std::string argon = R"(units real
 lattice fcc 5.4
 region cell block 0 4 0 4 0 4
 create_box 1 cell
@@ -167,7 +163,30 @@ velocity all create 60 7
 pair_style lj/cut 8.5
 pair_coeff 1 1 0.238 3.405
 fix move all nve
-variable asked equal is_file(stop)
+)";
+
+TEST(RealEngines, LammpsHasStoppedEarlyOnlyIfItsLastRunDid) {
+  const Lab lab;
+  if (lab.shell("command -v lmp").status != 0) GTEST_SKIP() << "LAMMPS is not installed";
+  const std::string halt = "variable s equal step\nfix h all halt 1 v_s > 4 error ";
+  for (const auto& [commands, ending] : std::vector<std::array<std::string, 2>>{
+           {"run 30 every 10 NULL", "finished 30"},
+           {"run 20\nrun 5 pre no post no\nrun 7 pre no\nquit", "finished 32"},
+           {halt + "continue\nrun 20\nunfix h\nrun 10", "finished 15"},
+           {halt + "soft\nrun 20\nrun 10", "stopped 5"},
+       }) {
+    lab.folder.write("argon.in", argon + commands + '\n');
+    ASSERT_EQ(lab.shell("lmp -in argon.in").status, 0) << commands;
+    const auto run = report_of(lab, "log.lammps").at("runs").at(0);
+    EXPECT_EQ(run.at("ending").get<std::string>() + ' ' + run.at("step").dump(), ending) << commands;
+  }
+}
+
+TEST(RealEngines, LammpsUnderAPlainSbatchScript) {
+  const SlurmJobs lab;
+  if (lab.shell("command -v lmp").status != 0) GTEST_SKIP() << "LAMMPS is not installed";
+  // Its log is not flushed, so progress shows only as the buffer fills.
+  lab.folder.write("argon.in", argon + R"(variable asked equal is_file(stop)
 fix stop all halt 10 v_asked > 0 error soft
 thermo 5
 run 2000000000

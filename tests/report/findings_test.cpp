@@ -272,6 +272,13 @@ TEST_F(JobFindings, ARunThatWillNotFinishInTime) {
               {"was cut short", "80% of the steps would take 4h", "irest=1", "`--time=6:00:00`"});
 }
 
+TEST_F(JobFindings, OpenMmWithNoProgressColumnIsTakenAtItsExitStatus) {
+  set_run("#\"Step\",\"Speed (ns/day)\"\n1000,0\n2000,400\n");
+  EXPECT_THAT(text(), HasSubstr("OpenMM ran at 400 ns/day. Speed"));
+  end_as(JobState::Cancelled);
+  EXPECT_THAT(text(), HasSubstr("OpenMM was cut short"));
+}
+
 TEST_F(JobFindings, AFailureThatNoLogExplains) {
   end_as(JobState::Failed);
   job.outcome->exit_code = 139;
