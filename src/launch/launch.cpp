@@ -92,9 +92,18 @@ md::MpiLauncher launcher_for(const md::Subject& subject, int ranks) {
   const auto& library = subject.build.library;
   if (const auto launcher = md::find_mpi_launcher(library)) return *launcher;
   fail(
-      "{} is to run as {} ranks, but no mpirun or mpiexec of {} is on PATH. Load the MPI that it was built "
+      "{} is to run as {}, but no mpirun or mpiexec of {} is on PATH. Load the MPI that it was built "
       "with.",
-      md::program_name(subject.command), ranks, md::name_of(library ? library->mpi : md::Mpi::Unknown));
+      md::program_name(subject.command), count_of(ranks, "rank"),
+      md::name_of(library ? library->mpi : md::Mpi::Unknown));
+}
+
+// In a Slurm step that offers no PMIx, as that of `srun --pty bash` may not, Open MPI refuses to start by
+// itself.
+bool lone_rank_needs_launcher(const md::Subject& subject, const md::Seat& seat) {
+  const auto& library = subject.build.library;
+  return library && library->mpi == md::Mpi::OpenMpi && subject.launcher.empty() && !seat.started &&
+         seat.environment.contains("SLURM_STEP_ID") && !seat.environment.contains("PMIX_RANK");
 }
 
 }  // namespace
@@ -111,7 +120,8 @@ Launch prepare(const md::Subject& subject, const Wishes& wishes) {
   launch.seat = seat_of(launch.grant, terms, wishes);
   launch.speaks = terms.rank == 0 || launch.seat.gpus_split;
   auto& plan = launch.plan = md::plan_launch(subject, launch.seat);
-  if (plan.processes > 1) md::start_by(launcher_for(subject, plan.processes), launch.seat, plan);
+  if (plan.processes > 1 || lone_rank_needs_launcher(subject, launch.seat))
+    md::start_by(launcher_for(subject, plan.processes), launch.seat, plan);
   plan.variables.insert(launch.grant.variables.begin(), launch.grant.variables.end());
   plan.warnings.insert(plan.warnings.begin(), launch.grant.warnings.begin(), launch.grant.warnings.end());
   return launch;

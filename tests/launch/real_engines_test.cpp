@@ -92,6 +92,11 @@ TEST_P(RealMpi, AProgramGetsTheLauncherOfTheLibraryThatItLinks) {
   EXPECT_EQ(lab.batch("-n2", "gpuq launch ./ranks 2>/dev/null | sort"),
             "rank 0 of 2: sum 3, 2 on this node\nrank 1 of 2: sum 3, 2 on this node\n");
 
+  const auto lone = lab.shell(
+      "SLURM_STEP_ID=0 SLURM_JOBID=7 SLURM_NODELIST=gpuq-a SLURM_TASKS_PER_NODE=1 "
+      "OMPI_MCA_plm_rsh_agent=false gpuq launch -n1 ./ranks");
+  EXPECT_EQ(lone.out, "rank 0 of 1: sum 1, 1 on this node\n") << lone.err;
+
   const std::string other = GetParam() == "mpich" ? "mpirun.openmpi" : "mpirun.mpich";
   if (lab.shell("command -v " + other).status != 0) GTEST_SKIP() << other << " is not installed";
   EXPECT_THAT(lab.gpuq({"launch", other, "-np", "2", "./ranks"}).err,
