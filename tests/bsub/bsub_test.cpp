@@ -37,6 +37,7 @@ TEST(Bsub, ACommandMayBeginWithWhatIsNotAProgramYet) {
   const QueueLab lab;
   for (const char* line : {"cd . && true", "A=1 true", "for n in 1; do true; done", "$SHELL -c true"})
     EXPECT_NO_THROW(bsub(lab, {"-H", line})) << line;
+  EXPECT_EQ(lab.shell("stage() { true; }; export -f stage; gpuq bsub -H stage").status, 0);
   const auto build = bsub(lab, {"-H", "cp /bin/true built"});
   const auto user = bsub(lab, {"-w", build, "./built"});
   lab.gpuq({"bresume", build});

@@ -43,9 +43,9 @@ std::string as_shell_line(const Words& command) {
 // The program that a line of shell code starts with, where that is certain.
 std::optional<std::string> first_program(const std::string& line) {
   constexpr auto shell_words = std::to_array<std::string_view>(
-      {".",      ":",    "alias", "case", "cd",     "command", "declare", "eval",  "exec", "exit",
-       "export", "for",  "hash",  "if",   "let",    "ml",      "module",  "read",  "set",  "shopt",
-       "source", "time", "trap",  "type", "ulimit", "umask",   "unset",   "until", "wait", "while"});
+      {".",    ":",    "alias", "case",   "cd",    "command", "declare", "eval", "exec", "exit",  "export",
+       "for",  "hash", "if",    "let",    "ml",    "module",  "pushd",   "read", "set",  "shopt", "source",
+       "time", "trap", "type",  "ulimit", "umask", "unset",   "until",   "wait", "while"});
   const auto word = line.substr(0, line.find_first_of(" \t\n"));
   const bool is_name = shell_quote(word) == word && word.find('=') == std::string::npos;
   return is_name && std::ranges::count(shell_words, word) == 0 ? std::optional(word) : std::nullopt;
@@ -54,9 +54,10 @@ std::optional<std::string> first_program(const std::string& line) {
 // The shell would find a misspelt name only when the job's turn came.
 void check_command(const Words& command, const Submission& submission) {
   const auto program = first_program(as_shell_line(command));
+  if (!program || submission.payload.environment.contains(fmt::format("BASH_FUNC_{}%%", *program))) return;
   // A job that this one waits for may build its program, and a folder of its own does not exist yet.
   const auto& spec = submission.spec;
-  if (program && !spec.labels.contains(label::dependency) && spec.own_folder.empty())
+  if (!spec.labels.contains(label::dependency) && spec.own_folder.empty())
     check_program_named(*program, submission);
 }
 
