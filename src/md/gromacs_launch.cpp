@@ -277,7 +277,9 @@ class MdrunPlanner {
 }  // namespace
 
 bool recognises(const Words& command, const Path& /*folder*/) {
-  return is_build_of(command, "mdrun") || (is_build_of(command, "gmx") && has_flag(command, {"mdrun"}));
+  if (!is_build_of(command, "gmx")) return is_build_of(command, "mdrun");
+  const auto tool = std::ranges::find(command, "mdrun");
+  return tool != command.end() && *(tool - 1) != "help";
 }
 
 void read_build(std::string_view answer, Build& build) {

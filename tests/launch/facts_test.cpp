@@ -44,6 +44,12 @@ TEST(Builds, AreReadFromAnswersAndPaths) {
   }
 }
 
+TEST(Engines, OfGromacsToolsOnlyMdrunIsARun) {
+  EXPECT_NE(md::engine_of({"gmx", "-quiet", "mdrun", "-deffnm", "help"}, "."), nullptr);
+  EXPECT_EQ(md::engine_of({"gmx", "help", "mdrun"}, "."), nullptr);
+  EXPECT_EQ(md::engine_of({"gmx", "grompp"}, "."), nullptr);
+}
+
 TEST(Builds, OfInstalledEnginesAreLearntByAsking) {
   const auto threads = md::locate("gmx");
   const auto ranks = md::locate("gmx_mpi");
