@@ -58,7 +58,7 @@ std::vector<const md::Run*> latest_runs(const std::vector<md::Run>& runs) {
   }
   if (!latest.empty() || runs.empty()) return latest;
   // A closing minimisation or rerun is not what the job was for.
-  const auto telling = std::find_if(runs.rbegin(), runs.rend(), [](const md::Run& run) {
+  const auto telling = std::ranges::find_if(runs.rbegin(), runs.rend(), [](const md::Run& run) {
     return run.log.ending != md::Ending::Finished || md::ns_per_day(run);
   });
   const auto& last = telling == runs.rend() ? runs.back() : *telling;

@@ -62,14 +62,16 @@ std::string to_fit_cpus(const RunLog& log, int cpus) {
   const int gpus = log.gpus_used.value_or(0);
   if (gpus == 0 && !has_real_mpi(log))
     return flag_change(log, {fmt::format("-nt {}", cpus)}, {"-ntmpi", "-ntomp"});
-  const int ranks = std::max(log.ranks.value_or(1), 1);
-  return layout_change(log, std::max(ranks <= cpus ? ranks : (gpus > 0 ? gpus : cpus), 1), cpus);
+  int ranks = log.ranks.value_or(1);
+  if (ranks > cpus) ranks = gpus > 0 ? gpus : cpus;
+  return layout_change(log, std::max(ranks, 1), cpus);
 }
 
 std::string to_use_gpus(const RunLog& log, int gpus) {
   constexpr int most = 4096;
-  const int threads = std::min(log.ranks.value_or(1), most) * std::min(log.threads.value_or(1), most);
-  return layout_change(log, gpus, threads, pme_flags(gpus), {"-nt", "-gpu_id", "-gputasks"});
+  const int cpus = std::min(log.ranks.value_or(1), most) * std::min(log.threads.value_or(1), most);
+  const int ranks = gpus;
+  return layout_change(log, ranks, cpus, pme_flags(ranks), {"-nt", "-gpu_id", "-gputasks"});
 }
 
 std::string to_offload_pme(const RunLog& log) {

@@ -147,9 +147,9 @@ TEST(Logs, TheOldEndingThatARestartLeavesBehindIsNotItsOwn) {
   const std::string row = "Step Time\n300000 600.0\n";
   const auto before_start = restart.substr(0, restart.rfind("Started"));
   EXPECT_EQ(gists(first + before_start + old_end).at(1), "gromacs 2024.2|0|?/500000|0.002|?|incomplete");
+  const auto restarted = first + restart;
   for (const auto& rest : {row + old_end, old_end + row, "Fatal error:\nDisk full\n-----\n" + row})
-    EXPECT_EQ(gists(first + restart + rest).at(1), "gromacs 2024.2|0|300000/500000|0.002|?|incomplete")
-        << rest;
+    EXPECT_EQ(gists(restarted + rest).at(1), "gromacs 2024.2|0|300000/500000|0.002|?|incomplete") << rest;
 }
 
 TEST(Logs, ARerunSimulatesNothingAndDoesNotTakeTheVerdict) {
