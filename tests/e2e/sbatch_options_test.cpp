@@ -178,7 +178,7 @@ TEST(SbatchOptions, ModulesLoadAsInTheSubmittingShell) {
 }
 
 // Each is one line in the document, which lost its line breaks on the way from a web page.
-Words scripts_in_field_document(const std::string& text, const Path& folder) {
+Words scripts_in_guide(const std::string& text, const Path& folder) {
   Words scripts;
   for (const auto line : split(text, '\n')) {
     if (!line.starts_with("#!/bin/bash #SBATCH")) continue;
@@ -194,7 +194,7 @@ Words scripts_in_field_document(const std::string& text, const Path& folder) {
 
 TEST(SbatchOptions, TheScriptsOfAClustersOwnGuideRun) {
   const auto field = outside_data("field");
-  if (!field) GTEST_SKIP() << "the field documents are absent";
+  if (!field) GTEST_SKIP() << "the outside data is absent";
   Lab lab;
   lab.environment["GPUQ_MACHINE"] =
       lab.folder.write("machine.toml",
@@ -203,7 +203,7 @@ TEST(SbatchOptions, TheScriptsOfAClustersOwnGuideRun) {
   lab.environment["BASH_FUNC_module%%"] = "() { echo \"module $*\"; }";
   lab.folder.write("run/gpu_burn", "#!/bin/sh\necho burning on $CUDA_VISIBLE_DEVICES, $SLURM_NTASKS tasks\n");
   const auto scripts =
-      scripts_in_field_document(os::read_file(*field / "003_fbb8c96e8558bc7b.txt"), lab.folder / "run");
+      scripts_in_guide(os::read_file(*field / "003_fbb8c96e8558bc7b.txt"), lab.folder / "run");
   ASSERT_EQ(scripts.size(), 2);
   for (const auto& script : scripts) {
     const auto run = lab.gpuq({"sbatch", "--wait"}, script);
