@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "md/command.h"
+#include "md/gromacs_symptoms.h"
 #include "md/log_format.h"
-#include "md/mdrun_advice.h"
 #include "md/tags.h"
 
 namespace gpuq::md {
@@ -38,7 +38,7 @@ class GromacsReader : public RunReader {
       awaited_ = Awaited::Step;
       return;
     }
-    if (!started_) {
+    if (!clues_.started) {
       read_heading(line);
       read_input(line);
       read_hardware(line);
@@ -54,25 +54,24 @@ class GromacsReader : public RunReader {
       log.last_step = (steps_overridden_ ? log.resumed_step : log.first_step) + *steps_;
     // An appended part does not repeat the input, which may have been extended since.
     if (log.last_step && log.step > log.last_step) log.last_step.reset();
-    if (started_ && !log.gpus_used) log.gpus_used = 0;
-    if (error_lines_ > 0) judge_error(log);
+    if (clues_.started && !log.gpus_used) log.gpus_used = 0;
     conclude(log);
-    if (rerun_) strip_dynamics(log);
-    judge_threads(log);
-    judge_gpus(log);
+    if (clues_.rerun) strip_dynamics(log);
+    gromacs::add_symptoms(log, clues_);
     return log;
   }
 
   bool in_heading(const Line& banner) const override {
-    return !started_ && log_.version.empty() && !banner.starts("Log file opened");
+    return !clues_.started && log_.version.empty() && !banner.starts("Log file opened");
   }
 
   std::unique_ptr<RunReader> sequel() const override {
     if (!appended_) return nullptr;
     auto next = std::make_unique<GromacsReader>();
     next->is_sequel_ = true;
-    next->input_ = input_;
-    next->steps_ = input_.steps;
+    next->steps_ = next->input_steps_ = input_steps_;
+    next->clues_.pme = clues_.pme;
+    next->clues_.gpu_can_update = clues_.gpu_can_update;
     next->log_.time_step = log_.time_step;
     next->log_.first_step = log_.first_step;
     next->log_.resumed_step = checkpoint_;
@@ -86,28 +85,22 @@ class GromacsReader : public RunReader {
   // What the next line holds, by the one before.
   enum class Awaited { Nothing, Command, Mapping, Step, Checkpoint, Error, UpdateObstacle, Totals };
 
-  struct Input {
-    std::optional<std::int64_t> steps{};
-    bool pme = false;
-    bool gpu_can_update = true;  // As far as the integrator and the thermostat tell.
-  };
-
   bool read_awaited(const Line& line, Awaited awaited) {
     switch (awaited) {
       case Awaited::Command:
         log_.command = excerpt(line.text);
         log_.replica = line.has(" -multi");
-        rerun_ = line.has(" -rerun");
+        clues_.rerun = line.has(" -rerun");
         return true;
       case Awaited::Mapping: read_mapping(line, line.text); return true;
       case Awaited::Step:
         if (const auto step = whole_in(line.text)) log_.step = step;
-        started_ = true;
-        if (is_sequel_ && (over_ || error_lines_ > 0)) forget_ending();
+        clues_.started = true;
+        if (is_sequel_ && (over_ || clues_.has_error)) forget_ending();
         return true;
       case Awaited::Checkpoint: return read_checkpoint(line);
       case Awaited::Error: read_error(line); return true;
-      case Awaited::UpdateObstacle: update_obstacle_ = line.quote(); return true;
+      case Awaited::UpdateObstacle: clues_.update_obstacle = line.quote(); return true;
       case Awaited::Totals: read_totals(line); return false;
       default: return false;
     }
@@ -134,27 +127,27 @@ class GromacsReader : public RunReader {
     if (word_at(line.text, 1) != "=") return;
     const auto name = word_at(line.text, 0);
     const auto value = word_at(line.text, 2);
-    if (name == "nsteps") steps_ = input_.steps = whole_in(value);
+    if (name == "nsteps") steps_ = input_steps_ = whole_in(value);
     if (name == "init-step") log_.first_step = whole_in(value).value_or(0);
     if (name == "dt" || name == "delta-t") log_.time_step = real_in(value);
-    if (name == "coulombtype") input_.pme = value == "PME";
+    if (name == "coulombtype") clues_.pme = value == "PME";
     if (name == "integrator") log_.minimisation = value == "steep" || value == "cg" || value == "l-bfgs";
     if ((name == "integrator" && value != "md") || (name == "tcoupl" && value == "Nose-Hoover")) {
-      input_.gpu_can_update = false;
+      clues_.gpu_can_update = false;
     }
     log_.resumed_step = std::max(log_.resumed_step, log_.first_step);
   }
 
   void read_hardware(const Line& line) {
-    if (line.starts("WARNING: Oversubscribing")) oversubscribed_ = line.quote();
+    if (line.starts("WARNING: Oversubscribing")) clues_.oversubscribed = line.quote();
     if (line.starts("#") && line.has("stat: ")) read_card(line);
     if (!line.has("GPU")) return;
-    if (line.starts("GPU support:") && line.has("disabled")) note_cpu_build(log_, line);
+    if (line.starts("GPU support:") && line.has("disabled")) gromacs::note_cpu_build(log_, line);
     if (line.starts("Running on 1 node")) log_.gpus_seen = count_in(line.word_before(" compatible GPU"));
     if (line.has_any({"GPU detected:", "GPUs detected:"}) && count_in(line.text))
       log_.gpus_seen = count_in(line.text);
     if (line.has_any({"GPU detection failed", "No GPUs detected", " 0 compatible GPUs"}))
-      undetected_ = line.quote();
+      clues_.undetected = line.quote();
     if (line.has_any({"the current simulation can not use GPUs", "but none will be used"})) {
       add_symptom(log_, tags::gpu_not_usable, line.quote(),
                   "GROMACS found GPUs, but this input cannot use them.",
@@ -176,8 +169,8 @@ class GromacsReader : public RunReader {
   void read_card(const Line& line) {
     if (line.has("stat: compatible")) {
       log_.gpu_model = excerpt(up_to(line.after(":"), ","));
-    } else if (!refused_card_) {
-      refused_card_ = line.quote();
+    } else if (!clues_.refused_card) {
+      clues_.refused_card = line.quote();
     }
   }
 
@@ -185,13 +178,13 @@ class GromacsReader : public RunReader {
   void read_mapping(const Line& line, std::string_view tasks) {
     for (const auto task : split(tasks, ','))
       add_device(log_, count_in(task.substr(task.find_last_of(":#") + 1)), line);
-    if (line.has("PP:") && !line.has("PME:")) mapping_without_pme_ = line.quote();
+    if (line.has("PP:") && !line.has("PME:")) clues_.mapping_without_pme = line.quote();
   }
 
   bool read_checkpoint(const Line& line) {
     if (line.starts("step:")) {
       checkpoint_ = whole_in(line.after(":")).value_or(0);
-      if (!started_) log_.resumed_step = checkpoint_;
+      if (!clues_.started) log_.resumed_step = checkpoint_;
       return true;
     }
     if (!line.starts_any({"file generated", "GROMACS double", "simulation part"})) return false;
@@ -215,7 +208,7 @@ class GromacsReader : public RunReader {
     if (line.starts("Restarting from checkpoint, appending")) appended_ = true;
     if (line.starts("starting mdrun")) awaited_ = Awaited::Totals;
     if (line.starts_any({"Steepest Descents:", "Polak-Ribiere Conjugate"})) log_.minimisation = true;
-    if (line.starts_any({"Started ", "starting mdrun", "Steepest Descents:"})) started_ = true;
+    if (line.starts_any({"Started ", "starting mdrun", "Steepest Descents:"})) clues_.started = true;
     if (line.starts("Started ")) began_ = time_of_rank_zero(line);
     if (line.starts_any({"step ", "imb F", "vol "}) && line.has_any({", remaining", ", will finish"})) {
       log_.step = whole_in(line.after("step "));
@@ -238,7 +231,7 @@ class GromacsReader : public RunReader {
     if (line.has("(ns/day)")) speed_column_ = line.starts("(Mnbf/s)") ? 3 : 1;
     if (line.starts("Performance:") && !line.has("/day")) {
       log_.ns_per_day = real_in(word_at(line.text, speed_column_));
-      started_ = over_ = true;
+      clues_.started = over_ = true;
     }
     if (line.starts("Finished mdrun") ||
         (log_.minimisation && line.has_any({"converged to", "did not converge"}))) {
@@ -257,6 +250,7 @@ class GromacsReader : public RunReader {
   void forget_ending() {
     over_ = false;
     error_lines_ = 0;
+    clues_.has_error = false;
     stop_.reset();
     log_.ending = Ending::Incomplete;
     log_.ending_quote.reset();
@@ -273,12 +267,13 @@ class GromacsReader : public RunReader {
       awaited_ = Awaited::Error;
     }
 
-    if (line.has("update and constrain coordinates on the CPU")) cpu_update_ = line.quote();
+    if (line.has("update and constrain coordinates on the CPU")) clues_.cpu_update = line.quote();
     if (log_.minimisation) return;
-    if (!unstable_ && line.has_any({"can not be settled", "LINCS WARNING"})) unstable_ = line.quote();
-    if (started_ && holds_nan(line.text)) {
+    if (!clues_.unstable && line.has_any({"can not be settled", "LINCS WARNING"}))
+      clues_.unstable = line.quote();
+    if (clues_.started && holds_nan(line.text)) {
       set_failed(log_, line.quote());
-      note_blow_up(log_, unstable_.value_or(line.quote()));
+      gromacs::note_blow_up(log_, clues_.unstable.value_or(line.quote()));
     }
   }
 
@@ -287,6 +282,7 @@ class GromacsReader : public RunReader {
     constexpr int longest_error = 8;
     if (line.starts_any({"For more information", "-----"})) return;
     if (++error_lines_ < longest_error) awaited_ = Awaited::Error;
+    clues_.has_error = true;
     if (error_lines_ == 1) {
       set_failed(log_, line.quote());
     } else {
@@ -294,46 +290,9 @@ class GromacsReader : public RunReader {
     }
   }
 
-  void judge_error(RunLog& log) const {
-    const Line line{
-        .text = log.ending_quote->text, .file = log.ending_quote->file, .number = log.ending_quote->line};
-    if (line.has_any(
-            {"cudaErrorMemoryAllocation", "CL_MEM_OBJECT_ALLOCATION_FAILURE", "hipErrorOutOfMemory"}) ||
-        (line.has("out of memory") && log.gpus_used > 0)) {
-      add_symptom(log, tags::gpu_out_of_memory, line.quote(),
-                  "GROMACS could not allocate memory on its GPU.");
-    } else if (line.has("without GPU support")) {
-      note_cpu_build(log, line);
-    } else if (line.has_any({"no GPU is detected", "no GPU was detected", "because no GPU"})) {
-      if (!find_symptom(log, tags::cpu_only_build)) note_no_gpu(log, line.quote());
-    } else if (unstable_ ||
-               line.has_any({"LINCS warnings", "not finite", "potential energy is", "not well equilibrated",
-                             "particles communicated to PME", "moved too far"})) {
-      note_blow_up(log, unstable_.value_or(line.quote()));
-    }
-  }
-
-  static void note_cpu_build(RunLog& log, const Line& line) {
-    add_symptom(log, tags::cpu_only_build, line.quote(), "This GROMACS was built without GPU support.",
-                "Load or install a GPU build: one for which `gmx --version` shows `GPU support: CUDA`.");
-  }
-
-  static void note_no_gpu(RunLog& log, Quote quote) {
-    add_symptom(log, tags::gpu_not_detected, std::move(quote), "This GROMACS can use GPUs, but it saw none.");
-  }
-
-  static void note_blow_up(RunLog& log, Quote quote) {
-    const auto step =
-        log.time_step > 0.004 ? fmt::format(" Its time step is {:g} fs.", *log.time_step * 1000) : "";
-    add_symptom(
-        log, tags::blow_up, std::move(quote), "Atoms moved too far for the integrator to follow." + step,
-        "Minimise the structure (`integrator = steep`), then equilibrate it with a smaller `dt`. An "
-        "all-atom system with constrained bonds takes at most `dt = 0.002`, or 0.004 with heavy hydrogens.");
-  }
-
   void conclude(RunLog& log) const {
     if (log.ending == Ending::Failed) return;
-    const bool counted = log.step && log.last_step && !log.minimisation && !rerun_ && began_;
+    const bool counted = log.step && log.last_step && !log.minimisation && !clues_.rerun && began_;
     // A restart cuts the last lines off the part before it.
     if (!over_ && !(appended_ && (stop_ || (counted && log.step == log.last_step)))) return;
     if (counted ? *log.step < *log.last_step : stop_.has_value()) {
@@ -354,86 +313,19 @@ class GromacsReader : public RunReader {
     log.ns_per_day.reset();
   }
 
-  void judge_threads(RunLog& log) const {
-    if (!oversubscribed_) return;
-    const auto cpus = count_in(Line{.text = oversubscribed_->text}.word_before(" logical CPU"));
-    add_symptom(log, tags::oversubscribed, *oversubscribed_,
-                "GROMACS started more threads than there are CPUs.",
-                cpus ? fmt::format("To fit the CPUs, {}.", mdrun::to_fit_cpus(log, *cpus)) : "");
-  }
-
-  void judge_gpus(RunLog& log) const {
-    if (log.gpus_used > 0) {
-      if (!log.minimisation && !rerun_) judge_offload(log);
-      return;
-    }
-    if (find_symptom(log, tags::cpu_only_build) || find_symptom(log, tags::gpu_not_usable)) return;
-    if (refused_card_ && log.gpus_seen.value_or(0) == 0) {
-      add_symptom(log, tags::gpu_not_usable, *refused_card_, "GROMACS found a GPU and turned it down.",
-                  refused_card_->text.find("unavailable") != std::string::npos
-                      ? "Another process holds the card in exclusive mode. `gpuq gpus` shows which."
-                      : "Use a GROMACS built for this card: name its compute capability in CMake's "
-                        "`-DGMX_CUDA_TARGET_SM=`, or from 2026, `-DCMAKE_CUDA_ARCHITECTURES=`.");
-    } else if (undetected_) {
-      note_no_gpu(log, *undetected_);
-    } else if (started_ && log.gpus_seen > 0) {
-      const bool asked = log.command.find("-nb cpu") != std::string::npos;
-      add_symptom(
-          log, asked ? tags::no_gpu_flags : tags::gpu_not_usable, {},
-          asked ? "`-nb cpu` keeps GROMACS off the GPUs that it found."
-                : "GROMACS found GPUs, and chose to use none.",
-          asked ? "Remove `-nb cpu`."
-                : "Add `-nb gpu`: GROMACS then uses a GPU, or stops and names what is in the way, such as "
-                  "`energygrps` in the .mdp file.");
-    }
-  }
-
-  void judge_offload(RunLog& log) const {
-    if (input_.pme && mapping_without_pme_ && !chosen("-pme cpu")) {
-      add_symptom(
-          log, tags::pme_on_cpu, *mapping_without_pme_,
-          "The input uses PME, but no GPU has a PME task, so the GPUs wait for the CPUs to do it.",
-          fmt::format("To move it, {}. If the input does not allow that, GROMACS stops at once and says why.",
-                      mdrun::to_offload_pme(log)));
-    }
-    if (!cpu_update_ || chosen("-update cpu")) return;
-    const std::string cause =
-        "Coordinates are updated on the CPU, so they cross to the GPU and back at every step.";
-    if (update_obstacle_) {
-      add_symptom(
-          log, tags::update_on_cpu, *update_obstacle_, cause,
-          "If the science allows, change the setting that the log names (such as `tcoupl = v-rescale` for "
-          "Nose-Hoover). If not, add `-update cpu` to say that it is meant.");
-    } else if (input_.gpu_can_update) {
-      add_symptom(
-          log, tags::update_on_cpu, *cpu_update_, cause,
-          "Add `-update gpu` to mdrun. If the input does not allow it, GROMACS stops at once and says why.");
-    }
-  }
-
-  bool chosen(std::string_view flag) const { return log_.command.find(flag) != std::string::npos; }
-
   Awaited awaited_ = Awaited::Nothing;
-  Input input_;
+  std::optional<std::int64_t> input_steps_;
   std::optional<std::int64_t> steps_;
   bool steps_overridden_ = false;  // Then they count from the checkpoint.
   std::int64_t checkpoint_ = 0;
   bool appended_ = false;   // Another part follows this one.
   bool is_sequel_ = false;  // This one follows another.
-  bool rerun_ = false;
-  bool started_ = false;
   bool over_ = false;
   int error_lines_ = 0;
   std::size_t speed_column_ = 1;
   std::optional<Time> began_;
   std::optional<Quote> stop_;
-  std::optional<Quote> unstable_;  // A run can survive a few of these warnings.
-  std::optional<Quote> oversubscribed_;
-  std::optional<Quote> undetected_;
-  std::optional<Quote> refused_card_;
-  std::optional<Quote> mapping_without_pme_;
-  std::optional<Quote> cpu_update_;
-  std::optional<Quote> update_obstacle_;
+  gromacs::Clues clues_;
 };
 
 Opening gromacs_opening(const Line& line) {
