@@ -42,6 +42,7 @@ struct AttemptResult {
 //   script   the job's copy of its script
 //   started  made, exclusively, before anything of the job runs
 //   steps/   a mark for each step, named after its number
+//   streams  where in its output files the job began, if that matters
 //   summary  what its sampler last saw
 //   result   written after all of the job's processes have ended
 //
