@@ -1,3 +1,5 @@
+#include <array>
+
 #include "backend/paging.h"
 #include "cli/commands.h"
 #include "cli/page_output.h"

@@ -1,6 +1,7 @@
 #include "step/lanes.h"
 
 #include <algorithm>
+#include <utility>
 #include <map>
 
 #include "schedule/card_choice.h"

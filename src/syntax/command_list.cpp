@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "os/error.h"
 #include "syntax/pasted.h"

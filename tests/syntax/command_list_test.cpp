@@ -39,9 +39,7 @@ TEST(CommandList, RefusesWhatWouldNotDoAsItsWriterMeant) {
 
 TEST(CommandList, AcceptsWhatOnlyLooksLikeASlip) {
   for (const std::string line : {"cd run2 && ./go", "echo 'a &'", "echo \\&", "a & b & wait; c", "N=3 ./go",
-                                 "cat 1\xE2\x80\x93"
-                                 "2.txt",
-                                 "echo '\xE2\x80\x93v'"})
+                                 "cat x\xE2\x80\x93y.txt", "echo '\xE2\x80\x93v'"})
     EXPECT_THAT(read_command_list(line, "list"), ElementsAre(ListedCommand{1, line}));
 }
 
