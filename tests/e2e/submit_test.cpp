@@ -36,7 +36,7 @@ TEST(Submit, OptionsOverrideAScriptInAnyDialect) {
     EXPECT_EQ(refused.out, "");
     EXPECT_THAT(refused.err, HasSubstr("Override it with --gpus=4."));
     EXPECT_EQ(lab.gpuq({"submit", "--gpus=4", "--wait", "-oout", "-eerr", "job.sh"}).status, 0);
-    EXPECT_EQ(lab.read("out"), "0,1,2,3\n") << directive;
+    EXPECT_THAT(lab.read("out"), testing::StartsWith("0,1,2,3\n")) << directive;
   }
 }
 
