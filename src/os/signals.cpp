@@ -27,15 +27,17 @@ std::optional<int> SignalQueue::next() {
   return info.ssi_signo;
 }
 
-bool is_prepared_for(int signal, pid_t pid) {
+Readiness readiness_for(int signal, pid_t pid) {
   std::ifstream status(fmt::format("/proc/{}/status", pid));
-  std::uint64_t signals = 0;
+  auto readiness = Readiness::None;
   for (std::string line; std::getline(status, line);) {
     const auto label = line.substr(0, line.find('\t'));
-    if (label == "SigCgt:" || label == "SigIgn:" || label == "SigBlk:")
-      signals |= std::strtoull(&line[label.size()], nullptr, 16);
+    if (label != "SigCgt:" && label != "SigIgn:" && label != "SigBlk:") continue;
+    if ((std::strtoull(&line[label.size()], nullptr, 16) >> (signal - 1) & 1U) == 0) continue;
+    if (label != "SigBlk:") return Readiness::CatchesOrIgnores;
+    readiness = Readiness::Blocks;
   }
-  return (signals >> (signal - 1) & 1U) != 0;
+  return readiness;
 }
 
 std::string signal_name(int signal) {

@@ -22,8 +22,12 @@ class SignalQueue {
   Fd queue_;
 };
 
-// Whether the process now catches, ignores or blocks the signal. False if it has gone.
-bool is_prepared_for(int signal, pid_t pid);
+// Blocking says less than a handler does. It may mean that the signal is awaited, but a shell also blocks
+// every signal while it starts a command.
+enum class Readiness { None, Blocks, CatchesOrIgnores };
+
+// None if the process has gone.
+Readiness readiness_for(int signal, pid_t pid);
 
 // "SIGTERM".
 std::string signal_name(int signal);

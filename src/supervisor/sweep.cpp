@@ -44,9 +44,9 @@ bool is_mpi_launcher(os::ProcessId process) {
 // the signal on or kill its ranks, which get their own, so it is left to end with them.
 void send_gently(os::ProcessId process, int signal) {
   if (is_mpi_launcher(process)) return;
-  const bool expects_only_sigterm =
-      !os::is_prepared_for(signal, process.pid) && os::is_prepared_for(SIGTERM, process.pid);
-  os::send_signal(process, expects_only_sigterm ? SIGTERM : signal);
+  const bool prefers_sigterm =
+      os::readiness_for(SIGTERM, process.pid) > os::readiness_for(signal, process.pid);
+  os::send_signal(process, prefers_sigterm ? SIGTERM : signal);
 }
 
 void signal_all(JobProcesses& processes, int signal, void (*send)(os::ProcessId, int) = os::send_signal) {

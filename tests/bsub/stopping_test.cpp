@@ -71,6 +71,21 @@ TEST(BsubEnding, AtTheRunLimitAProgramThatExpectsOnlySigtermGetsToSaveItsWork) {
   expect_checkpoint_at_the_limit(QueueLab(), "./engine");
 }
 
+// As a shell has while it starts a command.
+TEST(BsubEnding, SoDoesOneThatHasEverySignalBlockedJustThen) {
+  const QueueLab lab;
+  lab.folder.write("masked", R"py(
+import os, pathlib, signal, time
+signal.signal(signal.SIGTERM, lambda *_: pathlib.Path("checkpoint").write_text("saved\n"))
+signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+pathlib.Path("pid").write_text(f"{os.getpid()}\n")
+while not signal.sigpending() & {signal.SIGTERM, signal.SIGUSR2}:
+    time.sleep(0.01)
+signal.pthread_sigmask(signal.SIG_SETMASK, [])
+)py");
+  expect_checkpoint_at_the_limit(lab, "python3 masked");
+}
+
 TEST(BsubEnding, SoDoesOneUnderMpirun) {
   QueueLab lab;
   if (lab.shell("command -v mpirun").status != 0) GTEST_SKIP() << "needs mpirun";
