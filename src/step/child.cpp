@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <cstdlib>
 
 #include "os/affinity.h"
 #include "os/error.h"
@@ -24,8 +23,30 @@ void reset_signals() {
   sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
-// Returns only on failure.
-void become(const Child& child) {
+// As in Slurm, the task's folder comes last: scripts say `srun a.out`.
+std::string search_path_of(const Child& child) {
+  const auto path = child.environment.find("PATH");
+  return (path == child.environment.end() ? "/bin:/usr/bin" : path->second) + ":.";
+}
+
+// Made before the fork: PMIx has threads, and a lock that one of them held then is never freed in the child.
+struct ExecArrays {
+  explicit ExecArrays(const Child& child)
+      : variables(os::assignments(child.environment)),
+        search{"PATH=" + search_path_of(child)},
+        argv(os::c_strings(child.command)),
+        envp(os::c_strings(variables)),
+        search_envp(os::c_strings(search)) {}
+
+  std::vector<std::string> variables;
+  std::vector<std::string> search;
+  std::vector<char*> argv;
+  std::vector<char*> envp;
+  std::vector<char*> search_envp;
+};
+
+// Allocates nothing, and returns only on failure.
+void become(const Child& child, ExecArrays& arrays) {
   setsid();
   for (int fd = 0; fd < 3; ++fd) dup2(child.streams.at(fd).get(), fd);
   if (child.terminal) ioctl(STDIN_FILENO, TIOCSCTTY, 0);
@@ -34,19 +55,14 @@ void become(const Child& child) {
   if (chdir(child.folder.c_str()) != 0) return;
   os::set_soft_limits(child.limits);
   reset_signals();
-
-  const auto variables = os::assignments(child.environment);
-  const auto argv = os::c_strings(child.command);
-  // execvpe searches this process's PATH. As in Slurm, the task's folder comes last: scripts say `srun
-  // a.out`.
-  const auto path = child.environment.find("PATH");
-  setenv("PATH", ((path == child.environment.end() ? "/bin:/usr/bin" : path->second) + ":.").c_str(), 1);
-  execvpe(argv[0], argv.data(), os::c_strings(variables).data());
+  environ = arrays.search_envp.data();  // execvpe searches this process's PATH.
+  execvpe(arrays.argv[0], arrays.argv.data(), arrays.envp.data());
 }
 
 }  // namespace
 
 pid_t start_child(const Child& child, const std::function<void(std::string_view)>& complain) {
+  ExecArrays arrays(child);
   const pid_t parent = getpid();
   const pid_t pid = fork();
   if (pid < 0) fail_errno("cannot start a process");
@@ -54,7 +70,7 @@ pid_t start_child(const Child& child, const std::function<void(std::string_view)
 
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(1);
-  become(child);
+  become(child, arrays);
   const int cause = errno;
   complain(std::generic_category().message(cause));
   _exit(cause);
