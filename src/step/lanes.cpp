@@ -1,8 +1,8 @@
 #include "step/lanes.h"
 
 #include <algorithm>
-#include <utility>
 #include <map>
+#include <utility>
 
 #include "schedule/card_choice.h"
 #include "schedule/linked_groups.h"
