@@ -12,6 +12,7 @@
 
 namespace gpuq {
 
+struct ClusterUse;
 struct JobHistory;
 
 struct Receipt {
@@ -30,6 +31,10 @@ struct JobQuery {
   // and then numbers, from just after (finished_since, page_after). Only a short page has the unfinished
   // jobs.
   std::optional<JobId> page_after{};
+
+  // These two only spare a cluster work, so the answer may hold more than they ask for.
+  std::string only_user{};  // Empty for everybody's jobs.
+  bool overview = false;    // Ids, names, users, queues, states, hosts, sizes and times are enough.
 };
 
 // Requeuing ends a job's run, if it has one, and puts it back in the queue with the same number.
@@ -92,6 +97,9 @@ class Backend {
   virtual std::vector<Unaffected> amend(const Amendment& amendment, const std::vector<JobRef>& jobs) = 0;
 
   virtual MachineUse machine() = 0;
+
+  // Nothing if the jobs run on this machine. Otherwise `machine` is all of the nodes taken as one.
+  virtual std::optional<ClusterUse> cluster();
 };
 
 std::unique_ptr<Backend> open_backend();

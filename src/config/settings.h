@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "config/lsf_settings.h"
+#include "config/slurm_settings.h"
 #include "job/idle_rules.h"
 #include "job/queue_rules.h"
 #include "os/file.h"
@@ -11,6 +12,8 @@ namespace gpuq {
 
 // The keys of gpuq.toml, with their defaults. docs/configuration.md explains them.
 struct Settings {
+  std::optional<BackendKind> backend{};  // If absent, it goes by what the host runs.
+  SlurmSettings slurm{};
   bool bind = true;
   Seconds links_wait = std::chrono::hours(1);
   Seconds kill_wait{30};

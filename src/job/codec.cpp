@@ -74,8 +74,8 @@ GPUQ_JSON_MEMBERS(JobSummary, sampled, engine, ns_per_day, progress, expected_fi
                   cpu_time, busy_cores, memory, peak_memory, processes, threads)
 GPUQ_JSON_MEMBERS(EarlierRun, started, allocation, outcome, token, summary)
 GPUQ_JSON_MEMBERS(Suspension, began, ended)
-GPUQ_JSON_MEMBERS(JobRecord, id, user, host, spec, state, submitted, links_wait_began, started, allocation,
-                  token, boot_id, scratch, suspensions, cancel_requested, requeue_as, array, earlier_runs,
-                  steps, outcome, notices, wait_reason, summary)
+GPUQ_JSON_MEMBERS(JobRecord, id, user, host, submit_host, hosts, spec, state, submitted, links_wait_began,
+                  started, allocation, token, boot_id, scratch, suspensions, cancel_requested, requeue_as,
+                  array, earlier_runs, steps, outcome, notices, wait_reason, summary)
 
 }  // namespace gpuq

@@ -100,7 +100,9 @@ struct Suspension {
 struct JobRecord {
   JobId id{};
   std::string user{};
-  std::string host{};
+  std::string host{};                // Where it runs or ran; until then, where it was submitted.
+  std::string submit_host{};         // Empty if that is `host`.
+  std::vector<std::string> hosts{};  // All of them, from `host` on, if it spans several.
   JobSpec spec{};
   JobState state = JobState::Waiting;
   Time submitted{};
