@@ -32,9 +32,11 @@ struct JobQuery {
   // jobs.
   std::optional<JobId> page_after{};
 
-  // These two only spare a cluster work, so the answer may hold more than they ask for.
-  std::string only_user{};  // Empty for everybody's jobs.
-  bool overview = false;    // Ids, names, users, queues, states, hosts, sizes and times are enough.
+  // These only spare a back end work, so the answer may hold more than they ask for.
+  std::string only_user{};           // Empty for everybody's jobs.
+  std::vector<std::string> names{};  // Empty for any. Letter case does not count.
+  bool without_waiting = false;      // Nor held.
+  bool overview = false;             // Ids, names, users, queues, states, hosts, sizes and times are enough.
 };
 
 // Requeuing ends a job's run, if it has one, and puts it back in the queue with the same number.

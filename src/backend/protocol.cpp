@@ -8,7 +8,7 @@
 // NOLINTBEGIN(misc-use-internal-linkage): found by argument-dependent look-up.
 namespace gpuq {
 GPUQ_JSON_MEMBERS(Receipt, id, notices, queue)
-GPUQ_JSON_MEMBERS(JobQuery, jobs, finished_since, most_finished, page_after)
+GPUQ_JSON_MEMBERS(JobQuery, jobs, finished_since, most_finished, page_after, only_user, names, without_waiting)
 GPUQ_JSON_MEMBERS(Unaffected, job, state)
 GPUQ_JSON_MEMBERS(Amendment, name, time_limit, labels, queue, not_before, dependencies, array_throttle)
 GPUQ_JSON_MEMBERS(GpuUse, job, obstacle)

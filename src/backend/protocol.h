@@ -1,7 +1,8 @@
 #pragma once
 
 // What a command and the daemon say to each other. A connection carries one call and one reply, each a line
-// of JSON. A call is repeated if its reply is lost, unless it requeues or signals.
+// of JSON; a listing's records follow its line, as in backend/job_stream.h. A call is repeated if its reply
+// is lost, unless it requeues or signals.
 
 #include <optional>
 #include <string>

@@ -21,7 +21,9 @@ class Poller {
   void wake_by(std::optional<Instant> deadline);
 
   // Sleeps until a descriptor is ready or the earliest deadline has come, and runs the reactions.
-  void wait();
+  // Gives their number.
+  int wait();
+  bool is_overdue() const { return deadline_ && *deadline_ <= SteadyClock::now(); }
 
  private:
   void add(int fd, short events, std::function<void()> reaction);
