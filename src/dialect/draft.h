@@ -17,7 +17,8 @@ class Backend;
 // What the user should know about how their words were read.
 struct Remarks {
   Words notices{};
-  bool repaired = false;  // Pasted punctuation was read as plain.
+  bool repaired = false;     // Pasted punctuation was read as plain.
+  bool for_cluster = false;  // The job goes to a real Slurm, where more options have an effect.
 
   // Says each thing once.
   void notice(std::string text);

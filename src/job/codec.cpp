@@ -56,9 +56,11 @@ GPUQ_JSON_MEMBERS(JobSignal, number, target)
 GPUQ_JSON_MEMBERS(TimeWarning, signal, lead)
 GPUQ_JSON_MEMBERS(MailWishes, address, begin, end, fail, timeout, requeue, each_task)
 GPUQ_JSON_MEMBERS(QueueRules, name, time_limit, gpus, max_gpus, is_default)
-GPUQ_JSON_MEMBERS(JobSpec, name, dialect, queue, command, folder, output, errors, request, time_limit,
-                  memory_limit, time_warning, input, own_folder, not_before, dependencies, cancel_if_hopeless,
-                  array_throttle, rerun, mail, tether, labels)
+GPUQ_JSON_MEMBERS(ClusterRequest, nodes, tasks, tasks_per_node, may_spread, one_thread_per_core, hosts,
+                  excluded_hosts, features, slurm_options)
+GPUQ_JSON_MEMBERS(JobSpec, name, dialect, queue, command, folder, output, errors, request, cluster,
+                  time_limit, memory_limit, time_warning, input, own_folder, not_before, dependencies,
+                  cancel_if_hopeless, array_throttle, rerun, mail, tether, labels)
 GPUQ_JSON_MEMBERS(StopSignal, number, grace)
 GPUQ_JSON_MEMBERS(ClosingReport::Passage, pattern, states)
 GPUQ_JSON_MEMBERS(ClosingReport, passages, by_mail)

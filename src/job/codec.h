@@ -29,6 +29,7 @@ GPUQ_DECLARE_JSON(JobSignal);
 GPUQ_DECLARE_JSON(TimeWarning);
 GPUQ_DECLARE_JSON(MailWishes);
 GPUQ_DECLARE_JSON(QueueRules);
+GPUQ_DECLARE_JSON(ClusterRequest);
 GPUQ_DECLARE_JSON(JobSpec);
 GPUQ_DECLARE_JSON(StopSignal);
 GPUQ_DECLARE_JSON(ClosingReport::Passage);

@@ -58,6 +58,22 @@ struct MailWishes {
   bool operator==(const MailWishes&) const = default;
 };
 
+// What a job asks of a cluster. Its Request is then for each of its nodes.
+struct ClusterRequest {
+  int nodes = 1;
+  std::optional<int> tasks{};           // On all nodes together: Slurm's tasks, or LSF's slots.
+  std::optional<int> tasks_per_node{};  // At most.
+  bool may_spread = false;           // If no one node is large enough, its tasks may share out the Request.
+  bool one_thread_per_core = false;  // Each of the Request's CPUs is to be a whole core.
+  std::vector<std::string> hosts{};  // It may run only on these; empty for any.
+  std::vector<std::string> excluded_hosts{};
+  std::vector<std::string> features{};  // That each node must have, where the cluster knows of them.
+  // For sbatch as they are, one word each: "--qos=long". They replace what gpuq would say on the same matter.
+  std::vector<std::string> slurm_options{};
+
+  bool operator==(const ClusterRequest&) const = default;
+};
+
 // A job as the queue sees it, the same whichever dialect it was written in.
 struct JobSpec {
   std::string name{};
@@ -68,6 +84,7 @@ struct JobSpec {
   OutputFile output{};
   std::optional<OutputFile> errors{};  // Joins the output if absent.
   Request request{};
+  ClusterRequest cluster{};
   std::optional<Seconds> time_limit{};
   std::optional<Bytes> memory_limit{};
   std::optional<TimeWarning> time_warning{};

@@ -34,6 +34,8 @@ struct JobOptions {
   std::optional<TaskArray> array{};
   std::optional<Dependencies> dependencies{};
   bool hold = false;
+  std::optional<int> nodes{};  // The GPUs, CPUs and memory are for each.
+  Words slurm_options{};       // These add up, instead of replacing each other.
 };
 
 // The table, which writes to `target`.

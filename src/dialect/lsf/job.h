@@ -39,6 +39,8 @@ struct Job {
   MailWishes mail{.each_task = true};
   Interaction interaction = Interaction::None;
   std::map<std::string, std::string> labels{};
+  Words host_names{};
+  Words slurm_options{};
   bool exclusive = false;
   bool rerunnable = false;
   bool cancel_if_hopeless = false;

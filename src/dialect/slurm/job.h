@@ -71,6 +71,8 @@ struct Job {
   bool help = false;
   bool version = false;
 
+  Words passed_on{};  // The options that a real Slurm is to get as they were written.
+
   // Of sbatch.
   std::optional<TaskArray> array{};
   std::optional<std::string> export_file{};
