@@ -1,5 +1,6 @@
 #include <thread>
 
+#include "backend/local.h"
 #include "bsub/lsf_lab.h"
 
 namespace gpuq::test {
@@ -137,16 +138,21 @@ TEST(Suspension, StopsEveryProcessKeepsTheCardsAndOutlastsTheDaemon) {
 
 TEST(Suspension, TheTimeLimitStandsStill) {
   const QueueLab lab;
-  // The job suspends itself, so that a slow machine has the whole limit to get that far.
-  const auto job = lab.submit({"--time", "5s"},
-                              "gpuq scontrol suspend $GPUQ_JOB_ID; until [ -e go ]; do sleep 0.05; done");
-  ASSERT_TRUE(eventually([&] { return lab.field(job, "suspended") == "true"; }));
+  const auto began = current_time();
+  const auto job = lab.start({"--time", "1h"});
+  lab.gpuq({"bstop", job});
+  ASSERT_TRUE(eventually([&] { return is_stopped(lab.leader(job)); }));
   const auto ran = lab.field(job, "run_seconds");
-  std::this_thread::sleep_for(std::chrono::milliseconds(5200));
+  // Longer than it has run, however slow the machine.
+  const auto limit = std::chrono::ceil<Seconds>(current_time() - began) + Seconds(1);
+  local_backend({.state = lab.home(), .is_private = true})->amend({.time_limit = limit}, {JobId{1}});
+  std::this_thread::sleep_for(limit);
   EXPECT_EQ(lab.field(job, "run_seconds"), ran);
-  lab.folder.write("go", "");
+  EXPECT_TRUE(is_stopped(lab.leader(job)));
+
   lab.gpuq({"bresume", job});
-  EXPECT_EQ(lab.wait(job), 0);
+  lab.wait(job);
+  EXPECT_EQ(lab.state(job), "timeout");
 }
 
 TEST(Suspension, AStoppedJobStillGetsToSaveItsWorkWhenCancelled) {

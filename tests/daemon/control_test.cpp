@@ -85,7 +85,9 @@ TEST_F(Control, ASignalReachesOnlyItsTarget) {
 TEST_F(Control, AJobIsWarnedBeforeItsTimeIsUp) {
   const auto id =
       submit("trap 'exit 0' USR1; gate",
-             {.time_limit = Seconds(600), .time_warning = {{{SIGUSR1, SignalTarget::Shell}, Seconds(598)}}});
+             {.time_limit = Seconds(6000), .time_warning = {{{SIGUSR1, SignalTarget::Shell}, Seconds(598)}}});
+  lab.await_gate(id);
+  queue->amend({.time_limit = Seconds(600)}, {JobId{1}});
   const auto ended = wait(id);
   EXPECT_EQ(ended.state, JobState::Completed);
   EXPECT_GE(ended.outcome->ended - *ended.started, Seconds(2));

@@ -71,10 +71,14 @@ TEST(Recovery, NothingIsLostOrRepeatedHoweverOftenTheDaemonIsKilled) {
 
 TEST(Recovery, ATimeLimitHoldsWithoutTheDaemon) {
   const QueueLab lab;
-  const auto job = lab.submit({"--time=2s"}, "echo $$ >pid; sleep 600");
-  ASSERT_TRUE(eventually([&] { return !lab.read("pid").empty(); }));
+  const auto job = lab.start({"--time=3601s"});
+  const auto supervisor = lab.supervisor(job);
+  // Stopped, it cannot act on the new limit before the daemon has gone.
+  os::send_signal(supervisor, SIGSTOP);
+  lab.gpuq({"scontrol", "update", "JobId=" + job, "TimeLimit-=60"});
   kill_now(lab.daemon());
-  ASSERT_TRUE(eventually([&] { return !os::find_process(std::stoi(lab.read("pid"))); }));
+  os::send_signal(supervisor, SIGCONT);
+  ASSERT_TRUE(eventually([&] { return !os::is_alive(supervisor); }));
   EXPECT_EQ(lab.state(job), "timeout");
 }
 

@@ -107,8 +107,9 @@ TEST(SbatchOptions, ARequeuedJobCountsItsRestartsUnlessItForbidsThem) {
 }
 
 TEST(SbatchOptions, TheScriptIsWarnedOfItsTimeLimit) {
-  EXPECT_EQ(printed_by(Lab(), "-t1 --signal=B:USR1@55",
-                       "trap 'echo warned; exit 0' USR1; while :; do sleep 0.1; done"),
+  EXPECT_EQ(printed_by(Lab(), "-t60 --signal=B:USR1@59",
+                       "trap 'echo warned; exit 0' USR1; gpuq scontrol update JobId=1 TimeLimit=1\n"
+                       "while :; do sleep 0.1; done"),
             "warned\n");
 }
 
