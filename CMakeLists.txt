@@ -6,6 +6,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 option(GPUQ_TESTS "Build the tests" ON)
+option(GPUQ_SANITIZE "Check gpuq's code with the address and undefined-behaviour sanitizers" OFF)
 
 find_program(CCACHE ccache)
 if(CCACHE)
@@ -34,7 +35,7 @@ add_library(gpuq_core STATIC ${core_sources})
 gpuq_group_by_folder(gpuq_core)
 target_include_directories(gpuq_core PUBLIC src)
 target_compile_definitions(gpuq_core PUBLIC GPUQ_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gpuq_core PUBLIC gpuq_dependencies)
+target_link_libraries(gpuq_core PUBLIC gpuq_dependencies PRIVATE ${GPUQ_FMT})
 
 # With PMIx's headers, `srun` can start Open MPI programs. Its library is loaded only when one might run.
 find_path(PMIX_INCLUDE_DIR pmix_server.h PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/pmix2/include)
@@ -43,10 +44,19 @@ if(PMIX_INCLUDE_DIR)
 endif()
 
 add_executable(gpuq src/cli/main.cpp)
-target_link_libraries(gpuq PRIVATE gpuq_core)
+target_link_libraries(gpuq PRIVATE gpuq_core ${GPUQ_FMT})
 # Every command and every job starts this binary, and loading libstdc++ would double its start-up time.
 target_link_options(gpuq PRIVATE "$<$<CONFIG:Release>:-static-libstdc++;-static-libgcc;-Wl,--gc-sections>")
 set_target_properties(gpuq PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+
+# The tests' own code is left out, as it would double the build. So are the checks of globals, since relocating and
+# registering them would take a tenth of a second at each of the tests' thousands of starts.
+if(GPUQ_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all --param=asan-globals=0)
+  target_compile_options(gpuq_core PRIVATE ${sanitizers})
+  target_compile_options(gpuq PRIVATE ${sanitizers})
+  target_link_options(gpuq_core INTERFACE ${sanitizers} -no-pie)
+endif()
 
 # Other schedulers' commands have a folder of their own, so that they hide real ones only after `gpuq env`.
 add_custom_command(TARGET gpuq POST_BUILD COMMAND gpuq install --quiet ${CMAKE_BINARY_DIR}/libexec/gpuq all)

@@ -8,7 +8,7 @@
 #   make gpu-check     checks gpuq against this machine's NVIDIA cards
 #   make clean         removes build/
 #
-# JOBS=N sets how many compilers or tests run at once. SKIP_PACKAGES=1 installs nothing.
+# JOBS=N sets how many compilers run at once. SKIP_PACKAGES=1 installs nothing.
 
 JOBS ?= $(shell scripts/build-jobs)
 MAKEFLAGS += --no-print-directory
@@ -31,9 +31,10 @@ endef
 all:
 	$(call build,build,OFF)
 
+# Tests spend half of their time waiting.
 test:
 	$(call build,build demo test,ON)
-	ctest --test-dir build --parallel $(JOBS) --output-on-failure --no-tests=error
+	ctest --test-dir build --parallel $$((2 * $(JOBS))) --output-on-failure --no-tests=error
 
 # The scenarios that wait out a time limit are too slow for `make test`, so gpuq runs them here, beside Slurm.
 test-slurm:

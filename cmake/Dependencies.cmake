@@ -10,13 +10,13 @@ find_library(HWLOC_LIBRARY NAMES libhwloc.a hwloc REQUIRED)
 find_library(UDEV_LIBRARY udev REQUIRED)
 
 # toml++ and fmt are used from their headers alone: their shared libraries would bring in the shared libstdc++.
-# Only a release minds that, and with fmt's library every file compiles two seconds sooner.
+# Only a release's binary minds that, and with fmt's library every file compiles two seconds sooner.
+set(GPUQ_FMT $<IF:$<CONFIG:Release>,fmt::fmt-header-only,fmt::fmt>)
 get_target_property(TOML_INCLUDE_DIR tomlplusplus::tomlplusplus INTERFACE_INCLUDE_DIRECTORIES)
 
 add_library(gpuq_dependencies INTERFACE)
 target_include_directories(gpuq_dependencies SYSTEM INTERFACE
   ${HWLOC_INCLUDE_DIR} ${TOML_INCLUDE_DIR})
 target_link_libraries(gpuq_dependencies INTERFACE
-  $<IF:$<CONFIG:Release>,fmt::fmt-header-only,fmt::fmt>
   nlohmann_json::nlohmann_json SQLite::SQLite3
   ${HWLOC_LIBRARY} ${UDEV_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})

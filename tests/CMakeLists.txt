@@ -11,7 +11,7 @@ gpuq_group_by_folder(test_support)
 target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PUBLIC
   GPUQ_SOURCE_DIR="${PROJECT_SOURCE_DIR}" GPUQ_BUILD_DIR="${PROJECT_BINARY_DIR}")
-target_link_libraries(test_support PUBLIC gpuq_core GTest::gmock GTest::gtest_main rapidcheck)
+target_link_libraries(test_support PUBLIC gpuq_core fmt::fmt GTest::gmock GTest::gtest_main rapidcheck)
 
 # One test program for each folder that holds *_test.cpp files.
 file(GLOB folders LIST_DIRECTORIES true CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
