@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "backend/backend.h"
+#include "config/fences.h"
 
 namespace gpuq::protocol {
 
@@ -33,6 +34,7 @@ struct DaemonStatus {
   std::size_t running_jobs = 0;
   std::size_t waiting_jobs = 0;  // With the held ones.
   std::vector<std::string> problems{};
+  FenceStatuses fences{};
 };
 
 struct Submit {

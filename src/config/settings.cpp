@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "config/fences.h"
 #include "machine/machine.h"
 #include "os/environment.h"
 #include "syntax/amounts.h"
@@ -97,6 +98,16 @@ Words command_setting(const TomlValue& list) {
   return command;
 }
 
+Words fences_setting(const TomlValue& list) {
+  Words names;
+  for (const auto& item : list.items()) {
+    const auto& name = names.emplace_back(lower_case(item.text()));
+    if (name != core_fence && name != memory_fence && name != gpu_fence)
+      item.refuse(fmt::format(R"(expected "{}", "{}" or "{}")", core_fence, memory_fence, gpu_fence));
+  }
+  return names;
+}
+
 std::optional<Seconds> duration_unless_zero(const TomlValue& value) {
   const auto duration = value.parsed_by(parse_duration);
   return duration > Seconds(0) ? std::optional(duration) : std::nullopt;
@@ -137,10 +148,11 @@ Settings read_settings(const Path& file) {
   Settings settings;
   if (!std::filesystem::exists(file)) return settings;
   const auto table = TomlValue::parse(os::read_file(file, max_toml_size), file.native());
-  table.allow_only({"bind", "history_keep", "idle", "kill_wait", "lease_folder", "links_wait", "lsf",
-                    "mail_command", "notify_command", "partitions", "sample_interval", "scratch",
+  table.allow_only({"bind", "fences", "history_keep", "idle", "kill_wait", "lease_folder", "links_wait",
+                    "lsf", "mail_command", "notify_command", "partitions", "sample_interval", "scratch",
                     "scratch_keep"});
   if (const auto value = table.find("bind")) settings.bind = value->boolean();
+  if (const auto value = table.find("fences")) settings.fences = fences_setting(*value);
   if (const auto value = table.find("kill_wait")) settings.kill_wait = value->parsed_by(parse_duration);
   if (const auto value = table.find("lease_folder")) settings.lease_folder = folder_setting(*value);
   if (const auto value = table.find("links_wait")) settings.links_wait = value->parsed_by(parse_duration);

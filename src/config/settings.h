@@ -15,6 +15,7 @@ struct Settings {
   std::optional<BackendKind> backend{};  // If absent, it goes by what the host runs.
   SlurmSettings slurm{};
   bool bind = true;
+  std::optional<std::vector<std::string>> fences{};  // Absent for those that suit the kind of queue.
   Seconds links_wait = std::chrono::hours(1);
   Seconds kill_wait{30};
   std::vector<Path> scratch{};

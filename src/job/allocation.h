@@ -15,6 +15,8 @@ struct Allocation {
   std::vector<int> allowed_cpus{};       // Where the job may run: `cpus`, and perhaps its cards' spare cores.
   Bytes memory = 0;
   std::string link{};  // The weakest link between its GPUs, such as "NVLink" or "P2P"; empty below two.
+  // Behind a fence that hides the other cards, the number that CUDA gives each of `gpus`. Otherwise empty.
+  std::vector<int> fenced_numbers{};
 
   bool operator==(const Allocation&) const = default;
 };

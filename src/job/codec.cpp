@@ -46,7 +46,7 @@ void from_json(const Json& json, Condition& value) {
 
 GPUQ_JSON_MEMBERS(Request, gpus, gpu_type, gpu_memory, links, cpus, memory, whole_machine, cards)
 GPUQ_JSON_MEMBERS(Misfit, part, cause, fits)
-GPUQ_JSON_MEMBERS(Allocation, gpus, gpu_uuids, cpus, allowed_cpus, memory, link)
+GPUQ_JSON_MEMBERS(Allocation, gpus, gpu_uuids, cpus, allowed_cpus, memory, link, fenced_numbers)
 GPUQ_JSON_MEMBERS(OutputFile, pattern, append, make_folder)
 GPUQ_JSON_MEMBERS(Indices::Run, first, last, step)
 GPUQ_JSON_MEMBERS(Indices, runs)
