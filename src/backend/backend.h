@@ -58,6 +58,13 @@ struct Amendment {
 struct Unaffected {
   JobRef job{};
   std::optional<JobState> state{};  // Absent if there is no such job.
+  bool denied = false;              // It is another user's, or only an administrator may do that to it.
+};
+
+// A call that is not this user's to make. Each dialect has its own words for that.
+class PermissionError : public Error {
+ public:
+  using Error::Error;
 };
 
 // What a card is free for, as the queue sees it.

@@ -33,6 +33,7 @@ std::optional<protocol::Reply> converse(const os::Fd& connection, std::string_vi
   auto reply = protocol::decode_reply(line);
   if (const auto* refusal = std::get_if<protocol::Refusal>(&reply)) {
     if (refusal->misfit) throw MisfitError(*refusal->misfit);
+    if (refusal->denied) throw PermissionError(refusal->message);
     throw Error(refusal->message);
   }
   return reply;

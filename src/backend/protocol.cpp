@@ -10,7 +10,7 @@ namespace gpuq {
 GPUQ_JSON_MEMBERS(Receipt, id, notices, queue)
 GPUQ_JSON_MEMBERS(JobQuery, jobs, finished_since, most_finished, page_after, only_user, names,
                   without_waiting)
-GPUQ_JSON_MEMBERS(Unaffected, job, state)
+GPUQ_JSON_MEMBERS(Unaffected, job, state, denied)
 GPUQ_JSON_MEMBERS(Amendment, name, time_limit, labels, queue, not_before, dependencies, array_throttle)
 GPUQ_JSON_MEMBERS(GpuUse, job, obstacle)
 GPUQ_JSON_MEMBERS(FenceStatus, name, expected, means, obstacle, fix)
@@ -18,7 +18,7 @@ GPUQ_JSON_MEMBERS(MachineUse, snapshot, gpus, queues, kill_wait)
 }  // namespace gpuq
 
 namespace gpuq::protocol {
-GPUQ_JSON_MEMBERS(Refusal, message, misfit)
+GPUQ_JSON_MEMBERS(Refusal, message, misfit, denied)
 GPUQ_JSON_MEMBERS(DaemonStatus, pid, version, started, machine, running_jobs, waiting_jobs, problems, fences)
 GPUQ_JSON_MEMBERS(Submit, request_id, submission)
 GPUQ_JSON_MEMBERS(Act, action, jobs)

@@ -12,6 +12,7 @@
 
 #include "backend/backend.h"
 #include "config/fences.h"
+#include "os/peer.h"
 
 namespace gpuq::protocol {
 
@@ -21,6 +22,7 @@ inline constexpr Bytes max_call_size = 40 * mebibyte;
 struct Refusal {
   std::string message{};
   std::optional<Misfit> misfit{};
+  bool denied = false;  // It reaches the caller as a PermissionError.
 };
 
 // The daemon was told to stop, so a command that was waiting should not start another.
@@ -97,6 +99,7 @@ struct Stop {
 struct Call {
   std::variant<Submit, Act, Signal, Amend, List, Wait, Recall, Inspect, Status, Stop> body;
   std::optional<std::string> machine{};  // The caller's GPUQ_MACHINE.
+  os::Peer peer{};                       // Never sent: the daemon has it from the kernel.
 };
 
 using Reply = std::variant<Refusal, Stopping, Receipt, std::vector<Unaffected>, std::vector<JobRecord>,

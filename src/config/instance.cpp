@@ -32,15 +32,30 @@ Path user_config_folder() {
   return user_folder("XDG_CONFIG_HOME", ".config");
 }
 
-Instance Instance::from_environment() {
-  Instance instance;
+Instance Instance::part_of(uid_t user) const {
+  auto part = *this;
+  if (is_shared) part.state = users() / std::to_string(user);
+  return part;
+}
+
+Instance Instance::shared_from_environment() {
+  Instance instance{.settings_file = "/etc/gpuq/gpuq.toml", .state = "/var/lib/gpuq", .is_shared = true};
   instance.machine = os::variable("GPUQ_MACHINE");
   if (instance.machine && *instance.machine != "demo") instance.machine = resolved(*instance.machine);
   if (const auto home = os::variable("GPUQ_HOME")) {
     instance.state = resolved(*home);
     instance.settings_file = instance.state / "gpuq.toml";
     instance.is_private = true;
-  } else {
+  }
+  return instance;
+}
+
+Instance Instance::from_environment() {
+  auto instance = shared_from_environment();
+  // The mark outlasts its daemon, so a lab's queue that is down is never taken for one that is not there.
+  std::error_code unreachable;
+  instance.is_shared = std::filesystem::exists(instance.shared_mark(), unreachable);
+  if (!instance.is_shared && !instance.is_private) {
     // By host, because a home folder may be mounted on many. Trying a described machine must not start the
     // real queue's jobs on cards that do not exist.
     const auto name = os::host_name() + (instance.machine ? ".simulated" : "");

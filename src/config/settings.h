@@ -26,7 +26,8 @@ struct Settings {
   IdleRules idle{};
   Seconds sample_interval{10};
   Seconds history_keep = std::chrono::days(365);
-  std::vector<QueueRules> queues{};  // If there are any, exactly one is the default.
+  std::vector<QueueRules> queues{};   // If there are any, exactly one is the default.
+  std::vector<std::string> admins{};  // Of a shared queue, besides root: users, and groups after "@".
   LsfSettings lsf{};
 };
 

@@ -65,7 +65,7 @@ GPUQ_JSON_MEMBERS(StopSignal, number, grace)
 GPUQ_JSON_MEMBERS(ClosingReport::Passage, pattern, states)
 GPUQ_JSON_MEMBERS(ClosingReport, passages, by_mail)
 GPUQ_JSON_MEMBERS(Payload, script, arguments, environment, variables, farewells, umask, soft_limits,
-                  stop_signals, closing_report, files)
+                  stop_signals, closing_report, files, hard_limits)
 GPUQ_JSON_MEMBERS(Submission, spec, payload, hold, array, trial)
 GPUQ_JSON_MEMBERS(Outcome, state, ended, exit_code, signal, cause, cpu_time, peak_memory)
 GPUQ_JSON_MEMBERS(WaitReason, kind, summary, explanation, blockers)
@@ -75,9 +75,11 @@ GPUQ_JSON_MEMBERS(CardSummary, utilisation, energy, idle_since)
 GPUQ_JSON_MEMBERS(JobSummary, sampled, engine, ns_per_day, progress, expected_finish, simulated_ns, cards,
                   cpu_time, busy_cores, memory, peak_memory, processes, threads)
 GPUQ_JSON_MEMBERS(EarlierRun, started, allocation, outcome, token, summary)
+GPUQ_JSON_MEMBERS(Owner, uid, gid)
 GPUQ_JSON_MEMBERS(Suspension, began, ended)
 GPUQ_JSON_MEMBERS(JobRecord, id, user, host, submit_host, hosts, spec, state, submitted, links_wait_began,
                   started, allocation, token, boot_id, scratch, suspensions, cancel_requested, requeue_as,
-                  array, earlier_runs, steps, outcome, notices, wait_reason, summary)
+                  array, earlier_runs, steps, outcome, notices, wait_reason, summary, owner,
+                  held_by_administrator, withheld)
 
 }  // namespace gpuq

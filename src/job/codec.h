@@ -44,6 +44,7 @@ GPUQ_DECLARE_JSON(CardSummary);
 GPUQ_DECLARE_JSON(JobSummary);
 GPUQ_DECLARE_JSON(EarlierRun);
 GPUQ_DECLARE_JSON(Suspension);
+GPUQ_DECLARE_JSON(Owner);
 GPUQ_DECLARE_JSON(JobRecord);
 
 }  // namespace gpuq

@@ -97,6 +97,14 @@ struct Suspension {
   std::optional<Time> ended{};
 };
 
+// The account that a job of a lab's shared queue runs as.
+struct Owner {
+  std::uint32_t uid = 0;
+  std::uint32_t gid = 0;
+
+  bool operator==(const Owner&) const = default;
+};
+
 struct JobRecord {
   JobId id{};
   std::string user{};
@@ -122,6 +130,9 @@ struct JobRecord {
   std::vector<std::string> notices{};
   std::optional<WaitReason> wait_reason{};  // Filled in when asked for; not stored.
   std::optional<JobSummary> summary{};      // Absent until its first sample, a second after it starts.
+  std::optional<Owner> owner{};             // Absent where the job runs as its daemon does.
+  bool held_by_administrator = false;       // Or suspended by one. Its owner cannot undo that.
+  bool withheld = false;  // It is another user's, and what is private has been left out. Not stored.
 };
 
 // The record's own tasks: "137_4" rather than the id that the task was given.

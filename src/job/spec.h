@@ -145,6 +145,7 @@ struct Payload {
   std::map<std::string, std::string> farewells{};
   unsigned umask = 022;
   std::map<std::string, std::uint64_t> soft_limits{};  // The submitter's `ulimit` settings, by name.
+  std::map<std::string, std::uint64_t> hard_limits{};  // In a shared queue, as its daemon found them.
   // What the job gets before SIGTERM when gpuq ends it, under the name of the state that it is to end in.
   std::map<std::string, std::vector<StopSignal>> stop_signals{};
   ClosingReport closing_report{};

@@ -28,12 +28,17 @@ int with_address(const Fd& socket, const Path& path, int (*call)(int, const sock
 }
 
 bool peer_is_us(const Fd& connection) {
-  ucred peer{};
-  socklen_t size = sizeof peer;
-  return getsockopt(connection.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
+  return peer_of(connection).uid == geteuid();
 }
 
 }  // namespace
+
+Peer peer_of(const Fd& connection) {
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  if (getsockopt(connection.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0) return {};
+  return {peer.uid, peer.gid, peer.pid};
+}
 
 Fd listen_at(const Path& path) {
   Fd listener = new_socket(SOCK_NONBLOCK);

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "os/file.h"
+#include "os/peer.h"
 
 namespace gpuq::os {
 
@@ -17,6 +18,8 @@ Fd accept_from(const Fd& listener);
 
 // Empty if nobody listens there.
 Fd connect_to(const Path& path);
+
+Peer peer_of(const Fd& connection);
 
 // How many bytes were taken, which on a blocking socket is all; nothing if the peer has gone.
 std::optional<std::size_t> send_some(const Fd& socket, std::string_view text);
