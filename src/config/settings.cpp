@@ -135,6 +135,7 @@ Seconds parse_sample_interval(std::string_view text) {
 
 void read_monitoring(const TomlValue& table, Settings& settings) {
   if (const auto value = table.find("history_keep")) settings.history_keep = value->parsed_by(parse_duration);
+  if (const auto value = table.find("record_keep")) settings.record_keep = value->parsed_by(parse_duration);
   if (const auto value = table.find("idle")) settings.idle = idle_setting(*value);
   if (const auto value = table.find("mail_command")) settings.mail_command = command_setting(*value);
   if (const auto value = table.find("notify_command")) settings.notify_command = command_setting(*value);
@@ -149,8 +150,8 @@ Settings read_settings(const Path& file) {
   if (!std::filesystem::exists(file)) return settings;
   const auto table = TomlValue::parse(os::read_file(file, max_toml_size), file.native());
   table.allow_only({"bind", "fences", "history_keep", "idle", "kill_wait", "lease_folder", "links_wait",
-                    "lsf", "mail_command", "notify_command", "partitions", "sample_interval", "scratch",
-                    "scratch_keep"});
+                    "lsf", "mail_command", "notify_command", "partitions", "record_keep", "sample_interval",
+                    "scratch", "scratch_keep"});
   if (const auto value = table.find("bind")) settings.bind = value->boolean();
   if (const auto value = table.find("fences")) settings.fences = fences_setting(*value);
   if (const auto value = table.find("kill_wait")) settings.kill_wait = value->parsed_by(parse_duration);

@@ -26,6 +26,7 @@ struct Settings {
   IdleRules idle{};
   Seconds sample_interval{10};
   Seconds history_keep = std::chrono::days(365);
+  Seconds record_keep = std::chrono::days(1825);
   std::vector<QueueRules> queues{};   // If there are any, exactly one is the default.
   std::vector<std::string> admins{};  // Of a shared queue, besides root: users, and groups after "@".
   LsfSettings lsf{};
