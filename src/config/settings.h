@@ -6,6 +6,7 @@
 #include "config/slurm_settings.h"
 #include "job/idle_rules.h"
 #include "job/queue_rules.h"
+#include "job/reserve_rules.h"
 #include "os/file.h"
 
 namespace gpuq {
@@ -17,6 +18,7 @@ struct Settings {
   bool bind = true;
   std::optional<std::vector<std::string>> fences{};  // Absent for those that suit the kind of queue.
   Seconds links_wait = std::chrono::hours(1);
+  ReserveRules reserve{};
   Seconds kill_wait{30};
   std::vector<Path> scratch{};
   Seconds scratch_keep = std::chrono::days(14);

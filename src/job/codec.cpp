@@ -59,8 +59,8 @@ GPUQ_JSON_MEMBERS(QueueRules, name, time_limit, gpus, max_gpus, is_default)
 GPUQ_JSON_MEMBERS(ClusterRequest, nodes, tasks, tasks_per_node, may_spread, one_thread_per_core, hosts,
                   excluded_hosts, features, slurm_options)
 GPUQ_JSON_MEMBERS(JobSpec, name, dialect, queue, command, folder, output, errors, request, cluster,
-                  time_limit, memory_limit, time_warning, input, own_folder, not_before, dependencies,
-                  cancel_if_hopeless, array_throttle, rerun, mail, tether, labels)
+                  time_limit, time_grace, memory_limit, time_warning, input, own_folder, not_before,
+                  dependencies, cancel_if_hopeless, array_throttle, rerun, mail, tether, labels)
 GPUQ_JSON_MEMBERS(StopSignal, number, grace)
 GPUQ_JSON_MEMBERS(ClosingReport::Passage, pattern, states)
 GPUQ_JSON_MEMBERS(ClosingReport, passages, by_mail)
@@ -68,7 +68,7 @@ GPUQ_JSON_MEMBERS(Payload, script, arguments, environment, variables, farewells,
                   stop_signals, closing_report, files, hard_limits)
 GPUQ_JSON_MEMBERS(Submission, spec, payload, hold, array, trial)
 GPUQ_JSON_MEMBERS(Outcome, state, ended, exit_code, signal, cause, cpu_time, peak_memory)
-GPUQ_JSON_MEMBERS(WaitReason, kind, summary, explanation, blockers)
+GPUQ_JSON_MEMBERS(WaitReason, kind, summary, explanation, blockers, expected_start)
 GPUQ_JSON_MEMBERS(ArrayPart, id, tasks, first_task)
 GPUQ_JSON_MEMBERS(StepRecord, number, name, tasks, cpus, gpus, started, outcome)
 GPUQ_JSON_MEMBERS(CardSummary, utilisation, energy, idle_since)

@@ -58,6 +58,7 @@ struct WaitReason {
   std::string summary{};      // A few words, for a table: "linked GPUs".
   std::string explanation{};  // Whole sentences, with what the user could change.
   std::vector<JobId> blockers{};
+  std::optional<Time> expected_start{};  // If the jobs before it run to their time limits.
 };
 
 std::string_view name_of(WaitReason::Kind kind);

@@ -86,6 +86,7 @@ struct JobSpec {
   Request request{};
   ClusterRequest cluster{};
   std::optional<Seconds> time_limit{};
+  Seconds time_grace{};  // How long its stop signals let it outlast that limit, before `kill_wait` begins.
   std::optional<Bytes> memory_limit{};
   std::optional<TimeWarning> time_warning{};
   std::optional<std::string> input{};  // A pattern, like the output's.
