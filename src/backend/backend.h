@@ -52,6 +52,7 @@ struct Amendment {
   std::optional<Time> not_before{};
   std::optional<Dependencies> dependencies{};
   std::optional<int> array_throttle{};  // 0 for none.
+  std::optional<int> nice{};
 };
 
 // A job on which a call had no effect: of an array, on none of the tasks meant.
@@ -71,6 +72,7 @@ class PermissionError : public Error {
 struct GpuUse {
   std::optional<JobId> job{};
   std::string obstacle{};  // Why a card without a job cannot have one; words that follow "GPU 2 ".
+  std::optional<Drain> drain{};
 };
 
 struct MachineUse {
@@ -78,6 +80,7 @@ struct MachineUse {
   std::vector<GpuUse> gpus{};        // By GPU index.
   std::vector<QueueRules> queues{};  // Empty if none is configured, and then any name is accepted.
   Seconds kill_wait{};
+  std::optional<Drain> drain{};  // Of the whole machine.
 };
 
 // Whatever runs the jobs. Every command, in every dialect, goes through this.
@@ -106,6 +109,11 @@ class Backend {
   virtual std::vector<Unaffected> amend(const Amendment& amendment, const std::vector<JobRef>& jobs) = 0;
 
   virtual MachineUse machine() = 0;
+
+  // These three are refused where gpuq is not the scheduler.
+  virtual Shares shares();
+  virtual void drain(const DrainOrder& order);
+  virtual void reload();  // Throws what is wrong with the settings, and then the old ones stay in force.
 
   // Nothing if the jobs run on this machine. Otherwise `machine` is all of the nodes taken as one.
   virtual std::optional<ClusterUse> cluster();

@@ -48,6 +48,9 @@ class LocalBackend : public Backend {
   }
 
   MachineUse machine() override { return daemon_.call(protocol::Inspect{}); }
+  Shares shares() override { return daemon_.call(protocol::ListShares{}); }
+  void drain(const DrainOrder& order) override { daemon_.call(protocol::SetDrain{order}); }
+  void reload() override { daemon_.call(protocol::Reload{}); }
 
  private:
   DaemonClient daemon_;

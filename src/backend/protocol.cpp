@@ -11,10 +11,14 @@ GPUQ_JSON_MEMBERS(Receipt, id, notices, queue)
 GPUQ_JSON_MEMBERS(JobQuery, jobs, finished_since, most_finished, page_after, only_user, names,
                   without_waiting)
 GPUQ_JSON_MEMBERS(Unaffected, job, state, denied)
-GPUQ_JSON_MEMBERS(Amendment, name, time_limit, labels, queue, not_before, dependencies, array_throttle)
-GPUQ_JSON_MEMBERS(GpuUse, job, obstacle)
+GPUQ_JSON_MEMBERS(Amendment, name, time_limit, labels, queue, not_before, dependencies, array_throttle, nice)
+GPUQ_JSON_MEMBERS(FairShare, half_life, weight)
+GPUQ_JSON_MEMBERS(UserShare, user, gpu_hours, points, gpus, cores, running_jobs, waiting_jobs, limits)
+GPUQ_JSON_MEMBERS(Shares, rules, users)
+GPUQ_JSON_MEMBERS(DrainOrder, gpus, reason)
+GPUQ_JSON_MEMBERS(GpuUse, job, obstacle, drain)
 GPUQ_JSON_MEMBERS(FenceStatus, name, expected, means, obstacle, fix)
-GPUQ_JSON_MEMBERS(MachineUse, snapshot, gpus, queues, kill_wait)
+GPUQ_JSON_MEMBERS(MachineUse, snapshot, gpus, queues, kill_wait, drain)
 }  // namespace gpuq
 
 namespace gpuq::protocol {
@@ -26,6 +30,7 @@ GPUQ_JSON_MEMBERS(Signal, signal, jobs)
 GPUQ_JSON_MEMBERS(Amend, amendment, jobs)
 GPUQ_JSON_MEMBERS(List, query)
 GPUQ_JSON_MEMBERS(Wait, job)
+GPUQ_JSON_MEMBERS(SetDrain, order)
 GPUQ_JSON_MEMBERS(StoredHistory, text)
 GPUQ_JSON_MEMBERS(Recall, record, token)
 // NOLINTEND(misc-use-internal-linkage)
@@ -37,10 +42,10 @@ namespace {
 constexpr int protocol_version = 2;
 
 // In the order of the variants' alternatives.
-constexpr std::array call_kinds{"submit", "act",    "signal",  "amend",  "list",
-                                "wait",   "recall", "inspect", "status", "stop"};
-constexpr std::array reply_kinds{"refusal", "stopping", "receipt", "unaffected", "jobs",
-                                 "job",     "history",  "machine", "status"};
+constexpr std::array call_kinds{"submit",  "act",    "signal", "amend",  "list",   "wait", "recall",
+                                "inspect", "shares", "drain",  "reload", "status", "stop"};
+constexpr std::array reply_kinds{"refusal", "stopping", "receipt", "unaffected", "jobs",  "job",
+                                 "history", "machine",  "shares",  "done",       "status"};
 
 template <typename... Bodies>
 Json to_message(const std::variant<Bodies...>& any, const std::array<const char*, sizeof...(Bodies)>& kinds) {

@@ -88,6 +88,21 @@ struct Inspect {
   using Result = MachineUse;
 };
 
+struct ListShares {
+  using Result = Shares;
+};
+
+struct Done {};
+
+struct SetDrain {
+  using Result = Done;
+  DrainOrder order{};
+};
+
+struct Reload {
+  using Result = Done;
+};
+
 // These two keep their form in every version, so that any gpuq can stop any daemon.
 struct Status {
   using Result = DaemonStatus;
@@ -97,13 +112,15 @@ struct Stop {
 };
 
 struct Call {
-  std::variant<Submit, Act, Signal, Amend, List, Wait, Recall, Inspect, Status, Stop> body;
+  std::variant<Submit, Act, Signal, Amend, List, Wait, Recall, Inspect, ListShares, SetDrain, Reload, Status,
+               Stop>
+      body;
   std::optional<std::string> machine{};  // The caller's GPUQ_MACHINE.
   os::Peer peer{};                       // Never sent: the daemon has it from the kernel.
 };
 
 using Reply = std::variant<Refusal, Stopping, Receipt, std::vector<Unaffected>, std::vector<JobRecord>,
-                           JobRecord, StoredHistory, MachineUse, DaemonStatus>;
+                           JobRecord, StoredHistory, MachineUse, Shares, Done, DaemonStatus>;
 
 std::string encode_call(const Call& call);
 std::string encode_reply(const Reply& reply);

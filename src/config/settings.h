@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "config/lsf_settings.h"
@@ -31,6 +32,9 @@ struct Settings {
   Seconds record_keep = std::chrono::days(1825);
   std::vector<QueueRules> queues{};   // If there are any, exactly one is the default.
   std::vector<std::string> admins{};  // Of a shared queue, besides root: users, and groups after "@".
+  FairShare fair_share{};
+  Limits user_limits{.waiting_jobs = 200'000};
+  std::map<std::string, Limits> users{};  // In place of `user_limits`, for those named.
   LsfSettings lsf{};
 };
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "job/fairness.h"
 #include "job/units.h"
 
 namespace gpuq {
@@ -18,6 +19,11 @@ struct QueueRules {
   std::optional<std::vector<int>> gpus{};  // The cards that its jobs may have; absent for all.
   std::optional<int> max_gpus{};           // For each job.
   bool is_default = false;
+  int priority = 0;      // Points for each of its jobs.
+  Limits limits{};       // For all of its jobs together.
+  Limits user_limits{};  // For each user's jobs in it.
+
+  bool operator==(const QueueRules&) const = default;
 };
 
 }  // namespace gpuq

@@ -9,8 +9,9 @@ namespace {
 
 constexpr Names<JobState, 9> state_names{"waiting",   "held",    "running",       "completed",  "failed",
                                          "cancelled", "timeout", "out-of-memory", "interrupted"};
-constexpr Names<WaitReason::Kind, 10> wait_names{"held",   "turn",       "resources", "links", "unavailable",
-                                                 "paused", "dependency", "hopeless",  "begin", "throttle"};
+constexpr Names<WaitReason::Kind, 12> wait_names{"held",        "turn",     "resources",  "links",
+                                                 "unavailable", "paused",   "dependency", "hopeless",
+                                                 "begin",       "throttle", "limit",      "drained"};
 
 bool may_change(JobState from, JobState to) {
   using enum JobState;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "job/allocation.h"
+#include "job/fairness.h"
 #include "job/spec.h"
 #include "job/summary.h"
 #include "job/units.h"
@@ -52,12 +53,16 @@ struct WaitReason {
     Hopeless,  // Its dependencies can no longer be met.
     Begin,     // Its time has not come.
     Throttle,  // Enough of its array's tasks are running.
+    Limit,     // Its user or its queue has all that is allowed.
+    Drained,   // The machine is, or cards that it needs are.
   };
 
   Kind kind = Kind::Turn;
   std::string summary{};      // A few words, for a table: "linked GPUs".
   std::string explanation{};  // Whole sentences, with what the user could change.
   std::vector<JobId> blockers{};
+  std::optional<LimitKind> limit{};
+  std::optional<Rank> rank{};
   std::optional<Time> expected_start{};  // If the jobs before it run to their time limits.
 };
 

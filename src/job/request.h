@@ -36,7 +36,7 @@ struct Request {
 
 // Why a request can never run here. Each dialect names its own option for the part at fault.
 struct Misfit {
-  enum class Part { Gpus, GpuType, GpuMemory, Links, Cpus, Memory, TimeLimit, Queue, Dependency };
+  enum class Part { Gpus, GpuType, GpuMemory, Links, Cpus, Memory, TimeLimit, Queue, Dependency, Limit };
 
   Part part = Part::Gpus;
   std::string cause{};  // "the job asks for 8 GPUs, but this machine has 4"

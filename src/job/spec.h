@@ -100,6 +100,7 @@ struct JobSpec {
   bool cancel_if_hopeless = false;      // Otherwise it stays, since a rerun of the other job may yet help.
   std::optional<int> array_throttle{};  // The most tasks that run at once.
   Rerun rerun = Rerun::OnRequest;
+  int nice = 0;  // Points that it gives up.
   std::optional<MailWishes> mail{};
 
   // For an interactive job, a socket on which its command listens. The job is cancelled once nobody does.

@@ -185,6 +185,7 @@ std::string fix_for(const Misfit& misfit, const JobSpec& spec) {
       return fmt::format("Override it with -W {}", parse_duration(fits) / std::chrono::minutes(1));
     case Queue: return fmt::format("Override it with -q {}", fits);
     case Dependency:
+    case Limit:
     case Memory: break;
   }
   // A -R on the command line would discard the script's others, its GPUs among them.

@@ -37,6 +37,7 @@ std::string fix_for(const Misfit& misfit, const Translation& translation) {
     case TimeLimit: return fmt::format("--time={}", parse_duration(fits) / std::chrono::minutes(1));
     case Queue: return shell_quote("--partition=" + fits);
     case Dependency:
+    case Limit:
     case Memory: break;
   }
   return fmt::format("--mem={}M", parse_size(fits) / mebibyte);
@@ -47,6 +48,8 @@ std::string_view slurms_words_for(Misfit::Part part) {
     case Misfit::Part::Queue: return "Invalid partition name specified";
     case Misfit::Part::TimeLimit: return "Requested time limit is invalid (missing or exceeds some limit)";
     case Misfit::Part::Dependency: return "Job dependency problem";
+    case Misfit::Part::Limit:
+      return "Job violates accounting/QOS policy (job submit limit, user's size and/or time limits)";
     default: return no_such_node;
   }
 }

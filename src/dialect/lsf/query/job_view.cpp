@@ -48,6 +48,8 @@ std::string pending_reason(const JobRecord& job) {
     case Hopeless: return "Dependency condition invalid or never satisfied;";
     case Begin: return "Job has a specified start time;";
     case Throttle: return "The job array has reached its running element limit;";
+    case Limit:
+    case Drained:
     case Resources:
     case Links:
     case Unavailable: break;

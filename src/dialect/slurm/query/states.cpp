@@ -60,6 +60,8 @@ std::string_view wait_reason_name(WaitReason::Kind kind) {
     case Turn: return "Priority";
     case Resources:
     case Links: return "Resources";
+    case Limit: return "AssociationResourceLimit";
+    case Drained:
     case Unavailable: return "ReqNodeNotAvail";
     case Paused: return "PartitionDown";
     case Dependency: return "Dependency";

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "job/units.h"
+
+namespace gpuq {
+
+// One walk along the waiting line, in the order of rank. It costs only as much as is asked of it.
+class Turns {
+ public:
+  virtual ~Turns() = default;
+
+  // Nothing at the end. A job that a limit stops is never given.
+  virtual std::optional<JobId> next() = 0;
+
+  // The job just given starts. That counts against its user's rank and limits for the rest of the walk.
+  virtual void started() = 0;
+
+  // No more from the lane of the job just given: its user's jobs in its queue, with GPUs or without as it is.
+  virtual void leave_lane() = 0;
+
+  virtual void drop_gpu_jobs() = 0;
+  virtual void drop_cpu_jobs() = 0;
+};
+
+// Begins a walk.
+using WalkLine = std::function<std::unique_ptr<Turns>()>;
+
+}  // namespace gpuq
