@@ -117,6 +117,9 @@ class Backend {
 
   // Nothing if the jobs run on this machine. Otherwise `machine` is all of the nodes taken as one.
   virtual std::optional<ClusterUse> cluster();
+
+  // The one on which a job runs or ran. On a cluster, its first node, as far as the job could see that.
+  virtual Machine machine_of(const JobRecord& /*job*/) { return machine().snapshot.machine; }
 };
 
 std::unique_ptr<Backend> open_backend();

@@ -29,8 +29,9 @@ struct Orders {
   bool bind = true;
   Seconds kill_wait{};
   SamplingOrders sampling{};
-  bool inherit = false;  // The job's first supervisor is gone: start nothing, and clear up after it.
-  int leases = 0;        // How many descriptors follow the control socket's.
+  bool under_slurm = false;  // A real Slurm confines the job, and starts its MPI ranks. Never encoded.
+  bool inherit = false;      // The job's first supervisor is gone: start nothing, and clear up after it.
+  int leases = 0;            // How many descriptors follow the control socket's.
 };
 
 inline constexpr int control_socket_fd = 3;
