@@ -110,6 +110,7 @@ void Queue::load() {
   for (auto* jobs : {&ready_, &gated_, &held_, &running_}) jobs->clear();
   by_array_.clear();
   by_name_.clear();
+  line_ = {};
   ready_for_gpus_ = 0;
   for (auto& job : store_.unfinished()) {
     note(job);
@@ -130,6 +131,7 @@ void Queue::file(JobRecord job, bool gate_is_open) {
   auto* place = has_gate(job) && !gate_is_open ? &gated_ : &ready_;
   if (job.state != JobState::Waiting) place = job.state == JobState::Held ? &held_ : &running_;
   if (place == &ready_ && job.spec.request.gpus > 0) ++ready_for_gpus_;
+  if (place != &running_) line_.enter(job, place == &ready_);
   place->emplace(id, std::move(job));
 }
 
@@ -139,6 +141,7 @@ JobRecord Queue::take(JobId id) {
     if (!node) continue;
     auto& job = node.mapped();
     if (jobs == &ready_ && job.spec.request.gpus > 0) --ready_for_gpus_;
+    if (jobs != &running_) line_.leave(job);
     if (job.array) by_array_.erase({job.array->id, id});
     by_name_.erase({job.spec.name, id});
     return std::move(job);

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "schedule/order/line.h"
 #include "schedule/scheduler.h"
 #include "store/store.h"
 
@@ -23,6 +24,7 @@ class Queue {
   const Jobs& gated() const { return gated_; }
   const Jobs& held() const { return held_; }
   const Jobs& running() const { return running_; }
+  const Line& line() const { return line_; }
   bool gpu_jobs_wait() const { return ready_for_gpus_ > 0; }
 
   // Null if it has finished. The pointers last until the next change.
@@ -78,6 +80,7 @@ class Queue {
   Jobs gated_;
   Jobs held_;
   Jobs running_;
+  Line line_;
   std::set<std::pair<JobId, JobId>> by_array_;
   std::set<std::pair<std::string, JobId>> by_name_;
   int ready_for_gpus_ = 0;

@@ -16,6 +16,9 @@ class Turns {
   // Nothing at the end. A job that a limit stops is never given.
   virtual std::optional<JobId> next() = 0;
 
+  // Before any `next`: gives this job out of turn. False if it is not ready, or a limit stops it.
+  virtual bool call_up(JobId job) = 0;
+
   // The job just given starts. That counts against its user's rank and limits for the rest of the walk.
   virtual void started() = 0;
 
