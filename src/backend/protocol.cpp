@@ -22,7 +22,7 @@ GPUQ_JSON_MEMBERS(MachineUse, snapshot, gpus, queues, kill_wait, drain)
 }  // namespace gpuq
 
 namespace gpuq::protocol {
-GPUQ_JSON_MEMBERS(Refusal, message, misfit, denied)
+GPUQ_JSON_MEMBERS(Refusal, message, misfit, denied, busy)
 GPUQ_JSON_MEMBERS(DaemonStatus, pid, version, started, machine, running_jobs, waiting_jobs, problems, fences)
 GPUQ_JSON_MEMBERS(Submit, request_id, submission)
 GPUQ_JSON_MEMBERS(Act, action, jobs)
@@ -85,7 +85,7 @@ std::string encode_reply(const Reply& reply) {
 }
 
 Call decode_call(std::string_view line) {
-  const auto message = os::decode(line);
+  const auto message = os::decode(line, max_call_values);
   const auto& kind = message.at("kind");
   if (message.at("version") > protocol_version && kind != "status" && kind != "stop") {
     fail(

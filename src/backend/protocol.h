@@ -18,11 +18,13 @@ namespace gpuq::protocol {
 
 // The largest script and environment fit, even if JSON spends six bytes on each of theirs.
 inline constexpr Bytes max_call_size = 40 * mebibyte;
+inline constexpr std::size_t max_call_values = 250'000;  // Each costs the daemon far more than its bytes.
 
 struct Refusal {
   std::string message{};
   std::optional<Misfit> misfit{};
   bool denied = false;  // It reaches the caller as a PermissionError.
+  bool busy = false;    // The caller's other commands have their fill of the daemon, so it may try again.
 };
 
 // The daemon was told to stop, so a command that was waiting should not start another.

@@ -1,7 +1,7 @@
 #pragma once
 
-// How jobs are written to the store, the socket and the supervisor's files. Member names, state
-// names and the order of other enumerations are part of those formats.
+// How jobs are written as JSON, to the socket and the supervisor's files. Member names, state names and the
+// order of all enumerations are part of those formats and of the packed one in job/packed.h.
 
 #include <nlohmann/json_fwd.hpp>
 

@@ -34,7 +34,8 @@ std::string characters_to_bytes(std::string_view text) {
 }
 
 // Done before parsing, which would spend a hundred bytes on each bracket.
-void check_depth(std::string_view text) {
+void check_shape(std::string_view text, std::size_t max_values) {
+  std::size_t values = 0;
   int depth = 0;
   bool in_string = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -45,6 +46,8 @@ void check_depth(std::string_view text) {
     if (letter == '[' || letter == '{') ++depth;
     if (letter == ']' || letter == '}') --depth;
     if (depth > max_json_depth) fail("JSON is nested more than {} deep", max_json_depth);
+    if ((letter == ',' || letter == '[' || letter == '{') && ++values > max_values)
+      fail("the message holds more than the limit of {} values", max_values);
   }
 }
 
@@ -68,8 +71,8 @@ std::string encode(Json value) {
   return value.dump();
 }
 
-Json decode(std::string_view line) {
-  check_depth(line);
+Json decode(std::string_view line, std::size_t max_values) {
+  check_shape(line, max_values);
   auto value = Json::parse(line, nullptr, false);
   if (value.is_discarded()) fail("the text is not JSON");
   convert_strings(value, characters_to_bytes);

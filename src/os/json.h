@@ -3,6 +3,7 @@
 // JSON for sockets and stored state. This header is heavy: include it from source files only.
 
 #include <chrono>
+#include <cstdint>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
@@ -18,8 +19,8 @@ namespace gpuq::os {
 // string travels as the character with the same number.
 std::string encode(Json value);
 
-// The reverse. Fails on anything that is not JSON, or is nested more than 32 deep.
-Json decode(std::string_view line);
+// The reverse. Fails on anything that is not JSON, is nested more than 32 deep, or has too many values.
+Json decode(std::string_view line, std::size_t max_values = SIZE_MAX);
 
 }  // namespace gpuq::os
 
