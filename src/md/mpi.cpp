@@ -17,16 +17,20 @@ struct MpiSetting {
   const char* value;
 };
 
-constexpr auto mpi_setting_table = std::to_array<MpiSetting>({
+// Open MPI 4 reads OMPI_MCA, and version 5 PRTE_MCA.
+constexpr auto local_start_table = std::to_array<MpiSetting>({
     {Mpi::Mpich, "HYDRA_LAUNCHER", "fork"},
     {Mpi::Mvapich, "HYDRA_LAUNCHER", "fork"},
-    {Mpi::Mvapich, "MV2_ENABLE_AFFINITY", "0"},
     {Mpi::Intel, "I_MPI_HYDRA_BOOTSTRAP", "fork"},
+    {Mpi::OpenMpi, "OMPI_MCA_plm", "^slurm,lsf"},
+    {Mpi::OpenMpi, "PRTE_MCA_plm", "^slurm,lsf"},
+});
+
+constexpr auto placement_table = std::to_array<MpiSetting>({
+    {Mpi::Mvapich, "MV2_ENABLE_AFFINITY", "0"},
     {Mpi::Intel, "I_MPI_PIN", "0"},
-    {Mpi::OpenMpi, "OMPI_MCA_plm", "^slurm,lsf"},  // Version 4
     {Mpi::OpenMpi, "OMPI_MCA_hwloc_base_binding_policy", "none"},
     {Mpi::OpenMpi, "OMPI_MCA_rmaps_base_oversubscribe", "1"},
-    {Mpi::OpenMpi, "PRTE_MCA_plm", "^slurm,lsf"},  // Version 5
     {Mpi::OpenMpi, "PRTE_MCA_hwloc_default_binding_policy", "none"},
     {Mpi::OpenMpi, "PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"},
 });
@@ -92,7 +96,13 @@ std::string_view name_of(Mpi mpi) {
 }
 
 os::Environment mpi_settings(Mpi mpi) {
-  return settings_for(mpi, mpi_setting_table);
+  auto settings = settings_for(mpi, local_start_table);
+  settings.merge(settings_for(mpi, placement_table));
+  return settings;
+}
+
+os::Environment mpi_placement_settings() {
+  return settings_for(Mpi::Unknown, placement_table);
 }
 
 os::Environment one_host_settings(Mpi mpi) {

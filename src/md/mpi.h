@@ -21,6 +21,9 @@ std::string_view name_of(Mpi mpi);
 // that. For an unknown MPI, they are those of all the others.
 os::Environment mpi_settings(Mpi mpi);
 
+// Those of them that concern slots and pinning, for any MPI.
+os::Environment mpi_placement_settings();
+
 // These hide a real scheduler's list of nodes, which may name other hosts, or this one by another name.
 os::Environment one_host_settings(Mpi mpi);
 

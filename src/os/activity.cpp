@@ -156,9 +156,7 @@ ProcessReading read_living(const TaskStat& stat, const std::map<pid_t, std::stri
   return reading;
 }
 
-}  // namespace
-
-FamilyReading read_descendants(pid_t ancestor) {
+FamilyReading read_from(pid_t ancestor, bool with_ancestor) {
   const ChildFinder finder;
   FamilyReading family;
   // Parents come first, so that a child which is reaped meanwhile is never counted twice.
@@ -171,11 +169,21 @@ FamilyReading read_descendants(pid_t ancestor) {
     const auto threads = thread_folders(pid);
     finder.add_children(pid, threads, pids);
     family.cpu_time += stat->children_cpu_time;
-    if (pid == ancestor) continue;
+    if (pid == ancestor && !with_ancestor) continue;
     family.cpu_time += stat->cpu_time;
     if (!stat->has_exited) family.living.push_back(read_living(*stat, threads));
   }
   return family;
+}
+
+}  // namespace
+
+FamilyReading read_descendants(pid_t ancestor) {
+  return read_from(ancestor, false);
+}
+
+FamilyReading read_family(pid_t ancestor) {
+  return read_from(ancestor, true);
 }
 
 std::string program_name(pid_t pid) {

@@ -37,6 +37,9 @@ struct FamilyReading {
 // The ancestor itself is left out. It costs by their number of threads, not by the machine's.
 FamilyReading read_descendants(pid_t ancestor);
 
+// With the ancestor.
+FamilyReading read_family(pid_t ancestor);
+
 // The file name in its argv[0]; empty if that is not known. This blocks while the process is stuck in a
 // driver.
 std::string program_name(pid_t pid);

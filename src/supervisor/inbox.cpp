@@ -8,8 +8,10 @@
 namespace gpuq {
 
 Inbox::Inbox(os::Fd listener)
-    : signals_({SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGPIPE, SIGUSR1, SIGUSR2}),
-      listener_(std::move(listener)) {}
+    : Inbox(std::move(listener), {SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGPIPE, SIGUSR1, SIGUSR2}) {}
+
+Inbox::Inbox(os::Fd listener, std::initializer_list<int> signals)
+    : signals_(signals), listener_(std::move(listener)) {}
 
 void Inbox::wait(std::optional<os::Instant> deadline, int other) {
   os::Poller poller;

@@ -15,6 +15,7 @@ namespace gpuq {
 class Inbox {
  public:
   explicit Inbox(os::Fd listener);
+  Inbox(os::Fd listener, std::initializer_list<int> signals);  // For a caller that takes the others itself.
 
   // Sleeps until one of those has something, or the deadline has come, or `other` can be read.
   void wait(std::optional<os::Instant> deadline, int other = -1);

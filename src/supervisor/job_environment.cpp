@@ -29,6 +29,12 @@ os::Environment own_variables(const Orders& orders) {
   };
 }
 
+// Under a real Slurm, a launcher needs its srun, and takes the job's nodes and tasks from it.
+os::Environment mpi_settings_for(const Orders& orders) {
+  if (!orders.under_slurm) return md::mpi_settings(md::Mpi::Unknown);
+  return orders.job.hosts.empty() ? md::mpi_placement_settings() : os::Environment();
+}
+
 }  // namespace
 
 os::Environment job_environment(const Orders& orders, const std::vector<ScratchFolder>& scratch) {
@@ -44,7 +50,7 @@ os::Environment job_environment(const Orders& orders, const std::vector<ScratchF
     if (auto value = expand(pattern, orders.job, {orders.attempt_folder, getpid()}); !value.empty())
       added.emplace(name, std::move(value));
   }
-  for (const auto& [name, value] : md::mpi_settings(md::Mpi::Unknown)) {
+  for (const auto& [name, value] : mpi_settings_for(orders)) {
     if (!environment.contains(name)) added.emplace(name, value);
   }
 

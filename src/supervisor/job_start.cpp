@@ -109,7 +109,7 @@ StartedJob start_job(const Orders& orders, const Confinement& confinement,
   const pid_t leader = confinement.fork_inside();
   if (leader != 0) return {leader, std::move(failure.read), std::move(output)};
   try {
-    setsid();
+    if (!orders.under_slurm) setsid();  // Slurm may know its processes by their group.
     const auto environment = job_environment(orders, scratch);
     // This process holds the control socket until it execs, so no daemon can find the attempt both
     // abandoned and unmarked while it may still go on to run.

@@ -27,20 +27,6 @@ std::vector<os::Process> processes_meant(SignalTarget target, const Attempt& att
   return all;
 }
 
-void pass_on(const std::vector<JobSignal>& signals, const Attempt& attempt, Descendants& processes) {
-  for (const auto [number, target] : signals) {
-    for (const auto& process : processes_meant(target, attempt, processes))
-      os::send_signal(process.id, number);
-  }
-}
-
-std::optional<Outcome> cancellation(const Instructions& told) {
-  if (!told.cancel && !told.requeue) return std::nullopt;
-  const auto* asked = told.cancel ? "it was cancelled" : "it was requeued";
-  return Outcome{.state = JobState::Cancelled,
-                 .cause = told.cancel_cause.empty() ? asked : told.cancel_cause};
-}
-
 void follow_suspension(const Instructions& told, std::optional<os::Instant>& suspended_since,
                        Descendants& processes, LimitWatch& limits) {
   if (told.suspended() && !suspended_since) {
@@ -85,6 +71,20 @@ std::optional<Outcome> watch_job(const Orders& orders, Descendants& processes, S
     }
     pass_on(std::exchange(told.signals, {}), Attempt(orders.attempt_folder), processes);
   }
+}
+
+void pass_on(const std::vector<JobSignal>& signals, const Attempt& attempt, Descendants& processes) {
+  for (const auto [number, target] : signals) {
+    for (const auto& process : processes_meant(target, attempt, processes))
+      os::send_signal(process.id, number);
+  }
+}
+
+std::optional<Outcome> cancellation(const Instructions& told) {
+  if (!told.cancel && !told.requeue) return std::nullopt;
+  const auto* asked = told.cancel ? "it was cancelled" : "it was requeued";
+  return Outcome{.state = JobState::Cancelled,
+                 .cause = told.cancel_cause.empty() ? asked : told.cancel_cause};
 }
 
 }  // namespace gpuq

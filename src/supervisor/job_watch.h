@@ -14,4 +14,9 @@ namespace gpuq {
 std::optional<Outcome> watch_job(const Orders& orders, Descendants& processes, Sampler& sampler,
                                  Inbox& inbox);
 
+void pass_on(const std::vector<JobSignal>& signals, const Attempt& attempt, Descendants& processes);
+
+// How the job is to end, if it has been cancelled or requeued.
+std::optional<Outcome> cancellation(const Instructions& told);
+
 }  // namespace gpuq

@@ -13,6 +13,7 @@
 #include "supervisor/attempt.h"
 #include "supervisor/idle_alarm.h"
 #include "supervisor/output_keeper.h"
+#include "supervisor/slurm_tasks.h"
 #include "syntax/terminal.h"
 
 namespace gpuq {
@@ -105,10 +106,12 @@ class Sampling {
     const auto span =
         std::max(std::chrono::floor<Milliseconds>(os::SteadyClock::now() - last_sample_), Milliseconds(1));
     last_sample_ += span;
+    auto family = os::read_descendants(job_.supervisor);
+    if (orders_.under_slurm) add_slurm_tasks(family, orders_.job);
     return {.time = std::max(current_time(), recorder_.summary().sampled + Milliseconds(1)),
             .span = span,
             .suspended = suspended_,
-            .family = os::read_descendants(job_.supervisor)};
+            .family = std::move(family)};
   }
 
   void take_sample() {

@@ -2,15 +2,13 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 
 #include "job/pattern.h"
 #include "os/cgroup.h"
-#include "supervisor/job_start.h"
+#include "supervisor/ending.h"
 #include "supervisor/job_watch.h"
 #include "supervisor/lease.h"
 #include "supervisor/sweep.h"
@@ -18,9 +16,6 @@
 
 namespace gpuq {
 namespace {
-
-// What a job leaves running when its script ends gets this long to flush a pipe, and as long after SIGTERM.
-constexpr Seconds leftover_grace{3};
 
 os::Fd take_inherited(int fd) {
   if (fcntl(fd, F_SETFD, FD_CLOEXEC) != 0) fail("`gpuq supervise` is for the daemon to run");
@@ -38,13 +33,12 @@ void announce_end(const Orders& orders, const Outcome& outcome, const Instructio
 }
 
 void add_closing_report(const Orders& orders, const AttemptResult& result, const Instructions& told) {
-  const auto& report = orders.payload.closing_report;
-  if (report.passages.empty() || report.by_mail || (told.requeue && !told.cancel)) return;
+  if (told.requeue && !told.cancel) return;
   auto job = orders.job;
   job.outcome = result.outcome;
   job.summary = result.summary;
   job.suspensions = told.suspensions;
-  add_to_file(job.spec.output, job, expand(report, job));
+  add_closing_report(orders, job);
 }
 
 std::vector<StepRecord> latest_steps(const Attempt& attempt, const Outcome& job_outcome) {
@@ -54,16 +48,6 @@ std::vector<StepRecord> latest_steps(const Attempt& attempt, const Outcome& job_
     if (!step.outcome) step.outcome = {.state = JobState::Cancelled, .ended = job_outcome.ended};
   }
   return steps;
-}
-
-void add_status_and_usage(Outcome& outcome, int wait_status) {
-  if (WIFSIGNALED(wait_status)) outcome.signal = WTERMSIG(wait_status);
-  if (WIFEXITED(wait_status)) outcome.exit_code = WEXITSTATUS(wait_status);
-  rusage usage{};
-  getrusage(RUSAGE_CHILDREN, &usage);
-  outcome.cpu_time = Seconds(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-                     Milliseconds((usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1000);
-  outcome.peak_memory = usage.ru_maxrss * 1024;
 }
 
 // The `tee` of `exec > >(tee log)` is still writing when the script ends.
@@ -90,10 +74,7 @@ Outcome see_job_through(const Orders& orders, const StartedJob& started, Descend
   started.output.restore(orders.job);
 
   const int status = processes.leader_status().value();
-  auto outcome = stopped.value_or(Outcome{.state = status == 0 ? JobState::Completed : JobState::Failed,
-                                          .cause = os::read_all(started.failure.get())});
-  if (left_processes)
-    outcome.cause = "it left processes running, which were ended; a script must `wait` for them";
+  auto outcome = stopped.value_or(own_outcome(started, status, left_processes));
   if (!stopped && !outcome.cause.empty() && Attempt(orders.attempt_folder).has_started())
     tell_job(orders.job, outcome.cause);
   add_status_and_usage(outcome, status);

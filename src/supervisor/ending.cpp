@@ -1,0 +1,33 @@
+#include "supervisor/ending.h"
+
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include "job/pattern.h"
+
+namespace gpuq {
+
+Outcome own_outcome(const StartedJob& started, int wait_status, bool left_processes) {
+  return {.state = wait_status == 0 ? JobState::Completed : JobState::Failed,
+          .cause = left_processes
+                       ? "it left processes running, which were ended; a script must `wait` for them"
+                       : os::read_all(started.failure.get())};
+}
+
+void add_status_and_usage(Outcome& outcome, int wait_status) {
+  if (WIFSIGNALED(wait_status)) outcome.signal = WTERMSIG(wait_status);
+  if (WIFEXITED(wait_status)) outcome.exit_code = WEXITSTATUS(wait_status);
+  rusage usage{};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  outcome.cpu_time = Seconds(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                     Milliseconds((usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1000);
+  outcome.peak_memory = usage.ru_maxrss * 1024;
+}
+
+void add_closing_report(const Orders& orders, const JobRecord& finished) {
+  const auto& report = orders.payload.closing_report;
+  if (!report.passages.empty() && !report.by_mail)
+    add_to_file(finished.spec.output, finished, expand(report, finished));
+}
+
+}  // namespace gpuq
