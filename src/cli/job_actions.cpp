@@ -1,5 +1,7 @@
 // cancel, hold and release.
 
+#include <algorithm>
+
 #include "cli/commands.h"
 #include "cli/job_operands.h"
 #include "syntax/terminal.h"
@@ -11,6 +13,7 @@ std::string why_unaffected(const Unaffected& unaffected) {
   const auto job = label_of(unaffected.job);
   const auto state = unaffected.state;
   if (!state) return fmt::format("there is no job {}; `gpuq jobs` lists them", job);
+  if (unaffected.denied) return fmt::format("job {} is another user's, or an administrator holds it", job);
   if (is_finished(*state)) return fmt::format("job {} has already finished ({})", job, name_of(*state));
   return fmt::format("job {0} is already running; `gpuq cancel {0}` ends it", job);
 }
@@ -27,13 +30,13 @@ int act_on_jobs(JobAction action, const Usage& usage, const Words& words, std::s
   auto ids = named_or_all(usage, operands, all, *backend);
   const auto unaffected = backend->act(action, ids);
   for (const auto& job : unaffected) {
-    if (!all) tell("gpuq", "error", why_unaffected(job));
-    if (!job.state) std::erase(ids, job.job);
+    if (!all || job.denied) tell("gpuq", "error", why_unaffected(job));
+    if (!job.state || job.denied) std::erase(ids, job.job);
   }
   if (wait) {
     for (const auto& id : ids) backend->wait(id);
   }
-  return all || unaffected.empty() ? 0 : 1;
+  return (all ? std::ranges::any_of(unaffected, &Unaffected::denied) : !unaffected.empty()) ? 1 : 0;
 }
 
 }  // namespace

@@ -25,9 +25,13 @@ struct Deed {
 };
 
 Missed missed_by_both(Missed first, const Missed& second) {
-  std::erase_if(first, [&](const Unaffected& one) {
-    return std::ranges::count(second, one.job, &Unaffected::job) == 0;
-  });
+  Missed both;
+  for (const auto& one : second) {
+    if (one.denied || std::ranges::count(first, one.job, &Unaffected::job) > 0) both.push_back(one);
+  }
+  // A denial stands whatever the other action did, and comes first.
+  std::erase_if(first, [](const Unaffected& one) { return !one.denied; });
+  first.insert(first.end(), both.begin(), both.end());
   return first;
 }
 
@@ -62,7 +66,7 @@ Missed signal_jobs(int signal, Backend& backend, const Refs& jobs) {
   if (!waiting.empty()) backend.act(JobAction::Cancel, waiting);
   auto missed = backend.signal({signal, SignalTarget::Everything}, jobs);
   std::erase_if(missed, [&](const Unaffected& one) {
-    return std::ranges::count(waiting, one.job.id, &JobRef::id) > 0;
+    return !one.denied && std::ranges::count(waiting, one.job.id, &JobRef::id) > 0;
   });
   return missed;
 }
@@ -77,7 +81,9 @@ Deed sending(const std::string& name) {
           [=](Backend& backend, const Refs& jobs) { return signal_jobs(*signal, backend, jobs); }};
 }
 
-std::string_view why_missed(std::optional<JobState> state) {
+std::string_view why_missed(const Unaffected& miss) {
+  const auto state = miss.state;
+  if (miss.denied) return "User permission denied";
   if (!state) return "No matching job found";
   if (is_finished(*state)) return "Job has already finished";
   return state == JobState::Running ? "Job is being terminated" : "Job has not started yet";
@@ -110,7 +116,7 @@ int perform(const Deed& deed, const Selection& selection, const Invocation& invo
     if (miss == missed.end()) {
       fmt::print("Job <{}> is being {}\n", lsf_id(job), deed.participle);
     } else {
-      complain(fmt::format("Job <{}>: {}", lsf_id(job), why_missed(miss->state)));
+      complain(fmt::format("Job <{}>: {}", lsf_id(job), why_missed(*miss)));
     }
   }
   return missed.empty() ? 0 : failure;

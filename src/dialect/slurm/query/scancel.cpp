@@ -16,6 +16,9 @@ constexpr Manual scancel_manual{"[OPTION...] [JOB...]",
                                 "A JOB is 7, 137_4 or 137_[5-6]. With filters alone, it is all that pass.",
                                 "scancel --me --state=PENDING"};
 
+// What is left of Slurm's error number, 2002, in an exit status.
+constexpr int denied_status = 210;
+
 struct Cancellation {
   std::vector<JobOrStep> named{};
   Filter filter{.exact_names = true};
@@ -140,7 +143,9 @@ void notice_jobs_without_steps(const std::vector<JobRef>& jobs, Backend& backend
   }
 }
 
-std::string_view why_missed(std::optional<JobState> state) {
+std::string_view why_missed(const Unaffected& miss) {
+  const auto state = miss.state;
+  if (miss.denied) return "Access/permission denied";
   if (!state) return "Invalid job id specified";
   return is_finished(*state) ? "Job/step already completing or completed" : "Job is pending execution";
 }
@@ -159,10 +164,11 @@ int run_scancel(Invocation& invocation) {
 
   const auto missed =
       order.signal ? backend->signal(*order.signal, jobs) : backend->act(JobAction::Cancel, jobs);
-  if (order.verbose || (order.signal && !order.quiet)) {
-    for (const auto& [job, state] : missed)
-      invocation.error(fmt::format("Kill job error on job id {}: {}", label_of(job), why_missed(state)));
+  for (const auto& miss : missed) {
+    if (miss.denied || order.verbose || (order.signal && !order.quiet))
+      invocation.error(fmt::format("Kill job error on job id {}: {}", label_of(miss.job), why_missed(miss)));
   }
+  if (std::ranges::any_of(missed, &Unaffected::denied)) return denied_status;
   return order.signal && !missed.empty() ? 1 : 0;
 }
 

@@ -20,7 +20,7 @@ std::vector<JobRef> controlled_jobs(const Words& words, Backend& backend) {
       lists.push_back(value);
     } else if (abbreviates(key, "JobName", 4) || abbreviates(key, "Name")) {
       for (const auto& job : backend.jobs({})) {
-        if (job.spec.name == value) jobs.push_back(ref_of(job));
+        if (job.spec.name == value && !job.withheld) jobs.push_back(ref_of(job));
       }
     } else {
       fail("'{}' is not supported here; name jobs by number, or with JobName=NAME", word);
@@ -36,7 +36,7 @@ std::vector<JobRef> controlled_jobs(const Words& words, Backend& backend) {
 // For what only a job that has started allows.
 int report_not_started(const std::vector<Unaffected>& jobs, bool requeues) {
   for (const auto& job : jobs) {
-    if (!job.state || (is_finished(*job.state) && !requeues)) {
+    if (!job.state || job.denied || (is_finished(*job.state) && !requeues)) {
       report_unaffected({job});
     } else {
       const bool is_pending = slurm_state(*job.state) == pending;
@@ -52,10 +52,11 @@ int report_not_started(const std::vector<Unaffected>& jobs, bool requeues) {
 }  // namespace
 
 int report_unaffected(const std::vector<Unaffected>& jobs) {
-  for (const auto& [job, state] : jobs) {
+  for (const auto& [job, state, denied] : jobs) {
     std::string_view cause = "Invalid job id specified";
     if (state)
       cause = is_finished(*state) ? "Job has already finished" : "Job is no longer pending execution";
+    if (denied) cause = "Access/permission denied";
     complain(fmt::format("{} for job {}", cause, label_of(job)));
   }
   return jobs.empty() ? 0 : 1;
@@ -75,7 +76,7 @@ int control_jobs(JobAction action, const Words& words, const Invocation& invocat
     return report_not_started(unaffected, requeues);
 
   // Slurm counts it a success to hold or release a running job, though the job just runs on.
-  const auto runs = [](const Unaffected& job) { return job.state == JobState::Running; };
+  const auto runs = [](const Unaffected& job) { return job.state == JobState::Running && !job.denied; };
   for (const auto& job : unaffected) {
     if (runs(job) && action == JobAction::Hold)
       invocation.notice(
