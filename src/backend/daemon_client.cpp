@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "backend/daemon_start.h"
+#include "backend/shared_daemon.h"
 #include "os/poller.h"
 #include "os/process.h"
 #include "os/socket.h"
@@ -55,22 +56,26 @@ protocol::Reply DaemonClient::insist(const protocol::Call& call) const {
           "the daemon ended before it replied, so this may or may not have been done; look before you try "
           "again");
     }
+    // A wait of days should not fail because the lab's daemon took a minute to come back.
+    stopped |= instance_.is_shared && std::holds_alternative<protocol::Wait>(call.body);
     losses = stopped || os::SteadyClock::now() - began > quick_loss ? 0 : losses + 1;
   }
   fail("the daemon keeps ending before it replies; see {}", instance_.log().native());
 }
 
 os::Fd DaemonClient::await_restart() const {
-  tell("gpuq", "notice", "the daemon was stopped; waiting until another command starts it");
+  tell("gpuq", "notice",
+       fmt::format("the daemon was stopped; waiting until {} starts it",
+                   instance_.is_shared ? "an administrator" : "another command"));
   while (std::filesystem::exists(instance_.state)) {
-    if (auto connection = os::connect_to(instance_.socket())) return connection;
+    if (auto connection = connect_to_daemon(instance_)) return connection;
     std::this_thread::sleep_for(Milliseconds(200));
   }
   fail("the queue's folder {} was removed", instance_.state.native());
 }
 
 std::optional<protocol::DaemonStatus> DaemonClient::call_if_running(const protocol::Call& call) const {
-  const auto connection = os::connect_to(instance_.socket());
+  const auto connection = connect_to_daemon(instance_);
   const auto reply = connection ? converse(connection, protocol::encode_call(call)) : std::nullopt;
   if (!reply || std::holds_alternative<protocol::Stopping>(*reply)) return std::nullopt;
   return std::get<protocol::DaemonStatus>(*reply);

@@ -7,6 +7,8 @@
 #include <thread>
 
 #include "backend/service.h"
+#include "backend/shared_daemon.h"
+#include "config/shared_folder.h"
 #include "job/variables.h"
 #include "os/error.h"
 #include "os/poller.h"
@@ -68,7 +70,13 @@ void start_daemon(const Instance& instance) {
 
 }  // namespace
 
+void start_shared_daemon(const Instance& instance) {
+  set_up_shared_folder(instance);
+  if (!connect_to_daemon(instance)) start_daemon(instance);
+}
+
 os::Fd connect_or_start_daemon(const Instance& instance) {
+  if (instance.is_shared) return await_shared_daemon(instance);
   if (auto connection = os::connect_to(instance.socket())) return connection;
   start_daemon(instance);
   for (const auto end = os::SteadyClock::now() + start_patience; os::SteadyClock::now() < end;) {

@@ -9,4 +9,7 @@ namespace gpuq {
 // starting.
 os::Fd connect_or_start_daemon(const Instance& instance);
 
+// For root. It makes the queue, if there is none yet.
+void start_shared_daemon(const Instance& instance);
+
 }  // namespace gpuq

@@ -1,7 +1,11 @@
 #include "backend/service.h"
 
+#include <unistd.h>
+
 #include <cctype>
 
+#include "config/settings.h"
+#include "config/shared_folder.h"
 #include "os/capture.h"
 #include "os/error.h"
 #include "os/spawn.h"
@@ -38,9 +42,49 @@ std::string unit_word(std::string_view text) {
   return '"' + escape_all_but("/._-=%", doubled) + '"';
 }
 
+Words systemctl(const Instance& instance, const char* verb) {
+  return {"systemctl", instance.is_shared ? "--system" : "--user", verb, service_file(instance).filename()};
+}
+
+std::string environment_lines(const os::Environment& variables) {
+  std::string lines;
+  for (const auto& word : os::assignments(variables))
+    lines += fmt::format("Environment={}\n", unit_word(word));
+  return lines;
+}
+
+constexpr std::string_view care_of_jobs =
+    "Restart=on-failure\n"
+    "RestartSec=2\n"
+    "# Jobs outlive the daemon, and one job's lack of memory is no reason to stop it.\n"
+    "KillMode=process\n"
+    "OOMPolicy=continue\n"
+    "Delegate=yes\n"
+    "TasksMax=infinity\n";
+
+// No sandboxing: every job would inherit it.
+std::string system_service_text(const Instance& instance, const Path& program) {
+  return fmt::format(
+      "# Written by `gpuq daemon enable --shared`; `gpuq daemon disable` removes it.\n"
+      "[Unit]\n"
+      "Description=gpuq batch queue for all users\n"
+      "# Waiting jobs start at once, and need their owners' accounts, folders and cards.\n"
+      "After=remote-fs.target autofs.service nss-user-lookup.target nvidia-persistenced.service\n"
+      "RequiresMountsFor={2}\n\n"
+      "[Service]\n"
+      "ExecStart={0} daemon run --shared --log\n"
+      "ExecReload={0} reload\n"
+      "{1}{3}\n"
+      "[Install]\n"
+      "WantedBy=multi-user.target\n",
+      unit_word(program.native()), environment_lines(instance.variables()), instance.state.native(),
+      care_of_jobs);
+}
+
 }  // namespace
 
 Path service_file(const Instance& instance) {
+  if (instance.is_shared) return "/etc/systemd/system/gpuq.service";
   auto name = "gpuq-" + escape_all_but(".-", os::host_name());
   if (instance.is_private) {
     for (const auto& part : instance.state.relative_path()) name += '-' + escape_all_but("._", part.native());
@@ -53,7 +97,8 @@ Path service_file(const Instance& instance) {
 bool service_is_enabled(const Instance& instance) {
   // GPUQ_HOME is enough to run a queue, and then there is nowhere to look for a unit.
   std::error_code unreadable;
-  return os::variable("HOME") && std::filesystem::exists(service_file(instance), unreadable);
+  const bool can_have_unit = instance.is_shared ? !instance.is_private : os::variable("HOME").has_value();
+  return can_have_unit && std::filesystem::exists(service_file(instance), unreadable);
 }
 
 std::string service_text(const Instance& instance, const Path& program) {
@@ -61,9 +106,6 @@ std::string service_text(const Instance& instance, const Path& program) {
   for (const char* name : {"XDG_CONFIG_HOME", "XDG_STATE_HOME"}) {
     if (const auto value = os::variable(name)) variables[name] = *value;
   }
-  std::string environment;
-  for (const auto& word : os::assignments(variables))
-    environment += fmt::format("Environment={}\n", unit_word(word));
   return fmt::format(
       "# Written by `gpuq daemon enable`; `gpuq daemon disable` removes it.\n"
       "[Unit]\n"
@@ -72,17 +114,11 @@ std::string service_text(const Instance& instance, const Path& program) {
       "ConditionHost={}\n\n"
       "[Service]\n"
       "ExecStart={} daemon run --log\n"
-      "{}"
-      "Restart=on-failure\n"
-      "RestartSec=2\n"
-      "# Jobs outlive the daemon, and one job's lack of memory is no reason to stop it.\n"
-      "KillMode=process\n"
-      "OOMPolicy=continue\n"
-      "Delegate=yes\n"
-      "TasksMax=infinity\n\n"
+      "{}{}\n"
       "[Install]\n"
       "WantedBy=default.target\n",
-      trim(os::read_file("/proc/sys/kernel/hostname")), unit_word(program.native()), environment);
+      trim(os::read_file("/proc/sys/kernel/hostname")), unit_word(program.native()),
+      environment_lines(variables), care_of_jobs);
 }
 
 Words enable_service(const Instance& instance) {
@@ -96,7 +132,7 @@ Words enable_service(const Instance& instance) {
   const auto file = service_file(instance);
   std::filesystem::create_directories(file.parent_path());
   os::write_file(file, service_text(instance, std::filesystem::read_symlink(os::this_program)), 0644);
-  if (const auto complaint = complaint_of({"systemctl", "--user", "enable", file.filename()})) {
+  if (const auto complaint = complaint_of(systemctl(instance, "enable"))) {
     std::filesystem::remove(file);
     fail("systemd would not enable {}: {}", file.native(), *complaint);
   }
@@ -108,18 +144,40 @@ Words enable_service(const Instance& instance) {
                   os::user_name(), *complaint)};
 }
 
-bool disable_service(const Instance& instance) {
+void enable_system_service(const Instance& instance) {
+  if (getuid() != 0) fail("only root can enable a shared queue; run this with sudo");
+  if (instance.is_private)
+    fail(
+        "a shared queue in GPUQ_HOME is for trials, and has no unit; unset it, or use `gpuq daemon start "
+        "--shared`");
+  if (const auto complaint = complaint_of({"systemctl", "--system", "show-environment"}))
+    fail(
+        "there is no systemd to keep the daemon running ({}). Have `gpuq daemon start --shared` run at boot.",
+        *complaint);
+  const auto program = std::filesystem::read_symlink(os::this_program);
+  check_only_root_can_change(program);
+  make_public_folder(instance.settings_file.parent_path(), 0755);
+  read_settings(instance.settings_file);
   const auto file = service_file(instance);
-  if (!std::filesystem::exists(file)) return false;
-  if (const auto complaint = complaint_of({"systemctl", "--user", "disable", file.filename()})) {
+  os::write_file(file, system_service_text(instance, program), 0644);
+  if (const auto complaint = complaint_of(systemctl(instance, "enable"))) {
+    std::filesystem::remove(file);
+    fail("systemd would not enable {}: {}", file.native(), *complaint);
+  }
+  set_up_shared_folder(instance);
+}
+
+bool disable_service(const Instance& instance) {
+  if (!service_is_enabled(instance)) return false;
+  const auto file = service_file(instance);
+  if (const auto complaint = complaint_of(systemctl(instance, "disable"))) {
     fail("systemd would not disable {}: {}", file.native(), *complaint);
   }
   return std::filesystem::remove(file);
 }
 
 bool start_service(const Instance& instance) {
-  return service_is_enabled(instance) &&
-         !complaint_of({"systemctl", "--user", "start", service_file(instance).filename()});
+  return service_is_enabled(instance) && !complaint_of(systemctl(instance, "start"));
 }
 
 }  // namespace gpuq

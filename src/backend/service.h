@@ -1,6 +1,7 @@
 #pragma once
 
-// The systemd user unit that keeps a personal daemon going through logouts and reboots.
+// The systemd unit that keeps a daemon going through logouts and reboots: the user's, or for a shared queue
+// the system's.
 
 #include <string>
 #include <vector>
@@ -18,6 +19,9 @@ std::string service_text(const Instance& instance, const Path& program);
 
 // Writes and enables the unit, without starting it. Gives warnings.
 std::vector<std::string> enable_service(const Instance& instance);
+
+// The same for a shared queue, whose unit is the system's.
+void enable_system_service(const Instance& instance);
 
 // False if it was not enabled. The daemon is left running.
 bool disable_service(const Instance& instance);

@@ -39,5 +39,7 @@ int doctor(const Words& words);
 int daemon(const Words& words);
 int supervise(const Words& words);
 int attach(const Words& words);
+int names_of(const Words& words);
+int as_user(const Words& words);
 
 }  // namespace gpuq::cli

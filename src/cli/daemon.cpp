@@ -6,10 +6,12 @@
 #include <csignal>
 
 #include "backend/daemon_client.h"
+#include "backend/daemon_start.h"
 #include "backend/service.h"
 #include "cli/commands.h"
 #include "cli/json_output.h"
 #include "cli/usage.h"
+#include "config/shared_folder.h"
 #include "daemon/loop.h"
 #include "job/variables.h"
 #include "os/affinity.h"
@@ -23,14 +25,15 @@ namespace {
 constexpr Usage daemon_usage{
     .synopsis = "daemon status|start|stop|enable|disable|run [OPTION...]",
     .about =
-        "Controls your daemon. Any command that needs it starts it, so this is seldom needed.\n\n"
+        "Controls your daemon. Any command that needs it starts it, so this is seldom needed.\n"
+        "A queue that all users share is root's to start, enable and disable.\n\n"
         "  status   say whether it is running; exit with 1 if not\n"
         "  start    start it now\n"
         "  stop     stop it; running jobs carry on, and waiting ones keep their places\n"
-        "  enable   keep it running through logouts and reboots, as a systemd user unit\n"
+        "  enable   keep it running through logouts and reboots, as a systemd unit\n"
         "  disable  undo that\n"
         "  run      be the daemon, in the foreground",
-    .examples = "gpuq daemon enable\ngpuq daemon status --json",
+    .examples = "gpuq daemon enable\nsudo gpuq daemon enable --shared\ngpuq daemon status --json",
 };
 
 void run_daemon(const Instance& instance, bool to_log) {
@@ -44,6 +47,7 @@ void run_daemon(const Instance& instance, bool to_log) {
   // Its children tell their news through sockets and files, so their exit statuses can be dropped.
   std::signal(SIGCHLD, SIG_IGN);
 
+  if (instance.is_shared) set_up_shared_folder(instance);
   gpuq::daemon::Loop loop(instance);
   if (to_log) dup2(os::open_file(instance.log(), O_WRONLY | O_CREAT | O_APPEND).get(), STDERR_FILENO);
   loop.run();
@@ -52,6 +56,7 @@ void run_daemon(const Instance& instance, bool to_log) {
 void print_daemon_json(const Instance& instance, const std::optional<protocol::DaemonStatus>& status) {
   Json answer{{"running", status.has_value()},
               {"pid", status ? Json(status->pid) : Json()},
+              {"shared", instance.is_shared},
               {"enabled", service_is_enabled(instance)},
               {"state_folder", instance.state.native()},
               {"settings_file", instance.settings_file.native()}};
@@ -74,6 +79,7 @@ void print_daemon_status(const Instance& instance, const std::optional<protocol:
             {"Jobs", fmt::format("{} running, {} waiting", status->running_jobs, status->waiting_jobs)}};
     for (const auto& problem : status->problems) rows.push_back({{"Problem", Colour::Red}, problem});
   }
+  if (instance.is_shared) rows.push_back({"Queue", "shared by all users"});
   rows.push_back({"Enabled", service_is_enabled(instance)
                                  ? "yes, as " + service_file(instance).filename().native()
                                  : "no; `gpuq daemon enable` makes it survive logout and reboot"});
@@ -86,9 +92,9 @@ void stop_daemon(const DaemonClient& client) {
   const auto last = client.stop();
   fmt::print("{}\n", last ? "The daemon has stopped." : "The daemon was not running.");
   if (last && last->running_jobs + last->waiting_jobs > 0) {
-    fmt::print(
-        "Running jobs ({}) carry on. Waiting ones ({}) start once any gpuq command has started it again.\n",
-        last->running_jobs, last->waiting_jobs);
+    fmt::print("Running jobs ({}) carry on. Waiting ones ({}) start once {} has started it again.\n",
+               last->running_jobs, last->waiting_jobs,
+               client.instance().is_shared ? "root" : "any gpuq command");
   }
 }
 
@@ -106,21 +112,49 @@ void enable_daemon(const DaemonClient& client) {
   }
 }
 
+void enable_shared_daemon(const DaemonClient& client) {
+  const auto& instance = client.instance();
+  enable_system_service(instance);
+  client.stop();
+  if (!start_service(instance)) fail("systemd would not start the daemon; see `systemctl status gpuq`");
+  client.call(protocol::Status{});
+  fmt::print("The shared queue is enabled, and every user's commands now go to it. Its settings are in {}.\n",
+             instance.settings_file.native());
+}
+
+void disable_shared_daemon(const DaemonClient& client) {
+  const auto& instance = client.instance();
+  if (getuid() != 0) fail("only root can disable the shared queue");
+  if (const auto status = client.status(); status && status->running_jobs + status->waiting_jobs > 0)
+    fail("the shared queue still has jobs; wait for them, or cancel them, first");
+  disable_service(instance);
+  client.stop();
+  std::filesystem::remove(instance.shared_mark());
+  fmt::print(
+      "The shared queue is disabled, and each user's commands go to their own again. Its records stay in "
+      "{}.\n",
+      instance.state.native());
+}
+
 }  // namespace
 
 int daemon(const Words& words) {
   bool json = false;
   bool to_log = false;
+  bool shared = false;
   const Options options{
       flag("json", 0, "with status: print JSON", json),
+      flag("shared", 0, "with enable, start or run, as root: one queue for all users", shared),
       flag("log", 0, "with run: once started, write to daemon.log in the state folder", to_log)};
   const auto operands = parse_arguments(daemon_usage, options, words);
   if (operands.size() > 1) fail_usage(daemon_usage, "name one thing to do");
   const auto verb = operands.empty() ? "status" : operands[0];
   if (json && verb != "status") fail_usage(daemon_usage, "--json goes only with status");
   if (to_log && verb != "run") fail_usage(daemon_usage, "--log goes only with run");
+  if (shared && verb != "enable" && verb != "start" && verb != "run")
+    fail_usage(daemon_usage, "--shared goes only with enable, start and run");
 
-  const DaemonClient client(Instance::from_environment());
+  const DaemonClient client(shared ? Instance::shared_from_environment() : Instance::from_environment());
   const auto& instance = client.instance();
   if (verb == "status") {
     const auto status = client.status();
@@ -128,9 +162,14 @@ int daemon(const Words& words) {
     return status ? 0 : 1;
   }
   if (verb == "start") {
+    if (instance.is_shared && (shared || !client.status())) start_shared_daemon(instance);
     fmt::print("The daemon is running, as pid {}.\n", client.call(protocol::Status{}).pid);
   } else if (verb == "stop") {
     stop_daemon(client);
+  } else if (verb == "enable" && instance.is_shared) {
+    enable_shared_daemon(client);
+  } else if (verb == "disable" && instance.is_shared) {
+    disable_shared_daemon(client);
   } else if (verb == "enable") {
     enable_daemon(client);
   } else if (verb == "disable") {

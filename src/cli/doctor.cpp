@@ -10,6 +10,7 @@
 #include "doctor/disks.h"
 #include "doctor/logout.h"
 #include "doctor/programs.h"
+#include "doctor/sharing.h"
 #include "machine/look.h"
 #include "os/error.h"
 #include "syntax/paragraph.h"
@@ -22,7 +23,7 @@ using gpuq::doctor::Check;
 using gpuq::doctor::Checks;
 using gpuq::doctor::Verdict;
 
-Checks check_daemon(const std::optional<protocol::DaemonStatus>& status) {
+Checks check_daemon(const std::optional<protocol::DaemonStatus>& status, bool is_shared) {
   Checks checks;
   if (!status) return checks;
   for (const auto& problem : status->problems) {
@@ -31,9 +32,11 @@ Checks check_daemon(const std::optional<protocol::DaemonStatus>& status) {
          "Put that right, and the queue goes on by itself. daemon.log in the state folder has more."});
   }
   if (status->version != GPUQ_VERSION) {
-    checks.push_back({"daemon", Verdict::Advice,
-                      fmt::format("The daemon is gpuq {}, and this is {}.", status->version, GPUQ_VERSION),
-                      "Run `gpuq daemon stop`. Jobs carry on, and the next command starts this version."});
+    checks.push_back(
+        {"daemon", Verdict::Advice,
+         fmt::format("The daemon is gpuq {}, and this is {}.", status->version, GPUQ_VERSION),
+         is_shared ? "As root, run `systemctl restart gpuq`. Jobs carry on."
+                   : "Run `gpuq daemon stop`. Jobs carry on, and the next command starts this version."});
   }
   return checks;
 }
@@ -57,8 +60,11 @@ Checks examine(const Instance& instance) {
     return doctor::check_cards(snapshot, doctor::has_nvidia_hardware());
   });
   add("engines", "Check PATH.", [&] { return doctor::check_software(doctor::look_at_software(), has_gpus); });
-  add("state", "Point GPUQ_HOME at a folder of yours.",
-      [&] { return Checks{doctor::check_state_disk(doctor::look_at_disk(instance.state))}; });
+  add("state", "Point GPUQ_HOME at a folder of yours.", [&] {
+    auto disk = doctor::look_at_disk(instance.state);
+    disk.writable |= instance.is_shared;  // It is root that writes there.
+    return Checks{doctor::check_state_disk(disk)};
+  });
   add("settings", "Correct that file: the daemon will not start with it.", [&] {
     Checks checks;
     for (const auto& folder : read_settings(instance.settings_file).scratch)
@@ -69,8 +75,13 @@ Checks examine(const Instance& instance) {
   add("daemon", "See daemon.log in the state folder.", [&] {
     const auto status = DaemonClient(instance).status();
     if (status) daemon = status->pid;
-    return check_daemon(status);
+    return check_daemon(status, instance.is_shared);
   });
+  if (instance.is_shared) {
+    add("shared", "Tell an administrator.",
+        [&] { return doctor::check_sharing(instance, daemon.has_value()); });
+    return all;
+  }
   add("logout", "Run `gpuq daemon enable`.",
       [&] { return doctor::check_login(doctor::look_at_login(daemon, service_is_enabled(instance))); });
   return all;

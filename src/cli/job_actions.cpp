@@ -50,7 +50,7 @@ int cancel(const Words& words) {
           "and SIGKILL after the `kill_wait` setting (30s).",
       .examples = "gpuq cancel 12 13",
   };
-  return act_on_jobs(JobAction::Cancel, usage, words, "cancel every job");
+  return act_on_jobs(JobAction::Cancel, usage, words, "cancel every job of yours");
 }
 
 int hold(const Words& words) {
@@ -59,7 +59,7 @@ int hold(const Words& words) {
       .about = "Keeps waiting jobs from starting until they are released. Later jobs go ahead meanwhile.",
       .examples = "gpuq hold 12",
   };
-  return act_on_jobs(JobAction::Hold, usage, words, "hold every waiting job");
+  return act_on_jobs(JobAction::Hold, usage, words, "hold every waiting job of yours");
 }
 
 int release(const Words& words) {
@@ -68,7 +68,7 @@ int release(const Words& words) {
       .about = "Gives held jobs their places in the queue back.",
       .examples = "gpuq release 12",
   };
-  return act_on_jobs(JobAction::Release, usage, words, "release every held job");
+  return act_on_jobs(JobAction::Release, usage, words, "release every held job of yours");
 }
 
 }  // namespace gpuq::cli

@@ -41,6 +41,7 @@ Json job_json(const JobRecord& job) {
   const auto given = job.allocation.value_or(Allocation{});
   const auto outcome = job.outcome.value_or(Outcome{});
   const auto summary = job.summary.value_or(JobSummary{});
+  const auto unless_withheld = [&](const std::string& text) { return job.withheld ? Json() : Json(text); };
   return {{"id", job.id},
           {"label", label_of(job)},
           {"array",
@@ -49,10 +50,10 @@ Json job_json(const JobRecord& job) {
           {"user", job.user},
           {"dialect", spec.dialect},
           {"queue", text_or_null(spec.queue)},
-          {"command", spec.command},
-          {"folder", spec.folder},
-          {"output", output_path(spec.output, job)},
-          {"errors", output_path(spec.errors.value_or(spec.output), job)},
+          {"command", unless_withheld(spec.command)},
+          {"folder", unless_withheld(spec.folder)},
+          {"output", unless_withheld(output_path(spec.output, job))},
+          {"errors", unless_withheld(output_path(spec.errors.value_or(spec.output), job))},
           {"request", request_json(spec)},
           {"state", name_of(job.state)},
           {"suspended", is_suspended(job)},

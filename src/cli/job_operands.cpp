@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "backend/ownership.h"
 #include "syntax/job_refs.h"
 
 namespace gpuq::cli {
@@ -23,7 +24,9 @@ std::vector<JobRef> named_or_all(const Usage& usage, const Words& operands, bool
   if (!all) return job_refs(usage, operands);
   if (!operands.empty()) fail_usage(usage, "give either job numbers or --all");
   std::set<JobId> ids;
-  for (const auto& job : backend.jobs({})) ids.insert(ref_of(job).id);
+  for (const auto& job : backend.jobs({})) {
+    if (is_own(job)) ids.insert(ref_of(job).id);
+  }
   return {ids.begin(), ids.end()};
 }
 

@@ -15,7 +15,7 @@ std::vector<JobRef> job_refs(const Usage& usage, const Words& operands);
 // For a command that takes exactly one.
 JobRef one_job_ref(const Usage& usage, const Words& operands);
 
-// The named jobs, or with --all, every unfinished one.
+// The named jobs, or with --all, every unfinished one of the user's own.
 std::vector<JobRef> named_or_all(const Usage& usage, const Words& operands, bool all, Backend& backend);
 
 // Fails on a number that names no job.

@@ -56,6 +56,10 @@ std::string jobs_table(const std::vector<JobRecord>& jobs) {
   Words headings{"JOB", "NAME", "STATE", "GPUS", "CPUS", "WAITED", "RAN"};
   std::vector<Row> rows(jobs.size());
   std::ranges::transform(jobs, rows.begin(), job_row);
+  if (jobs.front().owner) {
+    headings.insert(headings.begin() + 1, "USER");
+    for (std::size_t at = 0; at < jobs.size(); ++at) rows[at].emplace(rows[at].begin() + 1, jobs[at].user);
+  }
   for (const auto& figure : sampled_figures) {
     const auto value_of = [&](const JobRecord& job) {
       return job.summary ? figure.read(*job.summary) : std::nullopt;

@@ -1,4 +1,5 @@
 #include "backend/output_tail.h"
+#include "backend/ownership.h"
 #include "cli/commands.h"
 #include "cli/job_operands.h"
 #include "cli/job_text.h"
@@ -19,6 +20,7 @@ int logs(const Words& words) {
 
   const auto backend = open_backend();
   auto job = find_job(*backend, id);
+  require_sight_of(job, "output");
   if (job.array && job.array->tasks.size() > 1)
     fail("job {0} is an array; name one task, such as {0}_{1}", id.id, job.array->tasks.front());
   OutputTail tail(errors);

@@ -97,6 +97,8 @@ const std::vector<Command> commands{
     {"probe", probe, ""},
     {"supervise", supervise, ""},
     {"attach", attach, ""},
+    {"names-of", names_of, ""},
+    {"as-user", as_user, ""},
     {"first-step", slurm::first_step, ""},
 };
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "backend/ownership.h"
 #include "cli/commands.h"
 #include "cli/job_operands.h"
 #include "cli/page_output.h"
@@ -33,6 +34,7 @@ class JobReporter {
                       [](const JobRecord& job) { return job.array ? job.array->tasks.front() : 0; });
     std::vector<report::Report> reports;
     for (const auto& job : jobs) {
+      require_sight_of(job, "report");
       auto history = job.started ? backend_->history(job.id, job.token) : std::nullopt;
       reports.push_back(report::report_on_job(job, std::move(history).value_or(JobHistory()), machine_, idle_,
                                               current_time()));

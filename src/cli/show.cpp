@@ -60,10 +60,11 @@ std::vector<Row> job_details(const JobRecord& job) {
   const auto& spec = job.spec;
   std::vector<Row> rows{{"Job", label_of(job)}, {"Name", spec.name}, {"State", state_cell(job)}};
   if (job.wait_reason) rows.push_back({"Why", job.wait_reason->explanation});
-  rows.push_back({"Command", spec.command});
+  if (job.owner) rows.push_back({"User", job.user});
+  if (!job.withheld) rows.push_back({"Command", spec.command});
   if (spec.queue != default_queue_name) rows.push_back({"Queue", spec.queue});
-  rows.push_back({"Folder", spec.folder});
-  rows.push_back({"Output", output_path(spec.output, job)});
+  if (!job.withheld) rows.push_back({"Folder", spec.folder});
+  if (!job.withheld) rows.push_back({"Output", output_path(spec.output, job)});
   if (spec.errors) rows.push_back({"Errors", output_path(*spec.errors, job)});
   for (const auto& folder : job.scratch) rows.push_back({job.outcome ? "Kept scratch" : "Scratch", folder});
   rows.push_back({"Asked for", request_text(spec)});

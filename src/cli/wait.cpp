@@ -27,11 +27,11 @@ int wait(const Words& words) {
   };
   bool all = false;
   bool json = false;
-  const auto operands =
-      parse_arguments(usage,
-                      {flag("all", 'a', "wait until no job is running or waiting, later ones included", all),
-                       json_flag(json)},
-                      words);
+  const auto operands = parse_arguments(
+      usage,
+      {flag("all", 'a', "wait until no job of yours is running or waiting, later ones included", all),
+       json_flag(json)},
+      words);
 
   const auto backend = open_backend();
   std::vector<JobRecord> finished;

@@ -92,6 +92,15 @@ LsfSettings lsf_setting(const TomlValue& table) {
   return lsf;
 }
 
+Words admins_setting(const TomlValue& list) {
+  Words names;
+  for (const auto& item : list.items()) {
+    if (names.emplace_back(item.text()).find_first_not_of('@') == std::string::npos)
+      item.refuse("expected a user's name, or a group's after @");
+  }
+  return names;
+}
+
 Words command_setting(const TomlValue& list) {
   Words command;
   for (const auto& word : list.items()) command.push_back(word.text());
@@ -149,9 +158,10 @@ Settings read_settings(const Path& file) {
   Settings settings;
   if (!std::filesystem::exists(file)) return settings;
   const auto table = TomlValue::parse(os::read_file(file, max_toml_size), file.native());
-  table.allow_only({"bind", "fences", "history_keep", "idle", "kill_wait", "lease_folder", "links_wait",
-                    "lsf", "mail_command", "notify_command", "partitions", "record_keep", "sample_interval",
-                    "scratch", "scratch_keep"});
+  table.allow_only({"admins", "bind", "fences", "history_keep", "idle", "kill_wait", "lease_folder",
+                    "links_wait", "lsf", "mail_command", "notify_command", "partitions", "record_keep",
+                    "sample_interval", "scratch", "scratch_keep"});
+  if (const auto value = table.find("admins")) settings.admins = admins_setting(*value);
   if (const auto value = table.find("bind")) settings.bind = value->boolean();
   if (const auto value = table.find("fences")) settings.fences = fences_setting(*value);
   if (const auto value = table.find("kill_wait")) settings.kill_wait = value->parsed_by(parse_duration);

@@ -2,19 +2,39 @@
 
 #include <unistd.h>
 
+#include "config/shared_folder.h"
 #include "daemon/admission.h"
 #include "daemon/mailer.h"
 #include "daemon/selection.h"
 #include "daemon/transitions.h"
+#include "daemon/vetting.h"
+#include "os/limits.h"
 
 namespace gpuq::daemon {
 namespace {
 
 using protocol::Refusal;
 
+// Each user makes their own jobs' folders there.
+std::optional<Refusal> check_shared_scratch(const Path& root) {
+  try {
+    if (!is_open_to_all(root)) make_public_folder(root, 01777);
+  } catch (const Error& error) {
+    return Refusal{error.what()};
+  }
+  if (is_open_to_all(root)) return std::nullopt;
+  return Refusal{
+      fmt::format("users cannot make scratch folders in {0}. An administrator should run `chmod 1777 {0}`.",
+                  root.native())};
+}
+
 std::optional<Refusal> check_settings(const State& state) {
   if (!state.settings_problem.empty()) return Refusal{state.settings_problem};
   for (const auto& root : state.settings.scratch) {
+    if (state.instance.is_shared) {
+      if (auto refusal = check_shared_scratch(root)) return refusal;
+      continue;
+    }
     std::error_code error;
     std::filesystem::create_directories(root, error);
     if (!error && access(root.c_str(), W_OK | X_OK) == 0) continue;
@@ -47,44 +67,62 @@ std::vector<std::string> notices_for(const JobSpec& spec, bool caller_names_mach
   return notices;
 }
 
-protocol::Reply admit(const protocol::Submit& call, bool caller_names_machine, State& state) {
-  if (const auto first = state.queue.store().find_request(call.request_id))
+// The limits that the kernel holds the caller to, and not any that the call may claim.
+Payload within_limits_of(const Caller& caller, Payload payload) {
+  auto limits = os::hard_limits_of(caller);
+  if (!limits)
+    throw PermissionError("the daemon cannot see the submitting process, whose limits the job needs");
+  payload.hard_limits = std::move(*limits);
+  return payload;
+}
+
+protocol::Reply admit(const protocol::Submit& call, const Caller& caller, bool caller_names_machine,
+                      State& state) {
+  const bool is_shared = state.instance.is_shared;
+  const auto request_id = is_shared ? fmt::format("{}:{}", caller.uid, call.request_id) : call.request_id;
+  if (const auto first = state.queue.store().find_request(request_id))
     return Receipt{first->id, {}, first->spec.queue};
   if (auto refusal = check_settings(state)) return *refusal;
   const auto& submission = call.submission;
-  JobRecord job{.user = state.user,
+  JobRecord job{.user = caller.name,
                 .host = os::host_name(),
                 .spec = fit_to_queue(submission.spec, state),
                 .state = submission.hold ? JobState::Held : JobState::Waiting,
                 .submitted = current_time()};
+  if (is_shared) job.owner = {caller.uid, caller.gid};
   check_dependencies(job.spec.dependencies, submission.array, std::nullopt, state.queue);
   if (submission.array) job.array = {.tasks = *submission.array, .first_task = submission.array->front()};
 
   if (!submission.trial) {
-    job.id = state.queue.add(job, submission.payload, call.request_id);
+    job.id = state.queue.add(
+        job, is_shared ? within_limits_of(caller, submission.payload) : submission.payload, request_id);
     state.tethers.attach(job);
   }
   return Receipt{job.id, notices_for(job.spec, caller_names_machine, state), job.spec.queue};
 }
 
-protocol::Reply act(const protocol::Act& call, Queue& queue) {
+protocol::Reply act(const protocol::Act& call, const Caller& caller, Queue& queue) {
+  const auto is_permitted = [&](const JobRecord& job) { return may(caller, call.action, job); };
   const auto is_allowed = [&](const JobRecord& job) { return allows(job, call.action); };
   const bool requeues = call.action == JobAction::Requeue || call.action == JobAction::RequeueHeld;
-  const auto selection = select(call.jobs, requeues, queue, is_allowed);
-  change_each(selection, queue,
-              [&](JobId /*chosen*/, JobRecord& job) { apply(call.action, job, current_time()); });
+  const auto selection = select(call.jobs, requeues, queue, is_permitted, is_allowed);
+  change_each(selection, queue, [&](JobId /*chosen*/, JobRecord& job) {
+    apply(call.action, job, current_time());
+    note_hold(caller, call.action, job);
+  });
   return selection.unaffected;
 }
 
-protocol::Reply amend(const protocol::Amend& call, State& state) {
+protocol::Reply amend(const protocol::Amend& call, const Caller& caller, State& state) {
   auto& queue = state.queue;
   const auto& amendment = call.amendment;
+  const auto is_permitted = [&](const JobRecord& job) { return may(caller, amendment, job); };
   const auto is_allowed = [&](const JobRecord& job) { return allows(job, amendment); };
   const auto amended = [&](JobSpec spec) {
     apply(amendment, spec);
     return amendment.queue || amendment.time_limit ? fit_to_queue(spec, state) : spec;
   };
-  const auto selection = select(call.jobs, false, queue, is_allowed);
+  const auto selection = select(call.jobs, false, queue, is_permitted, is_allowed);
   // Every refusal comes before the first change.
   std::map<JobId, JobSpec> specs;
   for (const auto& [id, tasks] : selection.chosen) {
@@ -116,13 +154,19 @@ std::optional<protocol::Reply> carry_out(const protocol::Call& call, State& stat
         "set GPUQ_HOME to a new folder for a second queue.",
         *call.machine, state.instance.machine.value_or("the real machine"))};
   }
+  const auto caller = state.callers.identify(call.peer);
+  if (!caller) return std::nullopt;
+  if (auto fault = state.instance.is_shared ? fault_in(call, state.settings) : ""; !fault.empty())
+    return Refusal{std::move(fault)};
   try {
     if (const auto* body = std::get_if<protocol::Submit>(&call.body))
-      return admit(*body, call.machine.has_value(), state);
-    if (const auto* body = std::get_if<protocol::Act>(&call.body)) return act(*body, state.queue);
-    if (const auto* body = std::get_if<protocol::Amend>(&call.body)) return amend(*body, state);
+      return admit(*body, *caller, call.machine.has_value(), state);
+    if (const auto* body = std::get_if<protocol::Act>(&call.body)) return act(*body, *caller, state.queue);
+    if (const auto* body = std::get_if<protocol::Amend>(&call.body)) return amend(*body, *caller, state);
   } catch (const MisfitError& error) {
     return Refusal{error.what(), error.misfit};
+  } catch (const PermissionError& error) {
+    return Refusal{.message = error.what(), .denied = true};
   }
   return std::nullopt;
 }

@@ -36,6 +36,7 @@ void Client::read() {
       fail("the message is larger than the limit of {}", format_size(protocol::max_call_size));
     }
     if (received_.ends_with('\n')) call_ = protocol::decode_call(std::exchange(received_, {}));
+    if (call_) call_->peer = os::peer_of(socket_);
   } catch (const std::exception& error) {
     answer(protocol::Refusal{error.what()});
   }
@@ -47,7 +48,8 @@ void Client::write() {
   if (!count || sent_ == reply_.size()) socket_.close();
 }
 
-Clients::Clients(const Path& socket) : listener_(os::listen_at(socket)) {}
+Clients::Clients(const Path& socket, os::Audience audience)
+    : listener_(os::listen_at(socket, audience)), audience_(audience) {}
 
 void Clients::watch(os::Poller& poller) {
   const bool was_large = std::ranges::any_of(
@@ -58,7 +60,9 @@ void Clients::watch(os::Poller& poller) {
   // Further callers wait in the socket's backlog, which leaves descriptors for the jobs.
   if (std::cmp_greater(clients_.size(), sysconf(_SC_OPEN_MAX) / 2)) return;
   poller.on_readable(listener_.get(), [this] {
-    if (auto socket = os::accept_from(listener_)) clients_.emplace_back(std::move(socket));
+    auto socket =
+        audience_ == os::Audience::Everyone ? os::accept_anyone(listener_) : os::accept_from(listener_);
+    if (socket) clients_.emplace_back(std::move(socket));
   });
 }
 

@@ -7,6 +7,7 @@
 #include "backend/protocol.h"
 #include "os/file.h"
 #include "os/poller.h"
+#include "os/socket.h"
 
 namespace gpuq::daemon {
 
@@ -37,7 +38,7 @@ class Client {
 // The daemon's socket and all who are connected to it.
 class Clients {
  public:
-  explicit Clients(const Path& socket);
+  Clients(const Path& socket, os::Audience audience);
 
   auto begin() { return clients_.begin(); }
   auto end() { return clients_.end(); }
@@ -47,6 +48,7 @@ class Clients {
 
  private:
   os::Fd listener_;
+  os::Audience audience_;
   std::list<Client> clients_;
 };
 

@@ -160,7 +160,7 @@ class Judge {
   std::optional<JobId> namesake() const {
     if (const auto ahead = queue_.namesake_before(job_)) return ahead;
     for (const auto& [id, other] : queue_.running()) {
-      if (other.spec.name == job_.spec.name) return id;
+      if (other.spec.name == job_.spec.name && other.user == job_.user) return id;
     }
     return std::nullopt;
   }

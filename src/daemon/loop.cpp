@@ -29,7 +29,7 @@ Loop::Loop(const Instance& instance)
     : signals_({SIGTERM, SIGINT, SIGHUP, SIGPIPE, SIGXFSZ}),
       tenancy_(instance),
       state_(instance),
-      clients_(instance.socket()) {}
+      clients_(instance.socket(), instance.is_shared ? os::Audience::Everyone : os::Audience::OwnUser) {}
 
 void Loop::run() {
   log(fmt::format("gpuq {} started, with {} running", GPUQ_VERSION,
@@ -62,6 +62,7 @@ void Loop::sleep() {
   state_.supervisors.watch(poller);
   state_.dispatcher.watch(poller);
   state_.tethers.watch(poller);
+  state_.callers.watch(poller);
   if (is_paused()) {
     poller.wake_by(state_.pause->until);
   } else {

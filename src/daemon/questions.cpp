@@ -90,36 +90,44 @@ void add_summary(JobRecord& job, const State& state) {
                   format_duration(age)));
 }
 
-std::vector<JobRecord> list_jobs(const JobQuery& query, State& state) {
+std::vector<JobRecord> list_jobs(const JobQuery& query, const Caller& caller, State& state) {
   auto jobs = query.jobs.empty() ? current_jobs(query, state.queue) : named_jobs(query.jobs, state.queue);
   add_wait_reasons(jobs, state);
   for (auto& job : jobs) {
     if (job.state != JobState::Running) continue;
     add_summary(job, state);
     // The rest may be many files to read, so it is only for those who ask about particular jobs.
-    if (!query.jobs.empty()) state.supervisors.complete_record(job);
+    if (!query.jobs.empty() && may_see_all_of(caller, job)) state.supervisors.complete_record(job);
+  }
+  for (auto& job : jobs) {
+    if (!may_see_all_of(caller, job)) withhold(job);
   }
   return jobs;
 }
 
-protocol::StoredHistory recall_history(const protocol::Recall& call, State& state) {
+protocol::StoredHistory recall_history(const protocol::Recall& call, const Caller& caller, State& state) {
   const auto job = state.queue.store().find(call.record);
-  if (!job || (job->token != call.token &&
-               std::ranges::count(job->earlier_runs, call.token, &EarlierRun::token) == 0))
+  if (!job || !may_see_all_of(caller, *job) ||
+      (job->token != call.token &&
+       std::ranges::count(job->earlier_runs, call.token, &EarlierRun::token) == 0))
     return {};
-  return {os::try_read_file(state.instance.history(call.record, call.token)).value_or("")};
+  return {state.supervisors.history(*job, call.token)};
 }
 
-std::optional<protocol::Reply> worst_outcome(const JobRef& meant, Queue& queue) {
+std::optional<protocol::Reply> worst_outcome(const JobRef& meant, const Caller& caller, Queue& queue) {
   if (!queue.unfinished_parts(meant).empty()) return std::nullopt;
   const auto parts = queue.parts(meant);
   if (parts.empty()) return protocol::Refusal{"there is no job " + label_of(meant)};
-  return *std::ranges::max_element(parts, {}, [](const JobRecord& job) { return exit_status(*job.outcome); });
+  auto worst =
+      *std::ranges::max_element(parts, {}, [](const JobRecord& job) { return exit_status(*job.outcome); });
+  if (!may_see_all_of(caller, worst)) withhold(worst);
+  return worst;
 }
 
-std::vector<Unaffected> pass_signal(const protocol::Signal& call, State& state) {
+std::vector<Unaffected> pass_signal(const protocol::Signal& call, const Caller& caller, State& state) {
+  const auto is_permitted = [&](const JobRecord& job) { return may_see_all_of(caller, job); };
   const auto runs = [](const JobRecord& job) { return job.state == JobState::Running; };
-  const auto selection = select(call.jobs, false, state.queue, runs);
+  const auto selection = select(call.jobs, false, state.queue, is_permitted, runs);
   for (const auto& chosen : selection.chosen) state.supervisors.signal(chosen.record, call.signal);
   return selection.unaffected;
 }
@@ -140,13 +148,22 @@ protocol::DaemonStatus status_of(const State& state) {
 }  // namespace
 
 std::optional<protocol::Reply> answer(const protocol::Call& call, State& state) {
+  const auto caller = state.callers.identify(call.peer);
+  if (!caller) return std::nullopt;
   if (const auto* wait = std::get_if<protocol::Wait>(&call.body))
-    return worst_outcome(wait->job, state.queue);
-  if (const auto* signal = std::get_if<protocol::Signal>(&call.body)) return pass_signal(*signal, state);
-  if (const auto* list = std::get_if<protocol::List>(&call.body)) return list_jobs(list->query, state);
-  if (const auto* recall = std::get_if<protocol::Recall>(&call.body)) return recall_history(*recall, state);
+    return worst_outcome(wait->job, *caller, state.queue);
+  if (const auto* signal = std::get_if<protocol::Signal>(&call.body))
+    return pass_signal(*signal, *caller, state);
+  if (const auto* list = std::get_if<protocol::List>(&call.body))
+    return list_jobs(list->query, *caller, state);
+  if (const auto* recall = std::get_if<protocol::Recall>(&call.body))
+    return recall_history(*recall, *caller, state);
   if (std::holds_alternative<protocol::Inspect>(call.body)) return state.dispatcher.inspect();
-  state.stopping |= std::holds_alternative<protocol::Stop>(call.body);
+  const bool stops = std::holds_alternative<protocol::Stop>(call.body);
+  if (stops && !caller->is_administrator)
+    return protocol::Refusal{.message = "only an administrator can stop the shared queue's daemon",
+                             .denied = true};
+  state.stopping |= stops;
   return status_of(state);
 }
 

@@ -6,20 +6,22 @@
 namespace gpuq::daemon {
 
 Selection select(const std::vector<JobRef>& jobs, bool finished_too, Queue& queue,
-                 const std::function<bool(const JobRecord&)>& is_suitable) {
+                 const JobTest& is_permitted, const JobTest& is_suitable) {
   Selection selection;
   for (const auto& meant : jobs) {
     const auto before = selection.chosen.size();
     std::optional<JobState> state;
+    bool denied = false;
     const auto consider = [&](const JobRecord& job) {
       state = job.state;
-      if (is_suitable(job)) selection.chosen.push_back({job.id, meant.tasks});
+      denied |= !is_permitted(job);
+      if (is_permitted(job) && is_suitable(job)) selection.chosen.push_back({job.id, meant.tasks});
     };
     if (!finished_too) {
       for (const auto* job : queue.unfinished_parts(meant)) consider(*job);
     }
     if (!state) std::ranges::for_each(queue.parts(meant), consider);
-    if (selection.chosen.size() == before) selection.unaffected.push_back({meant, state});
+    if (selection.chosen.size() == before || denied) selection.unaffected.push_back({meant, state, denied});
   }
   return selection;
 }

@@ -21,9 +21,12 @@ struct Selection {
   std::vector<Unaffected> unaffected{};
 };
 
-// An array's finished tasks are looked at only if asked for, or if it has no others.
+using JobTest = std::function<bool(const JobRecord&)>;
+
+// An array's finished tasks are looked at only if asked for, or if it has no others. A job that the caller
+// is not permitted to touch is reported as denied, even if others of its array were chosen.
 Selection select(const std::vector<JobRef>& jobs, bool finished_too, Queue& queue,
-                 const std::function<bool(const JobRecord&)>& is_suitable);
+                 const JobTest& is_permitted, const JobTest& is_suitable);
 
 // Edits just the tasks meant. A job or task that was named twice is edited once.
 void change_each(const Selection& selection, Queue& queue,

@@ -5,6 +5,7 @@
 
 #include "config/instance.h"
 #include "config/settings.h"
+#include "daemon/callers.h"
 #include "daemon/dispatcher.h"
 #include "daemon/queue.h"
 #include "daemon/supervisors.h"
@@ -18,9 +19,9 @@ struct State {
 
   Instance instance;
   Time started = current_time();
-  std::string user = os::user_name();
   Settings settings = read_settings(instance.settings_file);
   std::string settings_problem;  // While the file is wrong, the last good settings hold.
+  Callers callers{instance, settings};
   Queue queue{instance.database()};
   Gatekeeper gatekeeper{queue};
   Tethers tethers{queue};

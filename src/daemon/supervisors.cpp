@@ -1,13 +1,18 @@
 #include "daemon/supervisors.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <set>
 
 #include "daemon/log.h"
+#include "os/plain_file.h"
 #include "os/socket.h"
 #include "os/spawn.h"
+#include "sample/history_files.h"
+#include "supervisor/believable.h"
 #include "supervisor/instructions.h"
+#include "supervisor/owner.h"
 
 namespace gpuq::daemon {
 namespace {
@@ -17,6 +22,12 @@ constexpr Seconds inquiry_interval{5};
 void remove_attempt(const Path& folder) {
   std::error_code left_for_the_next_start;
   std::filesystem::remove_all(folder, left_for_the_next_start);
+}
+
+void let_owner_call(const Attempt& attempt, const Owner& owner) {
+  if (lchown(attempt.control_socket().c_str(), owner.uid, owner.gid) != 0 ||
+      chmod(attempt.folder().c_str(), 0711) != 0)
+    fail_errno("cannot open {} to its job", attempt.control_socket().native());
 }
 
 }  // namespace
@@ -97,11 +108,20 @@ void Supervisors::complete_record(JobRecord& running_job) const {
   const auto mark = attempt.start_mark().value_or(StartMark{});
   running_job.scratch.clear();
   for (const auto& folder : mark.scratch) running_job.scratch.push_back(folder.path);
-  for (const auto& step : attempt.steps()) running_job.steps.push_back(step.record);
+  const os::ActingAs owner(bare_account(running_job));
+  for (const auto& step : job_side_of(running_job).steps()) running_job.steps.push_back(step.record);
 }
 
 std::optional<JobSummary> Supervisors::summary(JobId running_job) const {
-  return contacts_.at(running_job).attempt.summary();
+  const auto& job = queue_.running().at(running_job);
+  const os::ActingAs owner(bare_account(job));
+  return believable_summary(job_side_of(job), job);
+}
+
+std::string Supervisors::history(const JobRecord& job, const std::string& token) const {
+  const os::ActingAs owner(bare_account(job));
+  return os::read_plain_file(home_of(job).history(job.id, token), 4 * sample::history_size_limit)
+      .value_or("");
 }
 
 void Supervisors::watch(os::Poller& poller) {
@@ -125,9 +145,17 @@ Attempt Supervisors::attempt_of(const JobRecord& job) const {
   return Attempt(instance_.attempt(job.id, job.token));
 }
 
+Instance Supervisors::home_of(const JobRecord& job) const {
+  return job.owner ? instance_.part_of(job.owner->uid) : instance_;
+}
+
+Attempt Supervisors::job_side_of(const JobRecord& job) const {
+  return Attempt(home_of(job).attempt(job.id, job.token));
+}
+
 SamplingOrders Supervisors::sampling_of(const JobRecord& job, const Launch& launch) const {
-  return {.history_file = instance_.history(job.id, job.token),
-          .probe_socket = launch.machine_has_real_cards ? instance_.shared_probe() : Path(),
+  return {.history_file = home_of(job).history(job.id, job.token),
+          .probe_socket = launch.machine_has_real_cards ? home_of(job).shared_probe() : Path(),
           .interval = settings_.sample_interval,
           .history_keep = settings_.history_keep,
           .idle = settings_.idle,
@@ -157,7 +185,9 @@ void Supervisors::inquire(const JobRecord& job, Contact& contact) {
 }
 
 void Supervisors::spawn(Orders orders, const std::vector<os::Fd>& leases, Contact& contact) const {
-  orders.attempt_folder = contact.attempt.folder();
+  orders.attempt_folder = job_side_of(orders.job).folder();
+  orders.control_folder = contact.attempt.folder();
+  orders.owner_folder = home_of(orders.job).state;
   orders.kill_wait = settings_.kill_wait;
   orders.leases = static_cast<int>(leases.size());
   const auto input = os::memory_file(encode_orders(orders));
@@ -166,6 +196,7 @@ void Supervisors::spawn(Orders orders, const std::vector<os::Fd>& leases, Contac
   os::make_private_folder(contact.attempt.folder());
   const auto listener = os::listen_at(contact.attempt.control_socket());
   auto control = os::connect_to(contact.attempt.control_socket());
+  if (orders.job.owner) let_owner_call(contact.attempt, *orders.job.owner);
   os::Spawn supervisor{
       .program = os::this_program,
       .arguments = {"gpuq", "supervise", fmt::format("{}", orders.job.id)},

@@ -44,6 +44,9 @@ class Supervisors {
 
   std::optional<JobSummary> summary(JobId running_job) const;
 
+  // As it is stored, of the run with that token. Empty if there is none.
+  std::string history(const JobRecord& job, const std::string& token) const;
+
   void watch(os::Poller& poller);
 
   // When `results` could have more although no descriptor has stirred.
@@ -61,6 +64,8 @@ class Supervisors {
   };
 
   Attempt attempt_of(const JobRecord& job) const;
+  Instance home_of(const JobRecord& job) const;
+  Attempt job_side_of(const JobRecord& job) const;
   SamplingOrders sampling_of(const JobRecord& job, const Launch& launch) const;
   void inquire(const JobRecord& job, Contact& contact);
   void spawn(Orders orders, const std::vector<os::Fd>& leases, Contact& contact) const;

@@ -14,7 +14,8 @@ void Tethers::attach(const JobRecord& job) {
   if (job.spec.tether.empty()) return;
   auto& connection = connections_[job.id];
   try {
-    connection = os::connect_to(job.spec.tether);
+    connection =
+        job.owner ? os::connect_to_user(job.spec.tether, job.owner->uid) : os::connect_to(job.spec.tether);
   } catch (const Error&) {
     connection.close();
   }

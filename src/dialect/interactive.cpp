@@ -14,6 +14,11 @@ JobRecord record_of(Backend& backend, JobId id) {
   return backend.jobs({.jobs = {id}}).at(0);
 }
 
+Path tether_folder() {
+  const auto instance = Instance::from_environment();
+  return instance.is_shared ? Path() : instance.state / "tethers";
+}
+
 bool asks_to_quit(int signal) {
   return signal == SIGTERM || signal == SIGHUP;
 }
@@ -21,7 +26,7 @@ bool asks_to_quit(int signal) {
 }  // namespace
 
 InteractiveJob::InteractiveJob(Submission& submission, Terminal terminal)
-    : tether_(Instance::from_environment().state / "tethers"), terminal_(terminal != Terminal::None) {
+    : tether_(tether_folder()), terminal_(terminal != Terminal::None) {
   submission.spec.tether = tether_.path();
   auto& command = submission.payload.arguments;
   command.insert(command.begin(), {"--", tether_.path()});

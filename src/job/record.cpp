@@ -78,6 +78,7 @@ void change_state(JobRecord& job, JobState next) {
 }
 
 std::string output_path(const OutputFile& file, const JobRecord& job) {
+  if (job.withheld) return "";
   auto path = expand(file.pattern, job);
   return path.starts_with('/') ? path : job.spec.folder + '/' + path;
 }

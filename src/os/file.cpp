@@ -36,7 +36,8 @@ void write_file(const Path& path, std::string_view contents, mode_t mode) {
 
 Fd replace_file(const Path& path, std::string_view contents) {
   const Path draft = path.native() + ".new";
-  Fd file = open_file(draft, O_WRONLY | O_CREAT | O_TRUNC);
+  // Whoever else can write in the folder may have left a FIFO under that name.
+  Fd file = open_file(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NONBLOCK);
   write_all(file.get(), contents);
   if (rename(draft.c_str(), path.c_str()) != 0) fail_errno("cannot replace {}", path.native());
   return file;

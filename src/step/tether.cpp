@@ -54,14 +54,18 @@ pid_t start_on_streams(const Words& command, const os::StreamsMessage::Descripto
 }  // namespace
 
 Tether::Tether(const Path& folder) : path_(folder / os::random_token()) {
-  os::make_private_folder(folder.parent_path());
-  os::make_private_folder(folder);
-  remove_dead_tethers(folder);
+  if (folder.empty()) {
+    path_ = std::string(abstract_tether_prefix) + path_.native();
+  } else {
+    os::make_private_folder(folder.parent_path());
+    os::make_private_folder(folder);
+    remove_dead_tethers(folder);
+  }
   listener_ = os::listen_at(path_);
 }
 
 Tether::~Tether() {
-  unlink(path_.c_str());
+  if (path_.has_parent_path()) unlink(path_.c_str());
 }
 
 void Tether::watch(os::Poller& poller) {

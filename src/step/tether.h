@@ -15,10 +15,13 @@
 
 namespace gpuq::step {
 
+// Root connects to no file of a user's, so in a shared queue a tether is an abstract socket.
+inline constexpr std::string_view abstract_tether_prefix = "@gpuq-tether-";
+
 // The client's end.
 class Tether {
  public:
-  explicit Tether(const Path& folder);
+  explicit Tether(const Path& folder);  // Abstract, if that is empty.
   Tether(const Tether&) = delete;
   Tether& operator=(const Tether&) = delete;
   ~Tether();

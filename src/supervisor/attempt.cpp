@@ -7,6 +7,7 @@
 
 #include "job/codec.h"
 #include "os/json.h"
+#include "os/plain_file.h"
 #include "syntax/amounts.h"
 
 namespace gpuq {
@@ -27,21 +28,41 @@ constexpr int attempt_format = 1;
 
 // A farm may run any number of steps, and the daemon and the supervisor read all that are kept.
 constexpr int most_ended_steps_kept = 1000;
+constexpr int most_step_files_read = 10'000;
+constexpr std::size_t most_bytes_of_steps = 2 * mebibyte;
+constexpr std::size_t most_bytes_of_summary = mebibyte / 32;
 
 std::string encode_attempt_file(Json contents) {
   contents["format"] = attempt_format;
   return os::encode(std::move(contents)) + '\n';
 }
 
-// Nothing if the file is damaged. One that cannot be read just now is an error, lest a true result be lost.
+// Nothing if the file is damaged.
 template <typename Contents>
-std::optional<Contents> read_attempt_file(const Path& file) {
-  const auto text = os::read_file(file);
+std::optional<Contents> decode_attempt_file(const std::string& text, const Path& file) {
   if (!Json::accept(text)) return std::nullopt;
   const auto contents = os::decode(text);
   if (contents.at("format") > attempt_format)
     fail("{} was written by a newer gpuq. Run that one.", file.native());
   return contents.get<Contents>();
+}
+
+// One that cannot be read just now is an error, lest a true result be lost.
+template <typename Contents>
+std::optional<Contents> read_attempt_file(const Path& file) {
+  return decode_attempt_file<Contents>(os::read_file(file), file);
+}
+
+// One that the job could have replaced. It never fails or waits, and takes what it has read off `budget`.
+template <typename Contents>
+std::optional<Contents> read_jobs_own_file(const Path& file, std::size_t& budget) {
+  try {
+    const auto text = os::read_plain_file(file, budget).value_or("");
+    budget -= text.size();
+    return decode_attempt_file<Contents>(text, file);
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace
@@ -75,16 +96,18 @@ void Attempt::save_step(const StepMark& step) const {
 }
 
 std::optional<StepMark> Attempt::step(int number) const {
-  const auto file = steps_folder() / std::to_string(number);
-  return std::filesystem::exists(file) ? read_attempt_file<StepMark>(file) : std::nullopt;
+  auto budget = most_bytes_of_steps;
+  return read_jobs_own_file<StepMark>(steps_folder() / std::to_string(number), budget);
 }
 
 std::vector<StepMark> Attempt::steps() const {
   std::vector<StepMark> marks;
-  std::error_code has_none;
-  for (const auto& file : std::filesystem::directory_iterator(steps_folder(), has_none)) {
-    if (!to_integer(file.path().filename().native())) continue;
-    if (auto mark = read_attempt_file<StepMark>(file)) marks.push_back(std::move(*mark));
+  auto budget = most_bytes_of_steps;
+  std::error_code has_no_more;
+  std::filesystem::directory_iterator file(steps_folder(), has_no_more);
+  for (int seen = 0; file != end(file) && seen < most_step_files_read; ++seen, file.increment(has_no_more)) {
+    if (!to_integer(file->path().filename().native())) continue;
+    if (auto mark = read_jobs_own_file<StepMark>(*file, budget)) marks.push_back(std::move(*mark));
   }
   std::ranges::sort(marks, {}, [](const StepMark& mark) { return mark.record.number; });
   return marks;
@@ -95,12 +118,8 @@ void Attempt::save_summary(const JobSummary& summary) const {
 }
 
 std::optional<JobSummary> Attempt::summary() const {
-  try {
-    if (!std::filesystem::exists(folder_ / "summary")) return std::nullopt;
-    return read_attempt_file<JobSummary>(folder_ / "summary");
-  } catch (const std::exception&) {
-    return std::nullopt;
-  }
+  auto budget = most_bytes_of_summary;
+  return read_jobs_own_file<JobSummary>(folder_ / "summary", budget);
 }
 
 void Attempt::write_result(const AttemptResult& result, bool sync) const {

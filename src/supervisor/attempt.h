@@ -46,6 +46,9 @@ struct AttemptResult {
 //   summary  what its sampler last saw
 //   result   written after all of the job's processes have ended
 //
+// In a shared queue there are two: root's has `control`, `started` and `result`, and the job's has the rest,
+// with a copy of `started` and a link to `control`.
+//
 // A daemon meets the folders of supervisors from older releases, so all of this is a stored format.
 class Attempt {
  public:

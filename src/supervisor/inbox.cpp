@@ -1,11 +1,20 @@
 #include "supervisor/inbox.h"
 
+#include <unistd.h>
+
+#include <algorithm>
 #include <csignal>
 
 #include "os/socket.h"
 #include "os/spawn.h"
 
 namespace gpuq {
+namespace {
+
+constexpr std::size_t longest_instruction = 4096;
+constexpr int most_untrusted_callers = 16;
+
+}  // namespace
 
 Inbox::Inbox(os::Fd listener)
     : Inbox(std::move(listener), {SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGPIPE, SIGUSR1, SIGUSR2}) {}
@@ -25,18 +34,31 @@ void Inbox::wait(std::optional<os::Instant> deadline, int other) {
       if (!os::read_some(caller.socket.get(), caller.said)) caller.socket.close();
       for (std::size_t end = 0; (end = caller.said.find('\n')) != std::string::npos;
            caller.said.erase(0, end + 1)) {
-        instructions_.read(std::string_view(caller.said).substr(0, end));
+        const auto line = std::string_view(caller.said).substr(0, end);
+        if (caller.is_trusted || line.starts_with("cancel")) instructions_.read(line);
       }
+      if (caller.said.size() > longest_instruction) caller.socket.close();
     });
   }
   // Last, since it moves the callers.
-  poller.on_readable(listener_.get(), [&] { callers_.push_back({os::accept_from(listener_)}); });
+  poller.on_readable(listener_.get(), [&] { take_call(); });
   poller.wait();
   std::erase_if(callers_, [](const Caller& caller) { return !caller.socket; });
   // A daemon that descended from this process would be swept away with the job.
   if (std::exchange(instructions_.start_daemon, false)) {
     os::spawn_unrelated({.program = os::this_program, .arguments = {"gpuq", "daemon", "start"}});
   }
+}
+
+void Inbox::take_call() {
+  auto socket = os::accept_from(listener_);
+  const bool is_trusted = os::peer_of(socket).uid == getuid();
+  if (is_trusted || std::ranges::count(callers_, false, &Caller::is_trusted) < most_untrusted_callers)
+    callers_.push_back({std::move(socket), is_trusted});
+}
+
+bool Inbox::daemon_is_listening() const {
+  return std::ranges::any_of(callers_, &Caller::is_trusted);
 }
 
 void Inbox::close() {

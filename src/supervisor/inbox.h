@@ -22,7 +22,7 @@ class Inbox {
 
   Instructions& instructions() { return instructions_; }
   bool told_to_quit() const { return told_to_quit_; }  // By a signal, as at shutdown.
-  bool daemon_is_listening() const { return !callers_.empty(); }
+  bool daemon_is_listening() const;
 
   // Wakes the daemon, to which the supervisor now counts as gone.
   void close();
@@ -30,8 +30,11 @@ class Inbox {
  private:
   struct Caller {
     os::Fd socket;
+    bool is_trusted = false;  // A shared queue's job may ask to be cancelled, and nothing else.
     std::string said{};
   };
+
+  void take_call();
 
   os::SignalQueue signals_;
   os::Fd listener_;

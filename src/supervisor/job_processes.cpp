@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "job/variables.h"
+#include "os/account.h"
 #include "os/cgroup.h"
 
 namespace gpuq {
@@ -16,6 +17,7 @@ Descendants::Descendants() {
 }
 
 std::vector<os::Process> Descendants::list() {
+  const os::AsRoot root;  // /proc may hide some from their own user.
   return os::descendants(os::all_processes(), {getpid()});
 }
 

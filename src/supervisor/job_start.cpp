@@ -9,9 +9,11 @@
 
 #include "job/pattern.h"
 #include "os/limits.h"
+#include "os/plain_file.h"
 #include "os/spawn.h"
 #include "supervisor/job_environment.h"
 #include "supervisor/job_processes.h"
+#include "supervisor/owner.h"
 #include "syntax/terminal.h"
 #include "syntax/text.h"
 
@@ -55,9 +57,22 @@ void redirect_streams(const JobRecord& job) {
 
 // If the supervisor is killed, these keep the job's cards leased and its processes recognisable.
 void leave_descriptors_open(const Orders& orders) {
-  for (int lease = 0; lease < orders.leases; ++lease)
+  // Whoever has a lease can end it, and in a shared queue that is not for the job to do.
+  for (int lease = 0; lease < orders.leases && !orders.job.owner; ++lease)
     fcntl(first_lease_fd + lease, F_DUPFD, first_inherited_fd);
   fcntl(os::memory_file("", badge_name(orders.job)).get(), F_DUPFD, first_inherited_fd);
+}
+
+// From here on the job counts as started, and this process is its owner's alone.
+void cross_threshold(const Orders& orders, const StartMark& mark) {
+  Attempt(orders.attempt_folder).mark_started(mark);
+  if (!orders.job.owner) return;
+  {
+    const os::AsRoot root;
+    trusted_attempt(orders).mark_started(mark);
+    os::set_hard_limits(orders.payload.hard_limits);
+  }
+  become_owner(orders.job);
 }
 
 [[noreturn]] void become_job(const Orders& orders, const os::Environment& environment, const Words& notices,
@@ -100,9 +115,9 @@ Words interpreter_of(std::string_view script) {
 StartedJob start_job(const Orders& orders, const Confinement& confinement,
                      const std::vector<ScratchFolder>& scratch, const Words& notices) {
   const Attempt attempt(orders.attempt_folder);
-  if (!orders.payload.script.empty()) os::write_file(attempt.script(), orders.payload.script, 0700);
+  if (!orders.payload.script.empty()) os::write_new_file(attempt.script(), orders.payload.script, 0700);
   for (const auto& [name, pattern] : orders.payload.files)
-    os::write_file(attempt.folder() / name, expand(pattern, orders.job, {.attempt = attempt.folder()}));
+    os::write_new_file(attempt.folder() / name, expand(pattern, orders.job, {.attempt = attempt.folder()}));
   auto failure = os::make_pipe();
   OutputKeeper output(attempt, orders.payload);
 
@@ -113,8 +128,8 @@ StartedJob start_job(const Orders& orders, const Confinement& confinement,
     const auto environment = job_environment(orders, scratch);
     // This process holds the control socket until it execs, so no daemon can find the attempt both
     // abandoned and unmarked while it may still go on to run.
-    attempt.mark_started({orders.job.boot_id, os::find_process(getpid()).value().id, confinement.cgroups(),
-                          scratch, orders.job.id, *orders.job.allocation, orders.visible_devices});
+    cross_threshold(orders, {orders.job.boot_id, os::find_process(getpid()).value().id, confinement.cgroups(),
+                             scratch, orders.job.id, *orders.job.allocation, orders.visible_devices});
     become_job(orders, environment, notices, output);
   } catch (const std::exception& error) {
     const std::string_view cause = std::string_view(error.what()).substr(0, PIPE_BUF);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "os/account.h"
 #include "syntax/amounts.h"
 
 namespace gpuq {
@@ -17,6 +18,7 @@ std::optional<Bytes> memory_above(Bytes limit, const std::vector<os::Process>& p
   Bytes resident = 0;
   for (const auto& process : processes) resident += process.resident_bytes;
   if (resident <= limit) return std::nullopt;
+  const os::AsRoot root;  // A process can hide its figures from its own user.
   Bytes used = 0;
   for (const auto& process : processes) used += os::proportional_bytes(process.id.pid);
   return used > limit ? std::optional(used) : std::nullopt;

@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "os/spawn.h"
+#include "os/environment.h"
+#include "supervisor/owner.h"
 
 namespace gpuq {
 
@@ -25,7 +26,8 @@ void mail_news(Words command, const JobRecord& job, const std::string& label, co
       "MIME-Version: 1.0\nContent-Type: text/plain; charset=UTF-8\n\nJob {} on {} {}.\n\nOutput: {}\n{}",
       printable(address), label, printable(job.spec.name.substr(0, 200)), news, label, job.host, news,
       printable(output_path(job.spec.output, job)), details));
-  os::spawn({command.front(), command, {{STDIN_FILENO, letter.get()}, {STDERR_FILENO, STDERR_FILENO}}});
+  spawn_as_owner(job,
+                 {command.front(), command, {{STDIN_FILENO, letter.get()}, {STDERR_FILENO, STDERR_FILENO}}});
 }
 
 }  // namespace gpuq

@@ -10,7 +10,7 @@ GPUQ_JSON_MEMBERS(IdleRules, below, warn_after, cancel_after)
 GPUQ_JSON_MEMBERS(SamplingOrders, history_file, probe_socket, interval, history_keep, idle, mail_command,
                   notify_command)
 GPUQ_JSON_MEMBERS(Orders, attempt_folder, job, payload, visible_devices, scratch_roots, bind, kill_wait,
-                  sampling, inherit, leases)
+                  sampling, inherit, leases, control_folder, owner_folder)
 // NOLINTEND(misc-use-internal-linkage)
 
 std::string encode_orders(const Orders& orders) {

@@ -21,7 +21,7 @@ struct SamplingOrders {
 // What the daemon gives a new supervisor on its standard input. Both run the same binary, so this needs
 // no version.
 struct Orders {
-  std::string attempt_folder{};
+  std::string attempt_folder{};  // As the job knows it. In a shared queue it is the owner's, and untrusted.
   JobRecord job{};
   Payload payload{};
   std::string visible_devices{};  // The value of CUDA_VISIBLE_DEVICES.
@@ -32,6 +32,10 @@ struct Orders {
   bool under_slurm = false;  // A real Slurm confines the job, and starts its MPI ranks. Never encoded.
   bool inherit = false;      // The job's first supervisor is gone: start nothing, and clear up after it.
   int leases = 0;            // How many descriptors follow the control socket's.
+
+  // In a shared queue: root's side of the attempt, and the owner's part of the state folder.
+  std::string control_folder{};
+  std::string owner_folder{};
 };
 
 inline constexpr int control_socket_fd = 3;

@@ -5,8 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <climits>
 #include <sstream>
 
+#include "os/plain_file.h"
 #include "os/streams_message.h"
 #include "syntax/terminal.h"
 
@@ -24,7 +26,7 @@ const OutputFile& file_of_stream(const JobRecord& job, int stream) {
 
 // Empty unless `path` leads to the plain file that the stream began with.
 os::Fd open_at_mark(const Path& path, const Attempt& attempt, int stream) {
-  std::istringstream marks(os::try_read_file(stream_marks(attempt)).value_or(""));
+  std::istringstream marks(os::read_plain_file(stream_marks(attempt), PIPE_BUF).value_or(""));
   ino_t inode = 0;
   off_t size = 0;
   for (int line = STDOUT_FILENO; line <= stream; ++line) marks >> inode >> size;

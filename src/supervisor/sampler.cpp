@@ -14,6 +14,7 @@
 
 #include "md/followed_file.h"
 #include "os/socket.h"
+#include "supervisor/owner.h"
 #include "supervisor/sampling.h"
 #include "syntax/terminal.h"
 
@@ -89,8 +90,10 @@ void Sampler::start() {
   if (syscall(SYS_clone, CLONE_PARENT | SIGCHLD, 0, 0, 0, 0) != 0) return;
   try {
     prctl(PR_SET_NAME, "gpuq-sampler");
+    auto news = keep_only(theirs.get());
+    become_owners_helper(orders_);
     std::signal(SIGCHLD, SIG_IGN);
-    sample_job(orders_, {supervisor, job_began_, job_began_for_files_, suspended_, keep_only(theirs.get())});
+    sample_job(orders_, {supervisor, job_began_, job_began_for_files_, suspended_, std::move(news)});
   } catch (const std::exception& error) {
     tell("gpuq", "warning",
          fmt::format("job {}'s sampler has failed: {}", label_of(orders_.job), error.what()));

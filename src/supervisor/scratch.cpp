@@ -6,7 +6,7 @@
 
 #include "os/error.h"
 #include "os/file.h"
-#include "os/spawn.h"
+#include "supervisor/owner.h"
 #include "syntax/terminal.h"
 
 namespace gpuq {
@@ -83,10 +83,10 @@ std::vector<std::string> close_scratch(const std::vector<ScratchFolder>& folders
 
 void discard_scratch(const JobRecord& job) {
   for (const auto& path : job.scratch) {
-    if (!holds_note(path, job)) continue;
-    os::spawn({.program = "/bin/rm",
-               .arguments = {"rm", "-rf", "--one-file-system", "--", path},
-               .descriptors = {{STDERR_FILENO, STDERR_FILENO}}});
+    if (const os::ActingAs owner(bare_account(job)); !holds_note(path, job)) continue;
+    spawn_as_owner(job, {.program = "/bin/rm",
+                         .arguments = {"rm", "-rf", "--one-file-system", "--", path},
+                         .descriptors = {{STDERR_FILENO, STDERR_FILENO}}});
   }
 }
 

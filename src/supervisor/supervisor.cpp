@@ -8,11 +8,14 @@
 
 #include "job/pattern.h"
 #include "os/cgroup.h"
+#include "supervisor/believable.h"
 #include "supervisor/ending.h"
 #include "supervisor/job_watch.h"
 #include "supervisor/lease.h"
+#include "supervisor/owner.h"
 #include "supervisor/sweep.h"
 #include "syntax/terminal.h"
+#include "syntax/text.h"
 
 namespace gpuq {
 namespace {
@@ -75,17 +78,18 @@ Outcome see_job_through(const Orders& orders, const StartedJob& started, Descend
 
   const int status = processes.leader_status().value();
   auto outcome = stopped.value_or(own_outcome(started, status, left_processes));
-  if (!stopped && !outcome.cause.empty() && Attempt(orders.attempt_folder).has_started())
+  if (!stopped && !outcome.cause.empty() && trusted_attempt(orders).has_started())
     tell_job(orders.job, outcome.cause);
   add_status_and_usage(outcome, status);
   return outcome;
 }
 
-AttemptResult run_attempt(const Orders& orders, Inbox& inbox) {
-  const Attempt attempt(orders.attempt_folder);
-  AttemptResult result;
+AttemptResult run_attempt(const Orders& orders, Inbox& inbox, Words first_notices) {
+  const auto attempt = trusted_attempt(orders);
+  AttemptResult result{.notices = std::move(first_notices)};
   std::vector<ScratchFolder> scratch;
   try {
+    make_job_side(orders);
     for (const auto& root : orders.scratch_roots)
       scratch.push_back(make_scratch(root, orders.job, result.notices));
     auto notices = orders.job.notices;
@@ -100,17 +104,23 @@ AttemptResult run_attempt(const Orders& orders, Inbox& inbox) {
   } catch (const Error& error) {
     if (attempt.has_started()) throw;  // A successor will clear up.
     result = {.obstacle = error.what()};
+    if (owner_may_be_at_fault(orders)) result = {Outcome{.state = JobState::Failed, .cause = error.what()}};
   }
   result.kept_scratch = close_scratch(scratch, orders.job);
   return result;
 }
 
-AttemptResult inherit_attempt(const Orders& orders, Inbox& inbox) {
-  const auto mark = Attempt(orders.attempt_folder).start_mark().value_or(StartMark{});
+StartMark end_survivors(const Orders& orders, Inbox& inbox) {
+  const os::AsRoot root;
+  auto mark = trusted_attempt(orders).start_mark().value_or(StartMark{});
   Survivors survivors(orders.job, mark);
   sweep(survivors, orders.kill_wait, inbox);
   for (const auto& group : mark.cgroups) os::remove_cgroup(group);
+  return mark;
+}
 
+AttemptResult inherit_attempt(const Orders& orders, Inbox& inbox) {
+  const auto mark = end_survivors(orders, inbox);
   const bool rebooted = orders.job.boot_id != os::boot_id();
   const auto* cause = rebooted ? "the machine restarted while it ran"
                                : "its supervisor was killed, so its processes were ended";
@@ -121,6 +131,7 @@ AttemptResult inherit_attempt(const Orders& orders, Inbox& inbox) {
 
 // A full disk must not cost a job its true result, so this keeps trying while anyone could want it.
 void deliver(const AttemptResult& result, const Attempt& attempt, Inbox& inbox) {
+  const os::AsRoot root;
   for (bool warned = false; std::filesystem::exists(attempt.folder()); warned = true) {
     try {
       // A daemon that is there will commit the result sooner than this could sync it.
@@ -143,16 +154,20 @@ int supervise() {
   std::vector<os::Fd> leases(orders.leases);
   for (int at = 0; at < orders.leases; ++at) leases[at] = take_inherited(first_lease_fd + at);
 
-  auto result = orders.inherit ? inherit_attempt(orders, inbox) : run_attempt(orders, inbox);
+  // Root's rights are taken up again only where they are needed, and never to follow a user's path.
+  Words notices;
+  const os::ActingAs owner(prepare_for_owner(orders, notices));
+  auto result = orders.inherit ? inherit_attempt(orders, inbox) : run_attempt(orders, inbox, notices);
   if (result.outcome) {
     result.outcome->ended = current_time();
-    result.summary = Attempt(orders.attempt_folder).summary();
+    result.summary = believable_summary(Attempt(orders.attempt_folder), orders.job);
     result.steps = latest_steps(Attempt(orders.attempt_folder), *result.outcome);
     add_closing_report(orders, result, inbox.instructions());
   }
   for (const auto& lease : leases) end_lease(lease);
-  deliver(result, Attempt(orders.attempt_folder), inbox);
+  deliver(result, trusted_attempt(orders), inbox);
   inbox.close();
+  remove_job_side(orders);
   return 0;
 }
 

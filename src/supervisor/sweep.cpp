@@ -9,6 +9,7 @@
 #include <ranges>
 #include <set>
 
+#include "os/account.h"
 #include "os/signals.h"
 
 namespace gpuq {
@@ -87,6 +88,7 @@ void ask_to_end(JobProcesses& processes, const std::vector<StopSignal>& signals,
 
 void sweep(JobProcesses& processes, Milliseconds grace, Inbox& inbox) {
   if (processes.all_gone()) return;
+  const os::AsRoot root;  // Through sudo, a process may have become a third user's.
   signal_all(processes, SIGTERM);
 
   // The end of a child wakes the inbox at once. The pauses are for processes that are not children.

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "backend/backend.h"
+#include "backend/ownership.h"
 #include "dialect/lsf/dependencies.h"
 #include "dialect/lsf/job_ids.h"
 
@@ -76,7 +77,7 @@ class JobFinder {
     if (!recent_) recent_ = backend_.jobs({.finished_since = current_time() - name_lifetime});
     std::set<JobId> ids;
     for (const auto& job : *recent_) {
-      if (name_matches(name, job.spec.name)) ids.insert(ref_of(job).id);
+      if (is_own(job) && name_matches(name, job.spec.name)) ids.insert(ref_of(job).id);
     }
     if (ids.empty()) {
       fail(

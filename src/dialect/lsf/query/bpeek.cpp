@@ -56,6 +56,7 @@ int run_bpeek(const Invocation& invocation) {
   const auto backend = open_backend();
   const auto job = job_to_peek_at(selection, *backend);
   const auto id = lsf_id(ref_of(job));
+  if (job.withheld) fail("Job <{}>: User permission denied", id);
   if (job.outcome) {
     if (job.started) invocation.notice("its output went to " + output_path(job.spec.output, job));
     fail("Job <{}>: Job has already finished", id);

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+
+#include "support/lab.h"
+
+namespace gpuq::test {
+
+// A real account, with a folder that nobody else can enter. Slurm's and LSF's commands are on its PATH.
+class LabUser {
+ public:
+  LabUser(const std::string& account, const Path& lab_folder);
+
+  // Runs a bash command line, or gpuq, as this user and in `folder`.
+  Run shell(const std::string& line, std::string_view input = "") const;
+  Run gpuq(Words words, std::string_view input = "") const;
+
+  // As in QueueLab. Jobs go by their numbers, as text.
+  std::string submit(Words options, const std::string& line) const;
+  std::string submit_gated(Words options, const std::string& before = "",
+                           const std::string& after = "") const;
+  std::string start(Words options, const std::string& before = "", const std::string& after = "") const;
+  void await_gate(const std::string& job) const;
+  void let_go(const std::string& job) const;
+  int wait(const std::string& job) const { return gpuq({"wait", job}).status; }
+  std::string read(const Path& file) const;
+  std::string output(const std::string& job) const { return read("gpuq-" + job + ".out"); }
+  std::string json(Words command, const std::string& pointer) const;
+  std::string field(const std::string& job, const std::string& key) const {
+    return json({"show", job}, "/" + key);
+  }
+
+  std::string name;
+  uid_t uid = 0;
+  gid_t gid = 0;
+  Path folder;
+  os::Environment environment;
+};
+
+// A shared queue on the `demo` machine, wholly inside a temporary folder, for root and two of the system's
+// own accounts. When it goes, its jobs are cancelled and its daemon is stopped.
+class SharedLab {
+  TempFolder top_;
+
+ public:
+  // Why there can be none here, for GTEST_SKIP. Empty if there can.
+  static std::string obstacle();
+
+  enum class Daemon { Started, NotYet };
+  explicit SharedLab(Daemon daemon = Daemon::Started);
+  SharedLab(const SharedLab&) = delete;
+  SharedLab& operator=(const SharedLab&) = delete;
+  ~SharedLab();
+
+  void start_daemon() const;
+
+  // Writes the queue's gpuq.toml.
+  void configure(std::string_view toml) const;
+
+  // Every user can enter it.
+  const Path& top() const { return top_.path(); }
+  Path home() const { return top_ / "home"; }
+
+  LabUser root;
+  LabUser ann;
+  LabUser bob;
+};
+
+}  // namespace gpuq::test
