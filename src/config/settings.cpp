@@ -136,6 +136,16 @@ IdleRules idle_setting(const TomlValue& table) {
   return idle;
 }
 
+ReserveRules reserve_setting(const TomlValue& table) {
+  table.allow_only({"cores", "memory"});
+  ReserveRules reserve;
+  if (const auto value = table.find("cores")) reserve.cores = value->integer(0, max_machine_cpus);
+  if (const auto value = table.find("memory"))
+    reserve.memory =
+        value->parsed_by([](std::string_view text) { return text == "0" ? 0 : parse_size(text); });
+  return reserve;
+}
+
 Seconds parse_sample_interval(std::string_view text) {
   const auto interval = parse_duration(text);
   if (interval < Seconds(1) || interval > std::chrono::minutes(10)) fail("expected a time from 1s to 10m");
@@ -160,13 +170,14 @@ Settings read_settings(const Path& file) {
   const auto table = TomlValue::parse(os::read_file(file, max_toml_size), file.native());
   table.allow_only({"admins", "bind", "fences", "history_keep", "idle", "kill_wait", "lease_folder",
                     "links_wait", "lsf", "mail_command", "notify_command", "partitions", "record_keep",
-                    "sample_interval", "scratch", "scratch_keep"});
+                    "reserve", "sample_interval", "scratch", "scratch_keep"});
   if (const auto value = table.find("admins")) settings.admins = admins_setting(*value);
   if (const auto value = table.find("bind")) settings.bind = value->boolean();
   if (const auto value = table.find("fences")) settings.fences = fences_setting(*value);
   if (const auto value = table.find("kill_wait")) settings.kill_wait = value->parsed_by(parse_duration);
   if (const auto value = table.find("lease_folder")) settings.lease_folder = folder_setting(*value);
   if (const auto value = table.find("links_wait")) settings.links_wait = value->parsed_by(parse_duration);
+  if (const auto value = table.find("reserve")) settings.reserve = reserve_setting(*value);
   if (const auto value = table.find("scratch")) settings.scratch = folders_setting(*value);
   if (const auto value = table.find("scratch_keep")) settings.scratch_keep = value->parsed_by(parse_duration);
   if (const auto value = table.find("partitions")) settings.queues = queues_setting(*value);

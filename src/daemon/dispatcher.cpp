@@ -40,7 +40,7 @@ std::vector<Launch> Dispatcher::dispatch() {
   }
   std::vector<Launch> launches;
   while (true) {
-    auto plan = scheduler_->plan(situation());
+    auto plan = make_plan();
     if (!just_looked && !machine().simulated() && uses_gpus(plan)) {
       look(dispatch_patience);
       just_looked = true;
@@ -58,6 +58,7 @@ bool Dispatcher::follow(Plan plan, std::vector<Launch>& launches) {
   for (auto& start : plan.starts) {
     auto launch = lease_cards(start);
     if (!launch) return false;
+    promise_ = plan.promise;
     const auto& job = queue_.ready().at(start.job);
     const bool has_more_tasks = job.array && job.array->tasks.size() > 1;
     if (has_more_tasks) launch->job = queue_.single_out(start.job, Indices::of({job.array->tasks.front()}));
@@ -69,6 +70,7 @@ bool Dispatcher::follow(Plan plan, std::vector<Launch>& launches) {
   for (const auto id : plan.began_links_wait)
     queue_.change(id, [&](JobRecord& job) { job.links_wait_began = now; });
   gatekeeper_.review(now);
+  promise_ = plan.promise;
   reconsider_at_ = plan.reconsider_at;
   return true;
 }
@@ -80,7 +82,12 @@ std::optional<Misfit> Dispatcher::misfit(const Request& request) {
 }
 
 std::map<JobId, WaitReason> Dispatcher::explain(const std::vector<JobId>& waiting_jobs) const {
-  return scheduler_->explain(situation(), waiting_jobs);
+  if (waiting_jobs.empty()) return {};
+  auto ranks = standing();
+  const auto reasons = scheduler_->explain(situation(ranks));
+  std::map<JobId, WaitReason> asked;
+  for (const auto id : waiting_jobs) asked[id] = reasons.of(*queue_.unfinished(id));
+  return asked;
 }
 
 MachineUse Dispatcher::inspect() {
@@ -109,8 +116,24 @@ std::optional<os::Instant> Dispatcher::next_try() const {
   return next;
 }
 
-Situation Dispatcher::situation() const {
-  return {queue_.ready(), queue_.running(), obstacles_, current_time(), settings_.links_wait};
+Standing Dispatcher::standing() const {
+  return {settings_, machine(), ledger_, queue_.running(), current_time()};
+}
+
+Situation Dispatcher::situation(Standing& standing) const {
+  const auto find = [this](JobId id) { return queue_.unfinished(id); };
+  return {.line = [this, &standing, find] { return standing.walk(queue_.line(), find); },
+          .waiting = [find](JobId id) -> const JobRecord& { return *find(id); },
+          .running = queue_.running(),
+          .unavailable = obstacles_,
+          .now = current_time(),
+          .policy = {settings_.links_wait, settings_.kill_wait, settings_.reserve},
+          .promise = promise_};
+}
+
+Plan Dispatcher::make_plan() const {
+  auto ranks = standing();
+  return scheduler_->plan(situation(ranks));
 }
 
 std::map<std::string, JobId> Dispatcher::card_holders() const {
@@ -132,7 +155,7 @@ void Dispatcher::look(Milliseconds patience) {
 
 void Dispatcher::find_obstacles() {
   last_look_ = os::SteadyClock::now();
-  if (scheduled_machine_ != machine()) scheduler_ = first_come_first_served(scheduled_machine_ = machine());
+  if (scheduled_machine_ != machine()) scheduler_.emplace(scheduled_machine_ = machine());
   obstacles_.clear();
   if (machine().simulated()) return;
   const auto holders = card_holders();

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,6 +11,7 @@
 #include "daemon/hardware.h"
 #include "daemon/queue.h"
 #include "daemon/supervisors.h"
+#include "schedule/order/standing.h"
 
 namespace gpuq::daemon {
 
@@ -36,7 +36,9 @@ class Dispatcher {
   std::optional<os::Instant> next_try() const;
 
  private:
-  Situation situation() const;
+  Standing standing() const;
+  Situation situation(Standing& standing) const;
+  Plan make_plan() const;
   std::map<std::string, JobId> card_holders() const;
   bool cards_are_worth_watching() const;
   void look(Milliseconds patience);
@@ -51,7 +53,9 @@ class Dispatcher {
   const Settings& settings_;
   Hardware hardware_;
   Machine scheduled_machine_;
-  std::unique_ptr<Scheduler> scheduler_;
+  std::optional<Scheduler> scheduler_;
+  std::optional<Promise> promise_;
+  UseLedger ledger_;
   std::map<int, std::string> obstacles_;
   os::Instant last_look_;
   std::optional<Time> reconsider_at_;

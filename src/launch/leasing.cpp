@@ -29,10 +29,9 @@ using Obstacles = std::map<int, std::string>;
 
 // As the queue would choose them.
 std::optional<Cards> best_cards(const Machine& machine, const Obstacles& obstacles, int count) {
-  const Jobs none;
   const Request request{.gpus = count, .cpus = 1, .memory = 0};
-  const auto placement = Placer(machine).place({request, suitable_cards(machine, request)},
-                                               Pool(machine, {none, none, obstacles}));
+  const auto placement =
+      Placer(machine).place({request, suitable_cards(machine, request)}, Pool(machine, {}, obstacles));
   return placement ? std::optional(placement->cards) : std::nullopt;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <tuple>
 
 namespace gpuq {
@@ -44,6 +45,14 @@ CoreLayout::CoreLayout(const Machine& machine) : machine_(&machine), owner_(mach
   for (const auto& [cards, cores] : neighbourhoods) {
     for (std::size_t i = 0; i < cores.size(); ++i) owner_[cores[i]] = cards[i * cards.size() / cores.size()];
   }
+  for (const auto& gpu : machine.gpus) {
+    auto& cores = nearest_first_.emplace_back(machine.cores.size());
+    std::iota(cores.begin(), cores.end(), 0);
+    std::ranges::sort(cores, {}, [&](int core) {
+      const bool is_guest = owner_[core] != gpu.index;
+      return std::tuple(distance(gpu.index, {}, core), is_guest, is_guest ? -core : core);
+    });
+  }
 }
 
 bool CoreLayout::is_near_any(const Cards& cards, int core) const {
@@ -58,18 +67,29 @@ int CoreLayout::free_near_cpus(int card, const Pool& pool) const {
   return static_cast<int>(count);
 }
 
-Cores CoreLayout::choose(const Cards& cards, std::optional<int> cpus, const Pool& pool) const {
+Cores CoreLayout::choose(const Cards& cards, CoreNeed need, const Pool& pool) const {
+  if (need.count == 0) return {};
   auto lists = preferences(cards, pool);
   for (auto& list : lists) std::ranges::reverse(list);
   std::vector<bool> taken(owner_.size());
   Cores cores;
   // The cards pick in turn, so that each has cores of its own.
-  int missing = cpus.value_or(default_core_count(*machine_, static_cast<int>(cards.size())));
+  int missing = need.count;
   while (missing > 0) {
     auto& list = lists[cores.size() % lists.size()];
     while (taken[list.back()]) list.pop_back();
     taken[cores.emplace_back(list.back())] = true;
-    missing -= cpus ? static_cast<int>(machine_->cores[cores.back()].cpus.size()) : 1;
+    missing -= need.is_in_cpus ? static_cast<int>(machine_->cores[cores.back()].cpus.size()) : 1;
+  }
+  std::ranges::sort(cores);
+  return cores;
+}
+
+Cores CoreLayout::nearest_free(int card, int count, const Pool& pool) const {
+  Cores cores;
+  for (const int core : nearest_first_[card]) {
+    if (std::ssize(cores) == count) break;
+    if (pool.is_core_free(core)) cores.push_back(core);
   }
   std::ranges::sort(cores);
   return cores;
@@ -129,8 +149,9 @@ std::vector<Cores> CoreLayout::preferences(const Cards& cards, const Pool& pool)
   return lists;
 }
 
-int default_core_count(const Machine& machine, int gpus) {
-  return std::clamp(gpus, 1, static_cast<int>(machine.cores.size()));
+CoreNeed core_need(const Machine& machine, const Request& request) {
+  if (request.cpus) return {.count = *request.cpus, .is_in_cpus = true};
+  return {.count = std::clamp(request.gpus, 1, static_cast<int>(machine.cores.size()))};
 }
 
 }  // namespace gpuq

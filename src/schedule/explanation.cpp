@@ -109,7 +109,7 @@ std::string why_links_are_weaker(const Explainer& job, LinkClass given) {
                        name_of(request.links));
   }
   return fmt::format("no better-linked set came free within {} (links_wait)",
-                     format_duration(job.situation.links_wait));
+                     format_duration(job.situation.policy.links_wait));
 }
 
 std::optional<std::string> links_notice(const Explainer& job, const Cards& cards) {
@@ -157,9 +157,9 @@ WaitReason Explainer::lacks_resources() const {
   }
   if (shortage.cores) {
     lacking.emplace_back("cores");
-    const int cores = default_core_count(placer.machine(), request.gpus);
-    add_sentence(reason, request.cpus ? needs_more(count_of(*request.cpus, "CPU"), pool.free_cpus())
-                                      : needs_more(count_of(cores, "core"), pool.free_cores()));
+    const auto need = core_need(placer.machine(), request);
+    add_sentence(reason,
+                 needs_more(count_of(need.count, need.is_in_cpus ? "CPU" : "core"), need.free_in(pool)));
     add_reservers(reason, pool.core_claims());
   }
   if (shortage.memory) {
@@ -185,17 +185,33 @@ WaitReason Explainer::lacks_usable_cards() const {
   return reason;
 }
 
-WaitReason Explainer::awaits_links(const Cards& offered, const Cards& awaited,
-                                   std::optional<Time> deadline) const {
+WaitReason Explainer::leaves_reserve(const Pool& left) const {
+  const bool lacks_memory = placer.shortage(demand, left).memory.has_value();
+  const auto spare =
+      lacks_memory ? format_size(pool.free_memory()) + " of memory" : count_of(pool.free_cores(), "core");
+  WaitReason reason{.kind = WaitKind::Resources, .summary = lacks_memory ? "memory" : "cores"};
+  add_sentence(
+      reason, fmt::format("The machine has {} free, but keeps {} back for {}, so that jobs with GPUs can "
+                          "start (see `reserve` in gpuq.toml).",
+                          spare, lacks_memory ? "memory" : "cores", count_of(left.free_cards(), "free GPU")));
+  if (lacks_memory) {
+    add_reservers(reason, pool.memory_claims());
+  } else {
+    add_reservers(reason, pool.core_claims());
+  }
+  return reason;
+}
+
+WaitReason Explainer::awaits_links(const Cards& offered, const Cards& awaited, const LinkWish& wish) const {
   const auto& machine = placer.machine();
   WaitReason reason{.kind = WaitKind::Links, .summary = "linked GPUs"};
   add_sentence(reason, fmt::format("{} are free, but they {}. It waits for {}, which {}.",
                                    name_cards(offered), how_linked(weakest_link(machine, offered)),
                                    name_cards(awaited), how_linked(weakest_link(machine, awaited))));
   add_card_holders(reason, pool, awaited);
-  add_sentence(reason, deadline ? fmt::format("In {} it will settle for weaker links.",
-                                              format_duration(*deadline - situation.now))
-                                : "It asked for --links=p2p, so it waits as long as that takes.");
+  add_sentence(reason, wish.will_settle ? fmt::format("In {} it will settle for weaker links.",
+                                                      format_duration(wish.deadline.value() - situation.now))
+                                        : "It asked for --links=p2p, so it waits as long as that takes.");
   add_sentence(reason, "Submitted with --links=any, it would start now.");
   return reason;
 }
@@ -209,13 +225,21 @@ WaitReason no_longer_fits(const Misfit& misfit) {
                                  misfit.cause)};
 }
 
-WaitReason waits_its_turn(JobId first, const WaitReason& its_reason) {
-  return {.kind = WaitKind::Turn,
-          .summary = "its turn",
-          .explanation =
-              fmt::format("Jobs start in the order of submission. Job {} is ahead of it and waits for {}.",
-                          first, its_reason.summary),
-          .blockers = {first}};
+WaitReason waits_its_turn(JobId first, const WaitReason& its_reason, bool was_overtaken) {
+  WaitReason reason{.kind = WaitKind::Turn, .summary = "its turn", .blockers = {first}};
+  add_sentence(reason, fmt::format("Job {} is ahead of it and waits for {}.", first, its_reason.summary));
+  if (was_overtaken)
+    add_sentence(reason, "That job has been overtaken once, so it now goes first whatever its rank.");
+  return reason;
+}
+
+WaitReason might_delay(WaitReason its_turn, Seconds room) {
+  add_sentence(its_turn, "Enough is free for this one, but starting it might delay a job that is ahead.");
+  if (room > Seconds(0)) {
+    add_sentence(its_turn,
+                 fmt::format("With a time limit below {} it would start now.", format_duration(room)));
+  }
+  return its_turn;
 }
 
 WaitReason is_beyond_depth(int depth) {

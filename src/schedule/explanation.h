@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "schedule/link_wish.h"
 #include "schedule/placer.h"
 
 namespace gpuq {
@@ -22,14 +23,21 @@ struct Explainer {
   WaitReason lacks_resources() const;
   WaitReason lacks_usable_cards() const;
 
-  // It has turned down `offered` for `awaited`. Without a deadline it waits for as long as it takes.
-  WaitReason awaits_links(const Cards& offered, const Cards& awaited, std::optional<Time> deadline) const;
+  // It would fit the pool, but not what the core reserve leaves of it.
+  WaitReason leaves_reserve(const Pool& left) const;
+
+  // It has turned down `offered` for `awaited`.
+  WaitReason awaits_links(const Cards& offered, const Cards& awaited, const LinkWish& wish) const;
 };
 
 WaitReason no_longer_fits(const Misfit& misfit);
 
-// `first` is the earliest job that the pass could not get past.
-WaitReason waits_its_turn(JobId first, const WaitReason& its_reason);
+// `first` has the reservation.
+WaitReason waits_its_turn(JobId first, const WaitReason& its_reason, bool was_overtaken);
+
+// Adds that it would fit now, and could start if it were done within `room`.
+WaitReason might_delay(WaitReason its_turn, Seconds room);
+
 WaitReason is_beyond_depth(int depth);
 WaitReason is_starting();
 

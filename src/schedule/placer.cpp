@@ -1,6 +1,8 @@
 #include "schedule/placer.h"
 
 #include <algorithm>
+#include <functional>
+#include <utility>
 
 #include "schedule/card_choice.h"
 
@@ -10,12 +12,12 @@ Placer::Placer(Machine machine) : machine_(std::move(machine)), groups_(machine_
 
 std::optional<Placement> Placer::place(const Demand& demand, const Pool& pool) const {
   const auto& request = demand.request;
-  if (!has_cores(request, pool)) return std::nullopt;
+  if (!has_cores(request, pool) || request.memory > pool.free_memory()) return std::nullopt;
   Placement placement{.cards = best_free_cards(demand, pool)};
   placement.memory = memory_for(request, placement.cards);
   if (std::ssize(placement.cards) < request.gpus || placement.memory > pool.free_memory())
     return std::nullopt;
-  placement.cores = cores_.choose(placement.cards, request.cpus, pool);
+  placement.cores = cores_.choose(placement.cards, core_need(machine_, request), pool);
   if (!request.cpus) placement.spare_cores = cores_.free_shares(placement.cards, pool);
   return placement;
 }
@@ -28,17 +30,25 @@ Shortage Placer::shortage(const Demand& demand, const Pool& pool) const {
           .memory = memory > pool.free_memory() ? std::optional(memory) : std::nullopt};
 }
 
-Placement Placer::place_later(const Demand& demand, LinkClass link, const Pool& pool) const {
-  const auto& request = demand.request;
-  // Of equals, always the first: a job that went to and fro between two groups might never get either.
-  Cards cards = std::ranges::max(groups_.within(pool.usable(demand.suitable), link, request.gpus), {},
-                                 [&](const Cards& group) { return pool.free(group).size(); });
-  std::ranges::sort(cards, {}, [&](int card) { return std::pair(!pool.is_card_free(card), card); });
-  cards.resize(request.gpus);
-  std::ranges::sort(cards);
-  return {.cards = cards,
-          .cores = cores_.choose(cards, request.cpus, pool),
-          .memory = memory_for(request, cards)};
+bool Placer::can_place(const Demand& demand, LinkClass link, const Pool& pool) const {
+  const int count = demand.request.gpus;
+  return has_cores(demand.request, pool) && most_memory(demand) <= pool.free_memory() &&
+         (count == 0 || !groups_.within(pool.free(demand.suitable), link, count).empty());
+}
+
+Bytes Placer::default_memory(int card) const {
+  // Capped, so that defaults alone never keep a card idle.
+  const Bytes most = machine_.memory / 2 / std::ssize(machine_.gpus);
+  const Bytes size = machine_.gpus[card].memory.value_or(most);
+  return std::min(size + size / 5, most);
+}
+
+Bytes Placer::most_memory(const Demand& demand) const {
+  if (demand.request.memory) return *demand.request.memory;
+  auto largest = demand.suitable;
+  std::ranges::sort(largest, std::greater(), [&](int card) { return default_memory(card); });
+  largest.resize(demand.request.gpus);
+  return memory_for(demand.request, largest);
 }
 
 Allocation Placer::allocation(const Placement& placement) const {
@@ -67,19 +77,14 @@ Cards Placer::best_free_cards(const Demand& demand, const Pool& pool) const {
 }
 
 bool Placer::has_cores(const Request& request, const Pool& pool) const {
-  return request.cpus ? *request.cpus <= pool.free_cpus()
-                      : default_core_count(machine_, request.gpus) <= pool.free_cores();
+  const auto need = core_need(machine_, request);
+  return need.count <= need.free_in(pool);
 }
 
 Bytes Placer::memory_for(const Request& request, const Cards& cards) const {
   if (request.memory) return *request.memory;
   Bytes total = 0;
-  for (const int card : cards) {
-    // Capped, so that defaults alone never keep a card idle.
-    const Bytes most = machine_.memory / 2 / std::ssize(machine_.gpus);
-    const Bytes size = machine_.gpus[card].memory.value_or(most);
-    total += std::min(size + size / 5, most);
-  }
+  for (const int card : cards) total += default_memory(card);
   return total;
 }
 

@@ -38,9 +38,12 @@ class Placer {
   std::optional<Placement> place(const Demand& demand, const Pool& pool) const;
   Shortage shortage(const Demand& demand, const Pool& pool) const;
 
-  // The set of that class which lacks the fewest cards, with cores and memory for it. There must be such a
-  // set among the usable cards, and no shortage.
-  Placement place_later(const Demand& demand, LinkClass link, const Pool& pool) const;
+  // Whether it could have cards of that class or better. This is much cheaper than choosing them.
+  bool can_place(const Demand& demand, LinkClass link, const Pool& pool) const;
+
+  // What a job that names no memory reserves for that card, and the most that a job could come to reserve.
+  Bytes default_memory(int card) const;
+  Bytes most_memory(const Demand& demand) const;
 
   Allocation allocation(const Placement& placement) const;
 

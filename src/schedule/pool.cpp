@@ -18,7 +18,7 @@ Placement placement_of(const Machine& machine, const Allocation& allocation) {
 
 }  // namespace
 
-Pool::Pool(const Machine& machine, const Situation& situation)
+Pool::Pool(const Machine& machine, const Jobs& running, const std::map<int, std::string>& unavailable)
     : machine_(&machine),
       usable_(machine.gpus.size()),
       cards_(machine.gpus.size()),
@@ -27,8 +27,8 @@ Pool::Pool(const Machine& machine, const Situation& situation)
       free_cores_(static_cast<int>(machine.cores.size())),
       free_cpus_(count_cpus(machine)),
       free_memory_(machine.memory) {
-  for (const auto& gpu : machine.gpus) usable_[gpu.index] = !situation.unavailable.contains(gpu.index);
-  for (const auto& [id, job] : situation.running) {
+  for (const auto& gpu : machine.gpus) usable_[gpu.index] = !unavailable.contains(gpu.index);
+  for (const auto& [id, job] : running) {
     if (job.allocation) claim(placement_of(machine, *job.allocation), {id});
   }
 }
@@ -44,8 +44,46 @@ void Pool::claim(const Placement& placement, Claim claim) {
     free_cpus_ -= static_cast<int>(machine_->cores[core].cpus.size());
   }
   for (const int core : placement.spare_cores) lent_[core] = true;
-  if (placement.memory > 0) memory_.push_back(claim);
-  free_memory_ = std::max<Bytes>(free_memory_ - placement.memory, 0);
+  if (placement.memory > 0) memory_.emplace_back(claim, placement.memory);
+  free_memory_ -= placement.memory;
+}
+
+template <typename Predicate>
+void Pool::release_if(Predicate has_ended) {
+  const auto goes = [&](const std::optional<Claim>& claim) {
+    return claim && !claim->waiting && has_ended(claim->job);
+  };
+  for (int core = 0; core < std::ssize(cores_); ++core) {
+    if (!goes(cores_[core])) continue;
+    cores_[core].reset();
+    free_cores_ += 1;
+    free_cpus_ += static_cast<int>(machine_->cores[core].cpus.size());
+  }
+  for (const auto& [claim, size] : memory_) free_memory_ += goes(claim) ? size : 0;
+  std::erase_if(memory_, [&](const auto& held) { return goes(held.first); });
+  std::ranges::replace_if(cards_, goes, std::optional<Claim>());
+}
+
+void Pool::release(JobId job) {
+  release_if([&](JobId holder) { return holder == job; });
+}
+
+void Pool::release_jobs_without_cards() {
+  release_if([&](JobId holder) {
+    return std::ranges::none_of(cards_, [&](const auto& claim) { return claim && claim->job == holder; });
+  });
+}
+
+int Pool::free_cards() const {
+  int count = 0;
+  for (int card = 0; card < std::ssize(cards_); ++card) count += is_card_free(card) ? 1 : 0;
+  return count;
+}
+
+std::vector<Claim> Pool::memory_claims() const {
+  std::vector<Claim> claims(memory_.size());
+  std::ranges::transform(memory_, claims.begin(), [](const auto& held) { return held.first; });
+  return claims;
 }
 
 Cards Pool::usable(Cards cards) const {

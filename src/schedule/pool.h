@@ -1,6 +1,10 @@
 #pragma once
 
+#include <algorithm>
+#include <map>
 #include <optional>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "schedule/card_match.h"
@@ -26,10 +30,14 @@ struct Claim {
 // Who has what. A policy tries out a future by claiming from a copy.
 class Pool {
  public:
-  Pool(const Machine& machine, const Situation& situation);
+  Pool(const Machine& machine, const Jobs& running, const std::map<int, std::string>& unavailable);
 
   // Whatever part of the placement is claimed already stays with its holder.
   void claim(const Placement& placement, Claim claim);
+
+  // As if running jobs had ended.
+  void release(JobId job);
+  void release_jobs_without_cards();
 
   // Those of `cards` that are not unavailable, and those that are unclaimed as well.
   Cards usable(Cards cards) const;
@@ -38,24 +46,28 @@ class Pool {
   bool is_card_free(int card) const { return usable_[card] && !cards_[card]; }
   bool is_core_free(int core) const { return !cores_[core]; }
   bool is_core_lent(int core) const { return lent_[core]; }  // Some job may run there, as on a spare core.
+  int free_cards() const;
   int free_cores() const { return free_cores_; }
   int free_cpus() const { return free_cpus_; }
-  Bytes free_memory() const { return free_memory_; }
+  Bytes free_memory() const { return std::max<Bytes>(free_memory_, 0); }
 
   const std::optional<Claim>& card_claim(int card) const { return cards_[card]; }
   const std::vector<std::optional<Claim>>& core_claims() const { return cores_; }
-  const std::vector<Claim>& memory_claims() const { return memory_; }
+  std::vector<Claim> memory_claims() const;
 
  private:
+  template <typename Predicate>
+  void release_if(Predicate has_ended);
+
   const Machine* machine_;
   std::vector<bool> usable_;
   std::vector<std::optional<Claim>> cards_;
   std::vector<std::optional<Claim>> cores_;
   std::vector<bool> lent_;
-  std::vector<Claim> memory_;
+  std::vector<std::pair<Claim, Bytes>> memory_;
   int free_cores_;
   int free_cpus_;
-  Bytes free_memory_;
+  Bytes free_memory_;  // Below zero if more is wanted than there is.
 };
 
 int count_cpus(const Machine& machine);

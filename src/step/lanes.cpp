@@ -40,16 +40,15 @@ std::vector<Lane> in_given_order(const std::vector<Card>& cards, std::size_t eac
 
 // As the queue would place that many jobs, one after another, on a machine that had only these cards.
 std::vector<Lane> by_links(const Machine& machine, const std::map<int, Card>& cards, int each) {
-  const Jobs none;
-  Situation situation{none, none};
+  std::map<int, std::string> unavailable;
   Cards own;
   for (const auto& gpu : machine.gpus) {
     if (cards.contains(gpu.index))
       own.push_back(gpu.index);
     else
-      situation.unavailable[gpu.index] = "is not the job's";
+      unavailable[gpu.index] = "is not the job's";
   }
-  Pool pool(machine, situation);
+  Pool pool(machine, {}, unavailable);
   const LinkedGroups groups(machine);
   std::vector<Lane> lanes;
   while (const auto link = groups.best_class(pool.free(own), each)) {

@@ -9,7 +9,7 @@ using MisfitPart = Misfit::Part;
 
 void expect_misfit(const Machine& machine, const Request& request, MisfitPart part, const std::string& cause,
                    const std::string& fits) {
-  const auto misfit = first_come_first_served(machine)->misfit(request);
+  const auto misfit = Scheduler(machine).misfit(request);
   ASSERT_TRUE(misfit) << cause;
   EXPECT_EQ(misfit->part, part) << cause;
   EXPECT_THAT(misfit->cause, HasSubstr(cause));
@@ -28,8 +28,8 @@ TEST(Misfits, NameWhatTheMachineHas) {
 }
 
 TEST(Misfits, TheWholeMachineFits) {
-  EXPECT_FALSE(first_come_first_served(two_pairs())
-                   ->misfit({.gpus = 4, .gpu_memory = 5 * gibibyte, .cpus = 32, .memory = 128 * gibibyte}));
+  EXPECT_FALSE(Scheduler(two_pairs())
+                   .misfit({.gpus = 4, .gpu_memory = 5 * gibibyte, .cpus = 32, .memory = 128 * gibibyte}));
 }
 
 TEST(Misfits, MixedCardsAreCountedByKind) {

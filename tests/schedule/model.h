@@ -1,12 +1,14 @@
 #pragma once
 
-// Machines built by hand, and a queue that applies a scheduler's plans as the daemon does.
+// Machines built by hand, and a simulated queue on one of them.
 
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <optional>
+#include <utility>
 
-#include "schedule/scheduler.h"
+#include "schedule/simulation.h"
 
 namespace gpuq::test {
 
@@ -48,33 +50,34 @@ inline Machine two_pairs(int cores = 16) {
   return two_sockets(cores, 4, [](int a, int b) { return a / 2 == b / 2 ? p2p_link : far_link; });
 }
 
-struct ModelQueue {
+struct ModelQueue : Simulation {
   explicit ModelQueue(Machine described)
-      : machine(std::move(described)), scheduler(first_come_first_served(machine)) {}
-
-  Situation situation() const { return {waiting, running, unavailable, now, links_wait}; }
+      : Simulation{.policy = {.links_wait = std::chrono::hours(1)}},
+        machine(std::move(described)),
+        scheduler(machine) {}
 
   Plan step() {
-    auto plan = scheduler->plan(situation());
-    for (const auto id : plan.began_links_wait) waiting.at(id).links_wait_began = now;
-    for (const auto& start : plan.starts) {
-      auto& job = running.insert(waiting.extract(start.job)).position->second;
-      job.allocation = start.allocation;
-      job.notices = start.notices;
-    }
+    auto plan = scheduler.plan(situation());
+    follow(plan);
     return plan;
   }
 
-  JobId enqueue(const Request& request) {
+  JobId enqueue(const Request& request, std::optional<Seconds> time_limit = {}) {
     const JobId id{++last_id};
-    waiting[id] = {.id = id, .spec = {.request = request}};
+    Simulation::enqueue({.id = id, .spec = {.request = request, .time_limit = time_limit}});
     return id;
   }
 
-  JobId submit(const Request& request) {
-    const auto id = enqueue(request);
+  JobId submit(const Request& request, std::optional<Seconds> time_limit = {}) {
+    const auto id = enqueue(request, time_limit);
     step();
     return id;
+  }
+
+  // As a better rank would.
+  void move_to_front(JobId id) {
+    std::erase(order, id);
+    order.insert(order.begin(), id);
   }
 
   void end(JobId id) {
@@ -87,22 +90,20 @@ struct ModelQueue {
     for (const auto& gpu : machine.gpus) {
       const JobId id{++last_id};
       if (std::ranges::count(cards, gpu.index) > 0) continue;
-      running[id] = {.id = id, .allocation = Allocation{.gpus = {gpu.index}, .gpu_uuids = {gpu.uuid}}};
+      running[id] = {.id = id,
+                     .state = JobState::Running,
+                     .started = now,
+                     .allocation = Allocation{.gpus = {gpu.index}, .gpu_uuids = {gpu.uuid}}};
     }
   }
 
   bool runs(JobId id) const { return running.contains(id); }
   const Allocation& given(JobId id) const { return running.at(id).allocation.value(); }
   const std::vector<std::string>& notices(JobId id) const { return running.at(id).notices; }
-  WaitReason why(JobId id) const { return scheduler->explain(situation(), {id}).at(id); }
+  WaitReason why(JobId id) const { return scheduler.explain(situation()).of(waiting.at(id)); }
 
   Machine machine;
-  std::unique_ptr<Scheduler> scheduler;
-  Jobs waiting;
-  Jobs running;
-  std::map<int, std::string> unavailable;
-  Time now{};
-  Seconds links_wait{3600};
+  Scheduler scheduler;
   std::int64_t last_id = 0;
 };
 

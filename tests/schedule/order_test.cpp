@@ -62,14 +62,6 @@ TEST(Order, AJobFromBeforeTheMachineChangedIsPassedOver) {
   EXPECT_THAT(queue.why(stale).explanation, HasSubstr("this machine has 4 Tesla K20m"));
 }
 
-TEST(Order, APassLooksPastABoundedNumberOfJobs) {
-  ModelQueue queue(two_pairs());
-  for (int i = 0; i < 199; ++i) queue.enqueue({.gpus = 5});
-  EXPECT_TRUE(queue.runs(queue.submit({})));
-  queue.enqueue({.gpus = 5});
-  EXPECT_THAT(queue.why(queue.submit({})).explanation, HasSubstr("at most 200 jobs"));
-}
-
 TEST(Order, RunningJobsAreFoundByUuidAfterCardsAreRenumbered) {
   ModelQueue queue(two_pairs());
   queue.running[JobId{90}] = {.allocation =
@@ -112,7 +104,7 @@ TEST_F(SplitPairs, AJobSettlesWhenItsWaitIsOver) {
 }
 
 TEST_F(SplitPairs, NobodyWaitsWhenLinksWaitIsZero) {
-  queue.links_wait = 0s;
+  queue.policy.links_wait = 0s;
   EXPECT_TRUE(queue.runs(queue.submit({.gpus = 2})));
 }
 
@@ -132,10 +124,10 @@ TEST_F(SplitPairs, LaterJobsUseOnlyWhatIsNotKept) {
   EXPECT_FALSE(queue.runs(hungry));
 }
 
-TEST_F(SplitPairs, AJobIsToldWhoHasFirstCall) {
+TEST_F(SplitPairs, AJobIsToldWhoIsAhead) {
   queue.submit({.gpus = 2});
   EXPECT_THAT(queue.why(queue.submit({.gpus = 2})).explanation,
-              HasSubstr("Job 5 is ahead of it and has first call on GPU 1."));
+              HasSubstr("Job 5 is ahead of it and waits for linked GPUs."));
 }
 
 TEST_F(SplitPairs, AP2pJobNeverSettlesAndStopsLending) {

@@ -56,6 +56,10 @@ Request random_request() {
   return request;
 }
 
+Seconds random_limit() {
+  return std::chrono::minutes(between(1, 300));
+}
+
 bool suits(const Gpu& gpu, const Request& request) {
   return (request.gpu_type.empty() || gpu.model == request.gpu_type) &&
          gpu.memory >= request.gpu_memory.value_or(0);
@@ -123,7 +127,7 @@ void check_links(const ModelQueue& queue, const JobRecord& job) {
   std::set<int> unavailable;
   for (const auto& [card, why] : queue.unavailable) unavailable.insert(card);
   if (request.links == Links::Best && link > best_of_all_sets(queue.machine, request, unavailable)) {
-    RC_ASSERT(queue.now >= job.links_wait_began.value() + queue.links_wait);
+    RC_ASSERT(queue.now >= job.links_wait_began.value() + queue.policy.links_wait);
   }
 }
 
@@ -140,36 +144,32 @@ void check_start(const ModelQueue& queue, const JobRecord& job) {
   check_links(queue, job);
 }
 
-// A job is overtaken only while it turns down free cards, or needs some that are unavailable.
-void check_order(const ModelQueue& queue, const std::map<JobId, WaitReason>& reasons, JobId last_started) {
+void check_reasons(const ModelQueue& queue, const Reasons& reasons) {
   for (const auto& [id, job] : queue.waiting) {
-    const auto& reason = reasons.at(id);
+    const auto& reason = reasons.of(job);
     RC_ASSERT(!reason.summary.empty() && !reason.explanation.empty());
-    if (id < last_started) {
-      RC_ASSERT(reason.kind == WaitReason::Kind::Links || reason.kind == WaitReason::Kind::Unavailable);
-    }
     if (reason.kind != WaitReason::Kind::Unavailable) RC_ASSERT(!reason.blockers.empty());
+    RC_ASSERT(reason.expected_start.value_or(queue.now) >= queue.now);
   }
 }
 
 struct RandomHistory {
   void step() {
-    std::vector<JobId> waiting;
-    for (const auto& [id, job] : queue.waiting) waiting.push_back(id);
-    const auto reasons = queue.scheduler->explain(queue.situation(), waiting);
+    const auto reasons = one_in(8) ? std::optional(queue.scheduler.explain(queue.situation())) : std::nullopt;
     const auto plan = queue.step();
     for (const auto& start : plan.starts) {
       started.push_back(format_as(start.job));
       check_start(queue, queue.running.at(start.job));
     }
     check_nothing_is_held_twice(queue);
-    check_order(queue, reasons, plan.starts.empty() ? JobId{} : plan.starts.back().job);
+    if (reasons) check_reasons(queue, *reasons);
     RC_ASSERT(plan.reconsider_at.value_or(Time::max()) > queue.now);
   }
 
   void submit() {
     const auto request = random_request();
-    if (!queue.scheduler->misfit(request)) queue.enqueue(request);
+    if (!queue.scheduler.misfit(request))
+      queue.enqueue(request, one_in(3) ? std::optional<Seconds>() : random_limit());
   }
 
   void end_a_job() {
@@ -184,8 +184,13 @@ struct RandomHistory {
     if (queue.unavailable.erase(card) == 0 && one_in(2)) queue.unavailable[card] = "is lost";
   }
 
+  void favour_the_newest_job() {
+    if (!queue.order.empty()) queue.move_to_front(queue.order.back());
+  }
+
   void add_event() {
-    switch (between(0, 7)) {
+    switch (between(0, 8)) {
+      case 8: favour_the_newest_job(); break;
       case 0: queue.now += std::chrono::minutes(between(1, 70)); break;
       case 1: lose_or_regain_a_card(); break;
       case 2:
@@ -215,6 +220,103 @@ TEST(AnyHistory, RunsEveryJobOnceAndHoldsNothingTwice) {
   });
 }
 
+// A busy machine, whose waiting jobs make way for one more job.
+struct Contest {
+  explicit Contest(bool all_have_limits) : has_limits(all_have_limits) {
+    queue.policy.kill_wait = Seconds(between(0, 60));
+    for (int jobs = between(1, 8); jobs > 0; --jobs) {
+      add(random_request());
+      queue.step();
+    }
+    queue.waiting.clear();
+    queue.order.clear();
+    queue.step();
+    auto request = random_request();
+    if (one_in(4)) request.cpus = between(1, 24);
+    RC_PRE(!queue.scheduler.misfit(request));
+    first = queue.enqueue(request);
+  }
+
+  void add(const Request& request) {
+    if (!queue.scheduler.misfit(request))
+      queue.enqueue(request, has_limits ? random_limit() : std::optional<Seconds>());
+  }
+
+  // A few later jobs, and a pass. None borrows cards, which the first job would allow during its links_wait.
+  Plan crowd_in() {
+    for (int jobs = between(1, 3); jobs > 0 && queue.waiting.size() < 8; --jobs) {
+      auto request = random_request();
+      if (request.links == Links::Any) request.links = Links::Best;
+      add(request);
+    }
+    return queue.step();
+  }
+
+  Request& request() { return queue.waiting.at(first).spec.request; }
+
+  bool has_limits;
+  ModelQueue queue{random_machine()};
+  JobId first{};
+};
+
+// Cards that a job turns down may go to others, and so may the core reserve. Neither is promised to it.
+void give_up_nothing(Contest& contest) {
+  auto& request = contest.request();
+  if (request.links == Links::Best) contest.queue.policy.links_wait = Seconds(0);
+  if (request.gpus == 0) contest.queue.policy.reserve = {.cores = 0, .memory = 0};
+}
+
+TEST(AnyLaterJobs, LeaveTheFirstItsExpectedStart) {
+  holds([] {
+    Contest contest(true);
+    auto& queue = contest.queue;
+    give_up_nothing(contest);
+    const auto expected = queue.why(contest.first).expected_start.value();
+    const auto end_of = [&](const Jobs::value_type& entry) {
+      return *entry.second.started + *entry.second.spec.time_limit + queue.policy.kill_wait;
+    };
+    for (contest.crowd_in(); !queue.runs(contest.first); contest.crowd_in()) {
+      const auto next = end_of(*std::ranges::min_element(queue.running, {}, end_of));
+      queue.now = one_in(2) ? next : queue.now + (next - queue.now) / 2;
+      if (queue.now < next && one_in(3)) queue.running.erase(queue.running.begin());
+      std::erase_if(queue.running, [&](const auto& entry) { return end_of(entry) <= queue.now; });
+      RC_ASSERT(queue.now <= expected);
+    }
+  });
+}
+
+TEST(AnyLaterJobs, WithoutLimitsDoNotDelayTheFirstAtAll) {
+  holds([] {
+    Contest contest(false);
+    give_up_nothing(contest);
+    if (contest.request().links == Links::P2p) contest.request().links = Links::Any;
+    if (!contest.request().memory) contest.request().memory = gibibyte;
+    auto alone = contest.queue;
+    for (alone.step(), contest.crowd_in(); !alone.runs(contest.first); contest.crowd_in()) {
+      const auto job =
+          std::next(alone.running.begin(), between(1, static_cast<int>(alone.running.size())) - 1)->first;
+      alone.end(job);
+      contest.queue.running.erase(job);
+    }
+    RC_ASSERT(contest.queue.runs(contest.first));
+  });
+}
+
+TEST(AnyEndlessStream, LetsTheFirstJobStart) {
+  holds([] {
+    Contest contest(one_in(2));
+    auto& queue = contest.queue;
+    // The oldest job ends each time. A machine holds at most twelve, so these are several generations.
+    int ends = 0;
+    for (contest.crowd_in(); !queue.runs(contest.first); contest.crowd_in()) {
+      RC_ASSERT(++ends <= 40);
+      const auto start_of = [](const Jobs::value_type& entry) { return entry.second.started; };
+      queue.running.erase(std::ranges::min_element(queue.running, {}, start_of));
+      queue.now += std::chrono::minutes(between(1, 30));
+    }
+  });
+}
+
 TEST(AnyRequest, IsRefusedJustWhenTheEmptyMachineCannotServeIt) {
   holds([] {
     ModelQueue queue(random_machine());
@@ -224,7 +326,7 @@ TEST(AnyRequest, IsRefusedJustWhenTheEmptyMachineCannotServeIt) {
     const auto best = best_of_all_sets(queue.machine, request, {});
     const bool fits = best && (request.links != Links::P2p || best <= LinkClass::P2p) &&
                       request.cpus.value_or(0) <= cpus && request.memory.value_or(0) <= queue.machine.memory;
-    RC_ASSERT(queue.scheduler->misfit(request).has_value() != fits);
+    RC_ASSERT(queue.scheduler.misfit(request).has_value() != fits);
     RC_ASSERT(queue.runs(queue.submit(request)) == fits);
   });
 }

@@ -139,6 +139,7 @@ void set_ending(int slots, const LsfSettings& site, Submission& submission) {
     payload.stop_signals[std::string(name_of(state))] = {{SIGINT, interrupt_grace}};
   if (site.run_limit_grace > Seconds(0))
     payload.stop_signals[std::string(name_of(JobState::TimedOut))] = {{SIGUSR2, site.run_limit_grace}};
+  submission.spec.time_grace = site.run_limit_grace;
 }
 
 HostFacts facts_of(const Machine& machine) {

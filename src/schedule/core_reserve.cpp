@@ -1,0 +1,37 @@
+#include "schedule/core_reserve.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace gpuq {
+namespace {
+
+// Half of a card's even share. Few MD runs gain from more than eight cores a card.
+int usual_reserve(const Machine& machine) {
+  if (machine.gpus.empty()) return 0;
+  return std::clamp(static_cast<int>(machine.cores.size() / machine.gpus.size() / 2), 1, 8);
+}
+
+}  // namespace
+
+CoreReserve::CoreReserve(const Placer& placer, const ReserveRules& rules)
+    : placer_(placer),
+      cores_a_card_(rules.cores.value_or(usual_reserve(placer.machine()))),
+      memory_a_card_(rules.memory) {}
+
+Pool CoreReserve::withheld_from(Pool pool) const {
+  for (const auto& gpu : placer_.machine().gpus) {
+    if (!pool.is_card_free(gpu.index)) continue;
+    const Placement kept{.cores = placer_.cores().nearest_free(gpu.index, cores_a_card_, pool),
+                         .memory = memory_a_card_.value_or(placer_.default_memory(gpu.index))};
+    pool.claim(kept, {.waiting = true});
+  }
+  return pool;
+}
+
+bool CoreReserve::yields_to(const Demand& demand, Pool pool) const {
+  pool.release_jobs_without_cards();
+  return !placer_.can_place(demand, LinkClass::Far, withheld_from(std::move(pool)));
+}
+
+}  // namespace gpuq
