@@ -1,12 +1,18 @@
 #include "os/cgroup.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <linux/sched.h>
+#include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
-#include <cstdlib>
+#include <iterator>
+#include <sstream>
+#include <string>
 
 #include "os/error.h"
 
@@ -24,24 +30,78 @@ std::vector<Path> cgroup_tree(const Path& group) {
   return groups;
 }
 
+std::vector<std::string> parts_between(char separator, std::string_view text) {
+  std::vector<std::string> parts;
+  std::istringstream stream{std::string(text)};
+  for (std::string part; std::getline(stream, part, separator);) parts.push_back(std::move(part));
+  return parts;
+}
+
+bool has_part(char separator, std::string_view text, std::string_view part) {
+  return std::ranges::count(parts_between(separator, text), part) > 0;
+}
+
+// A line is NUMBER:CONTROLLERS:PATH, where the unified hierarchy names no controller.
+std::optional<Path> place_in_hierarchy(std::string_view v1_controller, std::string_view memberships) {
+  for (const auto& line : parts_between('\n', memberships)) {
+    const auto first = line.find(':') + 1;
+    const auto second = line.find(':', first);
+    if (second == std::string::npos) continue;
+    const auto controllers = line.substr(first, second - first);
+    if (v1_controller.empty() ? controllers.empty() : has_part(',', controllers, v1_controller))
+      return line.substr(second + 1);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Path> own_cgroup(std::string_view v1_controller) {
-  const auto memberships = try_read_file("/proc/self/cgroup").value_or("");
-  const auto label = fmt::format(":{}:/", v1_controller);
-  const auto at = memberships.find(label);
-  if (at == std::string::npos) return std::nullopt;
-  const auto start = at + label.size();
-  const auto below = memberships.substr(start, memberships.find('\n', start) - start);
+  return find_cgroup(v1_controller, try_read_file("/proc/self/cgroup").value_or(""),
+                     try_read_file("/proc/self/mountinfo").value_or(""));
+}
 
-  const Path mounts = "/sys/fs/cgroup";
-  const bool beside_v1 = v1_controller.empty() && access((mounts / "cgroup.controllers").c_str(), F_OK) != 0;
-  return mounts / (beside_v1 ? "unified" : v1_controller) / below;
+std::optional<Path> find_cgroup(std::string_view v1_controller, std::string_view memberships,
+                                std::string_view mounts) {
+  const auto place = place_in_hierarchy(v1_controller, memberships);
+  if (!place) return std::nullopt;
+  for (const auto& line : parts_between('\n', mounts)) {
+    // ID PARENT DEVICE ROOT FOLDER OPTIONS [TAG...] - TYPE SOURCE OPTIONS
+    const auto words = parts_between(' ', line);
+    if (words.size() < 10) continue;
+    const auto& type = words[words.size() - 3];
+    if (v1_controller.empty() ? type != "cgroup2"
+                              : type != "cgroup" || !has_part(',', words.back(), v1_controller))
+      continue;
+    // A container may be shown only its own part of the hierarchy.
+    const auto below = place->lexically_relative(words[3]);
+    if (below == ".") return words[4];
+    if (!below.empty() && *below.begin() != "..") return words[4] / below;
+  }
+  return std::nullopt;
+}
+
+bool is_unified_cgroup(const Path& group) {
+  struct statfs about{};
+  return statfs(group.c_str(), &about) == 0 && about.f_type == CGROUP2_SUPER_MAGIC;
+}
+
+bool make_cgroup(const Path& group) {
+  return mkdir(group.c_str(), 0755) == 0 && chmod(group.c_str(), 0755) == 0;
+}
+
+bool cgroup_file_lists(const Path& file, std::string_view word) {
+  const auto text = try_read_file(file).value_or("");
+  return has_part(' ', text.substr(0, text.find('\n')), word);
 }
 
 bool write_cgroup_file(const Path& file, std::string_view value) {
   const Fd opened(open(file.c_str(), O_WRONLY | O_CLOEXEC));
   return opened && write(opened.get(), value.data(), value.size()) >= 0;
+}
+
+void set_cgroup_file(const Path& file, std::string_view value) {
+  if (!write_cgroup_file(file, value)) fail_errno("cannot write '{}' to {}", value, file.native());
 }
 
 pid_t fork_into_cgroup(const Path& group) {
@@ -51,26 +111,38 @@ pid_t fork_into_cgroup(const Path& group) {
   how.flags = CLONE_INTO_CGROUP;
   how.exit_signal = SIGCHLD;
   how.cgroup = folder.get();
-  if (const auto child = syscall(SYS_clone3, &how, sizeof how); child >= 0) return static_cast<pid_t>(child);
+  return static_cast<pid_t>(syscall(SYS_clone3, &how, sizeof how));
+}
 
-  const pid_t child = fork();  // Before Linux 5.7.
-  if (child == 0) write_cgroup_file(group / "cgroup.procs", "0");
-  return child;
+void join_cgroup(const Path& group) {
+  // Version 1 can move one thread, which spares that lock.
+  set_cgroup_file(group / (is_unified_cgroup(group) ? "cgroup.procs" : "tasks"), "0");
+}
+
+std::vector<pid_t> direct_cgroup_members(const Path& group) {
+  std::vector<pid_t> members;
+  std::istringstream pids(try_read_file(group / "cgroup.procs").value_or(""));
+  for (pid_t pid = 0; pids >> pid;) members.push_back(pid);
+  return members;
 }
 
 std::vector<pid_t> cgroup_members(const Path& group) {
   std::vector<pid_t> members;
-  for (const auto& folder : cgroup_tree(group)) {
-    auto pids = try_read_file(folder / "cgroup.procs").value_or("");
-    for (char* cursor = pids.data(); const auto pid = std::strtol(cursor, &cursor, 10);) {
-      members.push_back(static_cast<pid_t>(pid));
-    }
-  }
+  for (const auto& folder : cgroup_tree(group))
+    std::ranges::copy(direct_cgroup_members(folder), std::back_inserter(members));
+  std::erase(members, 0);  // Those in another pid namespace.
   return members;
 }
 
+void kill_cgroup(const Path& group) {
+  if (write_cgroup_file(group / "cgroup.kill", "1") || !write_cgroup_file(group / "freezer.state", "FROZEN"))
+    return;
+  for (const pid_t pid : cgroup_members(group)) kill(pid, SIGKILL);
+  write_cgroup_file(group / "freezer.state", "THAWED");  // A frozen process cannot even die.
+}
+
 void remove_cgroup(const Path& group) {
-  if (rmdir(group.c_str()) == 0) return;
+  if (rmdir(group.c_str()) == 0 || errno == ENOENT) return;
   for (auto groups = cgroup_tree(group); !groups.empty(); groups.pop_back()) rmdir(groups.back().c_str());
 }
 
