@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -53,6 +54,14 @@ void run_daemon(const Instance& instance, bool to_log) {
   loop.run();
 }
 
+Words fences_in_force(const protocol::DaemonStatus& status) {
+  Words names;
+  for (const auto& fence : status.fences) {
+    if (!fence.means.empty()) names.push_back(fence.name);
+  }
+  return names;
+}
+
 void print_daemon_json(const Instance& instance, const std::optional<protocol::DaemonStatus>& status) {
   Json answer{{"running", status.has_value()},
               {"pid", status ? Json(status->pid) : Json()},
@@ -65,6 +74,7 @@ void print_daemon_json(const Instance& instance, const std::optional<protocol::D
                    {"machine", text_or_null(status->machine)},
                    {"running_jobs", status->running_jobs},
                    {"waiting_jobs", status->waiting_jobs},
+                   {"fences", fences_in_force(*status)},
                    {"problems", status->problems}});
   }
   print_json(answer);
@@ -77,6 +87,8 @@ void print_daemon_status(const Instance& instance, const std::optional<protocol:
                                    format_time(status->started))},
             {"Machine", status->machine.empty() ? "this one" : "simulated: " + status->machine},
             {"Jobs", fmt::format("{} running, {} waiting", status->running_jobs, status->waiting_jobs)}};
+    const auto fences = fences_in_force(*status);
+    rows.push_back({"Fences", fences.empty() ? "none" : fmt::format("{}", fmt::join(fences, ", "))});
     for (const auto& problem : status->problems) rows.push_back({{"Problem", Colour::Red}, problem});
   }
   if (instance.is_shared) rows.push_back({"Queue", "shared by all users"});

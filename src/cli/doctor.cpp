@@ -8,6 +8,7 @@
 #include "config/settings.h"
 #include "doctor/cards.h"
 #include "doctor/disks.h"
+#include "doctor/fences.h"
 #include "doctor/logout.h"
 #include "doctor/programs.h"
 #include "doctor/sharing.h"
@@ -75,7 +76,10 @@ Checks examine(const Instance& instance) {
   add("daemon", "See daemon.log in the state folder.", [&] {
     const auto status = DaemonClient(instance).status();
     if (status) daemon = status->pid;
-    return check_daemon(status, instance.is_shared);
+    auto checks = check_daemon(status, instance.is_shared);
+    std::ranges::move(doctor::check_fences(status ? std::optional(status->fences) : std::nullopt),
+                      std::back_inserter(checks));
+    return checks;
   });
   if (instance.is_shared) {
     add("shared", "Tell an administrator.",
@@ -128,8 +132,9 @@ int doctor(const Words& words) {
   constexpr Usage usage{
       .synopsis = "doctor [--json]",
       .about =
-          "Checks the driver, the cards, the MD programs and MPI on PATH, the queue's disks, and whether\n"
-          "logging out would end jobs. It changes nothing, and exits with 1 if it finds a problem.",
+          "Checks the driver, the cards, the MD programs and MPI on PATH, the queue's disks, the fences "
+          "around\n"
+          "jobs, and whether logging out would end them. It changes nothing, and exits with 1 on a problem.",
       .examples = "module load gromacs; gpuq doctor",
   };
   bool json = false;

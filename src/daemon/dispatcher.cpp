@@ -24,8 +24,8 @@ bool uses_gpus(const Plan& plan) {
 }  // namespace
 
 Dispatcher::Dispatcher(const std::optional<std::string>& description, Queue& queue, Gatekeeper& gatekeeper,
-                       const Settings& settings)
-    : queue_(queue), gatekeeper_(gatekeeper), settings_(settings), hardware_(description) {
+                       const Fences& fences, const Settings& settings)
+    : queue_(queue), gatekeeper_(gatekeeper), fences_(fences), settings_(settings), hardware_(description) {
   find_obstacles();
 }
 
@@ -62,6 +62,7 @@ bool Dispatcher::follow(Plan plan, std::vector<Launch>& launches) {
     const auto& job = queue_.ready().at(start.job);
     const bool has_more_tasks = job.array && job.array->tasks.size() > 1;
     if (has_more_tasks) launch->job = queue_.single_out(start.job, Indices::of({job.array->tasks.front()}));
+    launch->fences = fences_.around(start, machine());
     launch->visible_devices = visible_devices(start);
     queue_.change(launch->job, [&](JobRecord& record) { begin_attempt(record, start, now); });
     launches.push_back(std::move(*launch));
@@ -193,6 +194,7 @@ std::optional<Launch> Dispatcher::lease_cards(const Start& start) {
 
 std::string Dispatcher::visible_devices(Start& start) const {
   const auto& given = start.allocation;
+  if (!given.fenced_numbers.empty()) return fmt::format("{}", fmt::join(given.fenced_numbers, ","));
   const auto is_unwell = [](const GpuStatus& status) { return !status.problem.empty(); };
   if (!given.gpus.empty() && std::ranges::any_of(hardware_.snapshot().status, is_unwell)) {
     start.notices.emplace_back(

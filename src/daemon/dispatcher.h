@@ -7,6 +7,7 @@
 
 #include "backend/backend.h"
 #include "config/settings.h"
+#include "daemon/fences.h"
 #include "daemon/gatekeeper.h"
 #include "daemon/hardware.h"
 #include "daemon/queue.h"
@@ -19,7 +20,7 @@ namespace gpuq::daemon {
 class Dispatcher {
  public:
   Dispatcher(const std::optional<std::string>& description, Queue& queue, Gatekeeper& gatekeeper,
-             const Settings& settings);
+             const Fences& fences, const Settings& settings);
 
   const Machine& machine() const { return hardware_.machine(); }
 
@@ -50,6 +51,7 @@ class Dispatcher {
 
   Queue& queue_;
   Gatekeeper& gatekeeper_;
+  const Fences& fences_;
   const Settings& settings_;
   Hardware hardware_;
   Machine scheduled_machine_;

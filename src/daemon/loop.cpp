@@ -36,6 +36,7 @@ void Loop::run() {
                   count_of(state_.queue.running().size(), "job")));
   while (!tenancy_.has_lapsed()) {
     reread_settings();
+    state_.fences.review();
     const auto [replies, launches] = decide();
     for (const auto& [client, reply] : replies) client->answer(reply);
     for (const auto& launch : launches) state_.supervisors.launch(launch);
@@ -118,6 +119,7 @@ void Loop::record_results() {
   const auto now = current_time();
   for (const auto& ended : state_.supervisors.results()) {
     const auto& [id, result] = ended;
+    state_.fences.clear_after(state_.queue.running().at(id));
     state_.queue.change(id, [&](JobRecord& job) { end_attempt(job, ended.second, now); });
     if (!result.obstacle.empty()) pause(result.obstacle);
     if (!result.outcome) never_began_.insert(id);

@@ -140,6 +140,7 @@ protocol::DaemonStatus status_of(const State& state) {
       .machine = state.dispatcher.machine().source,
       .running_jobs = state.queue.running().size(),
       .waiting_jobs = state.queue.ready().size() + state.queue.gated().size() + state.queue.held().size()};
+  status.fences = state.fences.statuses();
   if (!state.settings_problem.empty()) status.problems.push_back(state.settings_problem);
   if (state.pause) status.problems.push_back("no job can start: " + state.pause->cause);
   return status;

@@ -25,7 +25,8 @@ struct State {
   Queue queue{instance.database()};
   Gatekeeper gatekeeper{queue};
   Tethers tethers{queue};
-  Dispatcher dispatcher{instance.machine, queue, gatekeeper, settings};
+  Fences fences{instance, queue, settings};
+  Dispatcher dispatcher{instance.machine, queue, gatekeeper, fences, settings};
   Supervisors supervisors{instance, queue, settings};
 
   // Set when a start or a commit has failed for a reason that is no job's fault, such as a full disk.

@@ -59,6 +59,7 @@ void Supervisors::launch(const Launch& launch) {
            .visible_devices = launch.visible_devices,
            .scratch_roots = {settings_.scratch.begin(), settings_.scratch.end()},
            .bind = settings_.bind,
+           .fences = launch.fences,
            .sampling = sampling_of(job, launch)},
           launch.leases, contact);
   } catch (const Error& error) {

@@ -19,6 +19,7 @@ struct Launch {
   std::string visible_devices{};
   std::vector<os::Fd> leases{};
   bool machine_has_real_cards = false;
+  FenceOrders fences{};
 };
 
 // The daemon's side of each running job. All that it knows comes from the committed queue and the attempt

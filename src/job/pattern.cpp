@@ -18,6 +18,7 @@ std::string as_ctime(Time time) {
 template <typename... Gaps>
 std::string fill(std::string_view pattern, const JobRecord& job, const Gaps&... more) {
   const auto given = job.allocation.value_or(Allocation{});
+  const auto& seen_gpus = given.fenced_numbers.empty() ? given.gpus : given.fenced_numbers;
   const auto unless_zero = [](std::size_t count) { return count > 0 ? fmt::to_string(count) : ""; };
   const auto now = pattern.find("{now}") == std::string_view::npos
                        ? ""
@@ -29,6 +30,7 @@ std::string fill(std::string_view pattern, const JobRecord& job, const Gaps&... 
         fmt::arg("array_id", format_as(ref_of(job).id)),
         fmt::arg("task", job.array ? job.array->tasks.front() : 0), fmt::arg("cpus", given.cpus.size()),
         fmt::arg("folder", job.spec.folder), fmt::arg("gpus", fmt::to_string(fmt::join(given.gpus, ","))),
+        fmt::arg("seen_gpus", fmt::to_string(fmt::join(seen_gpus, ","))),
         fmt::arg("gpu_count", unless_zero(given.gpus.size())),
         fmt::arg("reruns", unless_zero(job.earlier_runs.size())), fmt::arg("now", now), more...);
   } catch (const fmt::format_error& error) {

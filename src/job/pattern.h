@@ -16,6 +16,7 @@ namespace gpuq {
 //   {queue}      its queue                 {reruns}     how often it has been requeued; empty for never
 //   {array_id}   its array's number        {task}       its number in the array; of several, the first
 //   {folder}     where it runs             {now}        the local time: "2026-03-01T14:05:09"
+//   {seen_gpus}  as {gpus}, but counted from 0 where a fence hides the other cards
 //
 // Variables and files may also use what only its supervisor knows:
 //

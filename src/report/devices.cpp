@@ -12,6 +12,10 @@ namespace {
 // As CUDA_VISIBLE_DEVICES names it: by CUDA's number, or by the start of its UUID.
 std::optional<int> card_named(std::string_view name, const Allocation& given, const Machine& machine) {
   const auto number = to_integer(name);
+  if (const auto& fenced = given.fenced_numbers; number && !fenced.empty()) {
+    const auto place = std::ranges::find(fenced, *number) - fenced.begin();
+    return place < std::ssize(fenced) ? std::optional(given.gpus.at(place)) : std::nullopt;
+  }
   const auto card = std::ranges::find_if(machine.gpus, [&](const Gpu& gpu) {
     return number ? gpu.cuda_index == *number : !name.empty() && gpu.uuid.starts_with(name);
   });

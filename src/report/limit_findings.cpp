@@ -72,8 +72,11 @@ void judge_memory(const Report& report, Findings& findings) {
       std::max(report.history.summary.peak_memory, job.outcome ? job.outcome->peak_memory : std::nullopt);
   if (job.state == JobState::OutOfMemory) {
     const auto had = job.spec.memory_limit.value_or(job.allocation->memory);
+    // Without a limit of its own it met the machine's, which only the cause tells.
     findings.add(tags::out_of_memory,
-                 {fmt::format("It was stopped for using more than its {}.", format_size(had))},
+                 {job.spec.memory_limit || !job.outcome
+                      ? fmt::format("It was stopped for using more than its {}.", format_size(had))
+                      : fmt::format("It was stopped: {}.", job.outcome->cause)},
                  fmt::format("Ask for more, such as {}.",
                              memory_option(job.spec, 2 * std::max(had, peak.value_or(0)))));
     return;

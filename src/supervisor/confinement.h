@@ -7,28 +7,49 @@
 #include <vector>
 
 #include "os/file.h"
+#include "supervisor/memory_fence.h"
 #include "supervisor/orders.h"
 
 namespace gpuq {
 
-// Keeps a job on its cores, and its processes countable, as firmly as this user is allowed to. An affinity
-// mask always works, but a program can widen it. A cpuset, which it cannot, takes a cgroup of one's own.
+// A job's cgroups, with the fences that its orders name, and its affinity mask, which needs no cgroup but
+// which a program can widen. The supervisor stays outside.
 class Confinement {
  public:
-  explicit Confinement(const Orders& orders);
+  Confinement() = default;  // Confines nothing.
+
+  // A fence of cores or memory that cannot be put up leaves a notice, as each has a weaker substitute. One
+  // of cards is an error, since the job's cards were numbered for it.
+  Confinement(const Orders& orders, std::vector<std::string>& notices);
   Confinement(const Confinement&) = delete;
   Confinement& operator=(const Confinement&) = delete;
   ~Confinement();
 
-  // As fork(2), with the child confined.
+  // As fork(2), with the child confined. Fails, leaving no child, if it cannot enter a fence.
   pid_t fork_inside() const;
 
   std::vector<std::string> cgroups() const;
+  const MemoryFence* memory_fence() const { return memory_ ? &*memory_ : nullptr; }
 
  private:
+  struct Group {
+    Path folder;
+    bool is_fence = false;
+  };
+
+  template <typename SetUp>
+  void add_fence(const Path& folder, const SetUp& set_up);
+  void enter(const Group* born_in) const;
+
+  std::vector<Group> groups_;
   std::vector<int> cpus_;  // Empty for a job that is not bound.
-  std::optional<Path> unified_;
-  std::optional<Path> v1_cpuset_;
+  std::optional<MemoryFence> memory_;
 };
+
+Path job_cgroup(const Path& site, const JobRecord& job);
+
+// When systemd starts a service again, it takes the unified controllers from the groups that are still in
+// it, and with them their limits. This sets those of a running job once more.
+void mend_fences(const FenceSites& sites, const JobRecord& job);
 
 }  // namespace gpuq

@@ -44,9 +44,9 @@ std::optional<os::Instant> earlier(std::optional<os::Instant> one, std::optional
 
 }  // namespace
 
-std::optional<Outcome> watch_job(const Orders& orders, Descendants& processes, Sampler& sampler,
-                                 Inbox& inbox) {
-  LimitWatch limits(orders.job.spec);
+std::optional<Outcome> watch_job(const Orders& orders, const MemoryFence* fence, Descendants& processes,
+                                 Sampler& sampler, Inbox& inbox) {
+  LimitWatch limits(orders.job.spec, fence);
   std::optional<os::Instant> suspended_since;
   while (true) {
     inbox.wait(earlier(suspended_since ? std::nullopt : limits.next_check(), sampler.next_check()),
@@ -57,7 +57,7 @@ std::optional<Outcome> watch_job(const Orders& orders, Descendants& processes, S
       return Outcome{.state = JobState::Interrupted,
                      .cause = "its supervisor was told to quit, as at a shutdown"};
     }
-    if (processes.leader_status()) return std::nullopt;
+    if (processes.leader_status()) return limits.memory_kill();
 
     auto& told = inbox.instructions();
     if (auto cancelled = cancellation(told)) return cancelled;

@@ -26,7 +26,7 @@ std::optional<Bytes> memory_above(Bytes limit, const std::vector<os::Process>& p
 
 }  // namespace
 
-LimitWatch::LimitWatch(const JobSpec& spec) : spec_(spec) {
+LimitWatch::LimitWatch(const JobSpec& spec, const MemoryFence* fence) : spec_(spec), fence_(fence) {
   next_memory_check_ += least_memory_interval;
   set_time_limit(spec.time_limit);
 }
@@ -46,10 +46,10 @@ void LimitWatch::discount(os::SteadyClock::duration pause) {
 }
 
 std::optional<os::Instant> LimitWatch::next_check() const {
-  if (!time_limit_ && !spec_.memory_limit) return std::nullopt;
+  if (!time_limit_ && !watches_memory()) return std::nullopt;
   constexpr auto never = os::Instant::max();
   return std::min({time_limit_ ? began_ + *time_limit_ : never, warning_due_.value_or(never),
-                   spec_.memory_limit ? next_memory_check_ : never});
+                   watches_memory() ? next_memory_check_ : never});
 }
 
 std::optional<JobSignal> LimitWatch::take_warning() {
@@ -64,8 +64,9 @@ std::optional<Outcome> LimitWatch::check(JobProcesses& processes) {
     return Outcome{.state = JobState::TimedOut,
                    .cause = fmt::format("it reached its time limit of {}", format_duration(*time_limit_))};
   }
-  if (!spec_.memory_limit || now < next_memory_check_) return std::nullopt;
+  if (!watches_memory() || now < next_memory_check_) return std::nullopt;
   next_memory_check_ = now + std::clamp((now - began_) / 4, least_memory_interval, most_memory_interval);
+  if (auto killed = memory_kill(); killed || !spec_.memory_limit) return killed;
   const auto used = memory_above(*spec_.memory_limit, processes.list());
   if (!used) return std::nullopt;
   return Outcome{.state = JobState::OutOfMemory,

@@ -9,8 +9,10 @@ namespace gpuq {
 GPUQ_JSON_MEMBERS(IdleRules, below, warn_after, cancel_after)
 GPUQ_JSON_MEMBERS(SamplingOrders, history_file, probe_socket, interval, history_keep, idle, mail_command,
                   notify_command)
-GPUQ_JSON_MEMBERS(Orders, attempt_folder, job, payload, visible_devices, scratch_roots, bind, kill_wait,
-                  sampling, inherit, leases, control_folder, owner_folder)
+GPUQ_JSON_MEMBERS(FenceSites, members, cores, memory, gpus)
+GPUQ_JSON_MEMBERS(FenceOrders, sites, closed_minors)
+GPUQ_JSON_MEMBERS(Orders, attempt_folder, job, payload, visible_devices, scratch_roots, bind, fences,
+                  kill_wait, sampling, inherit, leases, control_folder, owner_folder)
 // NOLINTEND(misc-use-internal-linkage)
 
 std::string encode_orders(const Orders& orders) {

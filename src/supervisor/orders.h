@@ -5,6 +5,7 @@
 
 #include "job/idle_rules.h"
 #include "job/record.h"
+#include "supervisor/fence_orders.h"
 
 namespace gpuq {
 
@@ -27,6 +28,7 @@ struct Orders {
   std::string visible_devices{};  // The value of CUDA_VISIBLE_DEVICES.
   std::vector<std::string> scratch_roots{};
   bool bind = true;
+  FenceOrders fences{};
   Seconds kill_wait{};
   SamplingOrders sampling{};
   bool under_slurm = false;  // A real Slurm confines the job, and starts its MPI ranks. Never encoded.

@@ -63,17 +63,18 @@ bool leftovers_finish(Descendants& processes, Inbox& inbox) {
   return true;
 }
 
-Outcome see_job_through(const Orders& orders, const StartedJob& started, Descendants& processes,
-                        Sampler& sampler, Inbox& inbox) {
+Outcome see_job_through(const Orders& orders, const Confinement& confinement, const StartedJob& started,
+                        Descendants& processes, Sampler& sampler, Inbox& inbox) {
   processes.set_leader(started.leader);
-  const auto stopped = watch_job(orders, processes, sampler, inbox);
+  const auto stopped = watch_job(orders, confinement.memory_fence(), processes, sampler, inbox);
   if (stopped) {
     announce_end(orders, *stopped, inbox.instructions());
     const auto signals = orders.payload.stop_signals.find(std::string(name_of(stopped->state)));
     if (signals != orders.payload.stop_signals.end()) ask_to_end(processes, signals->second, inbox);
   }
   const bool left_processes = !stopped && !leftovers_finish(processes, inbox);
-  sweep(processes, stopped ? orders.kill_wait : std::min(orders.kill_wait, leftover_grace), inbox);
+  sweep(processes, stopped ? orders.kill_wait : std::min(orders.kill_wait, leftover_grace), inbox,
+        confinement.cgroups());
   started.output.restore(orders.job);
 
   const int status = processes.leader_status().value();
@@ -92,13 +93,13 @@ AttemptResult run_attempt(const Orders& orders, Inbox& inbox, Words first_notice
     make_job_side(orders);
     for (const auto& root : orders.scratch_roots)
       scratch.push_back(make_scratch(root, orders.job, result.notices));
+    const Confinement confinement(orders, result.notices);
     auto notices = orders.job.notices;
     notices.insert(notices.end(), result.notices.begin(), result.notices.end());
     Descendants processes;
-    const Confinement confinement(orders);
     Sampler sampler(orders);
-    result.outcome =
-        see_job_through(orders, start_job(orders, confinement, scratch, notices), processes, sampler, inbox);
+    result.outcome = see_job_through(orders, confinement, start_job(orders, confinement, scratch, notices),
+                                     processes, sampler, inbox);
     if (!attempt.has_started()) throw Error(result.outcome->cause);
     sampler.finish(*result.outcome);
   } catch (const Error& error) {
@@ -114,7 +115,7 @@ StartMark end_survivors(const Orders& orders, Inbox& inbox) {
   const os::AsRoot root;
   auto mark = trusted_attempt(orders).start_mark().value_or(StartMark{});
   Survivors survivors(orders.job, mark);
-  sweep(survivors, orders.kill_wait, inbox);
+  sweep(survivors, orders.kill_wait, inbox, mark.cgroups);
   for (const auto& group : mark.cgroups) os::remove_cgroup(group);
   return mark;
 }

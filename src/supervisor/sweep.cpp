@@ -10,6 +10,7 @@
 #include <set>
 
 #include "os/account.h"
+#include "os/cgroup.h"
 #include "os/signals.h"
 
 namespace gpuq {
@@ -86,7 +87,8 @@ void ask_to_end(JobProcesses& processes, const std::vector<StopSignal>& signals,
   }
 }
 
-void sweep(JobProcesses& processes, Milliseconds grace, Inbox& inbox) {
+void sweep(JobProcesses& processes, Milliseconds grace, Inbox& inbox,
+           const std::vector<std::string>& cgroups) {
   if (processes.all_gone()) return;
   const os::AsRoot root;  // Through sudo, a process may have become a third user's.
   signal_all(processes, SIGTERM);
@@ -96,6 +98,7 @@ void sweep(JobProcesses& processes, Milliseconds grace, Inbox& inbox) {
   for (Milliseconds pause{5}; !processes.all_gone(); pause = std::min(2 * pause, Milliseconds(500))) {
     const auto now = os::SteadyClock::now();
     if (now >= kill_at || told_to_kill(inbox)) {
+      for (const auto& group : cgroups) os::kill_cgroup(group);
       for (const auto& process : processes.list()) os::send_signal(process.id, SIGKILL);
     }
     inbox.wait(now < kill_at ? std::min(kill_at, now + pause) : now + pause);

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "job/spec.h"
 #include "supervisor/inbox.h"
 #include "supervisor/job_processes.h"
@@ -16,6 +19,7 @@ void ask_to_end(JobProcesses& processes, const std::vector<StopSignal>& signals,
 
 // Returns only when every process of the job has ended: SIGTERM once, and after `grace`, SIGKILL until
 // none is left. A process stuck in the kernel keeps this waiting, and so keeps its cards from other jobs.
-void sweep(JobProcesses& processes, Milliseconds grace, Inbox& inbox);
+void sweep(JobProcesses& processes, Milliseconds grace, Inbox& inbox,
+           const std::vector<std::string>& cgroups = {});
 
 }  // namespace gpuq

@@ -37,7 +37,10 @@ std::string tasks_named(const std::vector<int>& ranks) {
 }  // namespace
 
 StepVoice::StepVoice(const Invocation& call, const step::Site& site, const step::Plan& plan)
-    : call_(call), plan_(plan), job_(enclosing_job(site)) {
+    : call_(call),
+      plan_(plan),
+      job_(enclosing_job(site)),
+      cards_are_fenced_(!site.attempt.start_mark().value_or(StartMark{}).allocation.fenced_numbers.empty()) {
   if (call.job.multi_program) programs_ = task_programs(call, plan.tasks);
 }
 
@@ -80,7 +83,8 @@ os::Environment StepVoice::variables_for(const step::Place& place) const {
   set({"SLURM_STEP_ID", "SLURM_STEPID"}, place.step);
   set({"SLURM_PROCID", "SLURM_LOCALID"}, place.rank);
   set({"SLURM_STEP_NUM_TASKS", "SLURM_STEP_TASKS_PER_NODE", "SLURM_TASKS_PER_NODE"}, plan_.tasks);
-  set({"GPU_DEVICE_ORDINAL", "ROCR_VISIBLE_DEVICES"}, card_numbers(cards));
+  set({"GPU_DEVICE_ORDINAL", "ROCR_VISIBLE_DEVICES"},
+      cards_are_fenced_ ? card_devices(cards) : card_numbers(cards));
   if (!call_.job.preserve_environment) set({"SLURM_NTASKS", "SLURM_NPROCS"}, plan_.tasks);
   if (plan_.split_cpus) set({"SLURM_CPUS_ON_NODE"}, place.of_step.cpus.size());
   if (const auto& cpus = call_.job.cpus; cpus && cpus->per == Per::Task)

@@ -28,6 +28,7 @@ class StepVoice : public step::Voice {
   const Invocation& call_;
   const step::Plan& plan_;
   JobRecord job_;  // As much of it as file names need.
+  bool cards_are_fenced_;
   std::vector<Words> programs_;
 };
 

@@ -122,8 +122,8 @@ void set_variables(Command command, const Job& job, const Shape& shape, Submissi
       {"SLURM_RESTART_COUNT", "{reruns}"},
       {"SLURM_GPUS_ON_NODE", "{gpu_count}"},
       {"SLURM_JOB_GPUS", "{gpus}"},
-      {"GPU_DEVICE_ORDINAL", "{gpus}"},
-      {"ROCR_VISIBLE_DEVICES", "{gpus}"},
+      {"GPU_DEVICE_ORDINAL", "{seen_gpus}"},
+      {"ROCR_VISIBLE_DEVICES", "{seen_gpus}"},
   };
   set_requested_variables(job, shape, payload);
   if (command == Command::Sbatch) set_batch_variables(job, submission);

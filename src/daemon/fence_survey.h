@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/fences.h"
+#include "supervisor/fence_orders.h"
+
+namespace gpuq::daemon {
+
+struct FenceWishes {
+  std::optional<std::vector<std::string>> names{};  // As in the settings.
+  bool bind = true;
+  bool is_shared = false;
+
+  bool operator==(const FenceWishes&) const = default;
+};
+
+struct FenceSurvey {
+  FenceSites sites{};
+  FenceStatuses statuses{};
+};
+
+// Finds out which fences this process can put up, by trying each on an empty cgroup below its own. To use
+// the unified controllers it may have to move into a group of its own, beside its jobs'.
+FenceSurvey survey_fences(const FenceWishes& wishes);
+
+}  // namespace gpuq::daemon
