@@ -49,7 +49,7 @@ TEST_F(GpuCheck, PassesOnASoundDriverAndLeavesBusyCardsAlone) {
   EXPECT_THAT(run.out, HasSubstr("on each of 2 idle card(s)"));
   EXPECT_THAT(run.out, HasSubstr("did nothing was flagged"));
   EXPECT_THAT(run.out, HasSubstr("gpu-check passed"));
-  EXPECT_THAT(run.out, Not(HasSubstr("skipped")));
+  EXPECT_THAT(run.out, Not(testing::ContainsRegex("skipped +(links|utilisation)")));
 }
 
 TEST_F(GpuCheck, PassesWithOneCardThatReportsNoLoad) {
@@ -86,6 +86,14 @@ TEST_F(GpuCheck, FailsWhenAJobComputesOnAnotherCard) {
 TEST_F(GpuCheck, FailsWhenACpuJobSeesACard) {
   gpus.add("cuda unmasked");
   expect_failure("cpu-only did not compute on the cards that it was given");
+}
+
+TEST_F(GpuCheck, FailsWhenTheFenceHidesNoCard) {
+  lab.environment["SMI_LOAD"] = "[N/A]";
+  gpus.add("cuda unfenced");
+  const auto run = check();
+  if (run.out.find("skipped  the fence") != std::string::npos) GTEST_SKIP() << "this needs root";
+  EXPECT_THAT(run.out, HasSubstr("FAILED   the job fenced-0 did not compute on the cards that it was given"));
 }
 
 TEST_F(GpuCheck, FailsWhenAForeignProcessIsNotAvoided) {

@@ -4,6 +4,7 @@
 /*
   cuda unordered  CUDA_DEVICE_ORDER has no effect.
   cuda unmasked   An empty CUDA_VISIBLE_DEVICES shows every card.
+  cuda unfenced   Cards whose device files are denied are there all the same.
   cuda unlisted   Contexts do not show in NVML.
 */
 
@@ -33,7 +34,7 @@ void add_fact(const std::string& fact) {
 
 // Each is INDEX UUID MINOR BUS.
 std::vector<Fact> visible_cards() {
-  auto cards = facts({"card"});
+  auto cards = misbehaves("unfenced") ? facts({"card"}) : open_cards();
   std::ranges::reverse(cards);
   if (variable("CUDA_DEVICE_ORDER", "") == "PCI_BUS_ID" && !misbehaves("unordered")) {
     std::ranges::sort(cards, {}, [](const Fact& card) { return std::stoi(card.at(3)); });

@@ -129,12 +129,15 @@ Result nvmlSystemGetCudaDriverVersion(int* version) {
 
 Result nvmlDeviceGetCount_v2(unsigned* count) {
   const Result result = started ? driver_result() : uninitialised;
-  *count = facts({"card"}).size();
+  *count = open_cards().size();
   return result;
 }
 
 Result nvmlDeviceGetHandleByIndex_v2(unsigned index, Device* device) {
-  auto* handle = reinterpret_cast<Device>(std::uintptr_t{index} + 1);  // NOLINT(performance-no-int-to-ptr)
+  const auto cards = open_cards();
+  if (index >= cards.size()) return invalid_argument;
+  auto* handle =
+      reinterpret_cast<Device>(std::stoul(cards[index].at(0)) + 1);  // NOLINT(performance-no-int-to-ptr)
   return on_card(handle, [&] { *device = handle; });
 }
 

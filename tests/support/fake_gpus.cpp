@@ -1,12 +1,22 @@
 #include "support/fake_gpus.h"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#undef minor  // That header's macro would replace FakeGpus::minor.
 
 namespace gpuq::test {
 
 FakeGpus::FakeGpus(Lab& lab, int count) : count_(count), file_(lab.home().parent_path() / "fake-nvml") {
   attach(lab);
   clear();
+  // Only root can make the device files, and only root can put up the fence that they are for.
+  const auto make_node = [&](const std::string& name, int number) {
+    const auto node = fmt::format("{}.nvidia{}", file_.native(), name);
+    if (mknod(node.c_str(), S_IFCHR, makedev(195, number)) == 0) chmod(node.c_str(), 0666);
+  };
+  make_node("ctl", 255);
+  for (int card = 0; card < count; ++card) make_node(std::to_string(minor(card)), minor(card));
 }
 
 void FakeGpus::attach(Lab& lab) const {
