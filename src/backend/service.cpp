@@ -73,7 +73,7 @@ std::string system_service_text(const Instance& instance, const Path& program) {
       "RequiresMountsFor={2}\n\n"
       "[Service]\n"
       "ExecStart={0} daemon run --shared --log\n"
-      "ExecReload={0} reload\n"
+      "ExecReload={0} daemon reload\n"
       "{1}{3}\n"
       "[Install]\n"
       "WantedBy=multi-user.target\n",

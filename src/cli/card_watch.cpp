@@ -1,6 +1,8 @@
 #include "cli/card_watch.h"
 
 #include "backend/backend.h"
+#include "backend/daemon_client.h"
+#include "config/settings_in_force.h"
 #include "machine/look.h"
 #include "supervisor/lease.h"
 #include "supervisor/lease_folder.h"
@@ -25,7 +27,7 @@ CardStanding standing_of(const Gpu& gpu, const GpuStatus& status, const Path& le
 
 }  // namespace
 
-CardWatch::CardWatch() : instance_(instance_if_any()), settings_(read_settings(instance_.settings_file)) {}
+CardWatch::CardWatch() : instance_(instance_if_any()), settings_(settings_in_force(instance_)) {}
 
 std::vector<CardStanding> CardWatch::look(Milliseconds patience) {
   const auto seen = snapshot(patience);
@@ -38,11 +40,18 @@ std::vector<CardStanding> CardWatch::look(Milliseconds patience) {
   for (const auto& gpu : machine.gpus)
     cards.push_back(standing_of(gpu, seen.status.at(gpu.index), lease_folder));
 
-  // A queue takes no leases on simulated cards, so only it knows which it has given out.
-  if (machine.simulated() && exists(instance_.database())) {
-    const auto use = open_backend()->machine();
+  // Only a queue knows which cards are drained, and which simulated ones it has given out.
+  const DaemonClient queue(instance_);
+  if (!instance_.state.empty() &&
+      (machine.simulated() ? exists(instance_.database()) : queue.status().has_value())) {
+    const auto use = queue.call(protocol::Inspect{});
     for (std::size_t at = 0; at < std::min(cards.size(), use.gpus.size()); ++at) {
-      if (use.gpus[at].job) cards[at].obstacle = "is allocated to a job";
+      const auto& card = use.gpus[at];
+      if (card.job) cards[at].obstacle = "is allocated to a job";
+      if (!card.job && (card.drain || use.drain)) {
+        cards[at].obstacle = card.obstacle;
+        cards[at].leased_by_launcher = false;
+      }
     }
   }
   return cards;

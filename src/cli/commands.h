@@ -32,6 +32,9 @@ int gpus(const Words& words);
 int metrics(const Words& words);
 int top(const Words& words);
 int usage_report(const Words& words);
+int shares(const Words& words);
+int drain(const Words& words);
+int resume(const Words& words);
 int probe(const Words& words);
 
 // Setting up.

@@ -24,13 +24,14 @@ namespace gpuq::cli {
 namespace {
 
 constexpr Usage daemon_usage{
-    .synopsis = "daemon status|start|stop|enable|disable|run [OPTION...]",
+    .synopsis = "daemon status|start|stop|reload|enable|disable|run [OPTION...]",
     .about =
         "Controls your daemon. Any command that needs it starts it, so this is seldom needed.\n"
         "A queue that all users share is root's to start, enable and disable.\n\n"
         "  status   say whether it is running; exit with 1 if not\n"
         "  start    start it now\n"
         "  stop     stop it; running jobs carry on, and waiting ones keep their places\n"
+        "  reload   take up changed settings now; if they have a mistake, say so and keep the old ones\n"
         "  enable   keep it running through logouts and reboots, as a systemd unit\n"
         "  disable  undo that\n"
         "  run      be the daemon, in the foreground",
@@ -178,6 +179,9 @@ int daemon(const Words& words) {
     fmt::print("The daemon is running, as pid {}.\n", client.call(protocol::Status{}).pid);
   } else if (verb == "stop") {
     stop_daemon(client);
+  } else if (verb == "reload") {
+    client.call(protocol::Reload{});
+    fmt::print("The settings in {} are in force.\n", printable(instance.settings_file.native()));
   } else if (verb == "enable" && instance.is_shared) {
     enable_shared_daemon(client);
   } else if (verb == "disable" && instance.is_shared) {

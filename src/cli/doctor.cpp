@@ -15,6 +15,7 @@
 #include "machine/look.h"
 #include "os/error.h"
 #include "syntax/paragraph.h"
+#include "syntax/sharing_text.h"
 #include "syntax/terminal.h"
 
 namespace gpuq::cli {
@@ -38,6 +39,20 @@ Checks check_daemon(const std::optional<protocol::DaemonStatus>& status, bool is
          fmt::format("The daemon is gpuq {}, and this is {}.", status->version, GPUQ_VERSION),
          is_shared ? "As root, run `systemctl restart gpuq`. Jobs carry on."
                    : "Run `gpuq daemon stop`. Jobs carry on, and the next command starts this version."});
+  }
+  return checks;
+}
+
+Checks check_drains(const MachineUse& use) {
+  Checks checks;
+  const auto add = [&](const std::string& what, const Drain& drain, const std::string& operand) {
+    checks.push_back({"drain", Verdict::Advice, fmt::format("{} is {}", what, drain_text(drain)),
+                      fmt::format("`gpuq resume{}` lets jobs start there again.", operand)});
+  };
+  if (use.drain) add("The machine", *use.drain, "");
+  for (std::size_t card = 0; card < use.gpus.size(); ++card) {
+    if (const auto& drain = use.gpus[card].drain)
+      add(fmt::format("GPU {}", card), *drain, fmt::format(" {}", card));
   }
   return checks;
 }
@@ -66,7 +81,7 @@ Checks examine(const Instance& instance) {
     disk.writable |= instance.is_shared;  // It is root that writes there.
     return Checks{doctor::check_state_disk(disk)};
   });
-  add("settings", "Correct that file: the daemon will not start with it.", [&] {
+  add("settings", "Correct that file. Until then a queue keeps the last good settings, if it has any.", [&] {
     Checks checks;
     for (const auto& folder : read_settings(instance.settings_file).scratch)
       checks.push_back(doctor::check_scratch_disk(doctor::look_at_disk(folder)));
@@ -81,6 +96,10 @@ Checks examine(const Instance& instance) {
                       std::back_inserter(checks));
     return checks;
   });
+  if (daemon) {
+    add("drain", "See daemon.log in the state folder.",
+        [&] { return check_drains(DaemonClient(instance).call(protocol::Inspect{})); });
+  }
   if (instance.is_shared) {
     add("shared", "Tell an administrator.",
         [&] { return doctor::check_sharing(instance, daemon.has_value()); });

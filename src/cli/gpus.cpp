@@ -7,14 +7,24 @@
 #include "cli/json_output.h"
 #include "cli/usage.h"
 #include "syntax/amounts.h"
+#include "syntax/sharing_text.h"
 #include "syntax/terminal.h"
+#include "syntax/timestamp.h"
 
 namespace gpuq::cli {
 namespace {
 
 Cell availability(const GpuUse& use) {
+  if (use.drain) return {use.job ? "draining" : "drained", Colour::Red};
   if (use.job) return {"allocated", Colour::Yellow};
   return use.obstacle.empty() ? Cell("free", Colour::Green) : Cell("unavailable", Colour::Red);
+}
+
+Json drain_json(const std::optional<Drain>& drain) {
+  if (!drain) return {};
+  return {{"reason", text_or_null(drain->reason)},
+          {"user", drain->user},
+          {"since", timestamp_or_null(drain->since)}};
 }
 
 Json gpu_use_json(const Gpu& gpu, const GpuUse& use, const GpuStatus& status) {
@@ -30,6 +40,7 @@ Json gpu_use_json(const Gpu& gpu, const GpuUse& use, const GpuStatus& status) {
           {"state", availability(use).text},
           {"job", use.job},
           {"obstacle", text_or_null(use.obstacle)},
+          {"drain", drain_json(use.drain)},
           {"compute_mode", text_or_null(status.compute_mode)},
           {"utilisation_percent", status.utilisation},
           {"memory_used_bytes", status.memory_used},
@@ -44,6 +55,7 @@ void print_gpu_uses_json(const MachineUse& use) {
     cards.push_back(gpu_use_json(gpu, use.gpus.at(gpu.index), status.at(gpu.index)));
   print_json({{"simulated", machine.simulated()},
               {"driver_problem", text_or_null(machine.driver_problem)},
+              {"drain", drain_json(use.drain)},
               {"gpus", cards}});
 }
 
@@ -74,6 +86,7 @@ void print_gpu_uses(const MachineUse& use, Backend& backend) {
   }
   fmt::print("{}{}", format_table({"GPU", "MODEL", "MEMORY", "USED", "LOAD", "STATE", "JOB"}, rows),
              obstacles);
+  if (use.drain) fmt::print("The machine is {}\n", printable(drain_text(*use.drain)));
   if (machine.simulated())
     fmt::print("These GPUs are simulated ({}), and report no load.\n", printable(machine.source));
 }

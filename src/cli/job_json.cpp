@@ -15,7 +15,17 @@ Json request_json(const JobSpec& spec) {
           {"links", name_of(request.links)},
           {"cpus", request.cpus},
           {"memory_bytes", request.memory},
+          {"nice", spec.nice},
           {"time_limit_seconds", spec.time_limit}};
+}
+
+Json rank_json(const std::optional<Rank>& rank) {
+  if (!rank) return {};
+  return {{"points", rank->points()},
+          {"age", rank->age},
+          {"use", 0 - rank->use},
+          {"queue", rank->queue},
+          {"nice", -rank->nice}};
 }
 
 Json reason_json(const std::optional<WaitReason>& reason) {
@@ -23,7 +33,9 @@ Json reason_json(const std::optional<WaitReason>& reason) {
   return {{"kind", name_of(reason->kind)},
           {"summary", reason->summary},
           {"explanation", reason->explanation},
-          {"blockers", reason->blockers}};
+          {"blockers", reason->blockers},
+          {"expected_start", timestamp_or_null(reason->expected_start)},
+          {"rank", rank_json(reason->rank)}};
 }
 
 std::vector<int> idle_gpus(const JobRecord& job) {

@@ -65,6 +65,9 @@ const std::vector<Command> commands{
     {"metrics", metrics, "print the cards' and jobs' figures for Prometheus"},
     {"top", top, "watch the cards, the running jobs and the queue"},
     {"usage", usage_report, "add up what cards and users did over a period"},
+    {"shares", shares, "show each user's recent GPU time and limits"},
+    {"drain", drain, "let no new job start on a card, or on the machine"},
+    {"resume", resume, "undo a drain"},
 
     // Setting up.
     {"doctor", doctor, "check the driver, the cards, the MD programs and the set-up"},

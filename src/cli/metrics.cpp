@@ -38,8 +38,9 @@ void expose_card(Exposition& page, const Gpu& gpu, const MachineUse& machine) {
             {"simulated", fmt::to_string(machine.snapshot.machine.simulated())}},
            1);
   page.add("gpu_allocated", "Whether a job of this queue holds the card.", card, use.job ? 1 : 0);
-  page.add("gpu_unavailable", "Whether the card is lost, or in use outside the queue.", card,
+  page.add("gpu_unavailable", "Whether the card is lost, drained, or in use outside the queue.", card,
            use.obstacle.empty() ? 0 : 1);
+  page.add("gpu_drained", "Whether the card itself is drained.", card, use.drain ? 1 : 0);
   page.add("gpu_utilisation_ratio", "The share of the last moment in which the card ran a kernel.", card,
            as_ratio(status.utilisation));
   page.add("gpu_memory_bytes", "The card's memory.", card, gpu.memory);
@@ -120,6 +121,7 @@ int metrics(const Words& words) {
 
   Exposition page("gpuq_");
   for (const auto& gpu : use.snapshot.machine.gpus) expose_card(page, gpu, use);
+  page.add("machine_drained", "Whether the whole machine is drained.", {}, use.drain ? 1 : 0);
   expose_queue(page, jobs);
   for (const auto& job : jobs) {
     if (job.state == JobState::Running) expose_job(page, job);

@@ -7,7 +7,7 @@
 #include "cli/page_output.h"
 #include "cli/report_json.h"
 #include "config/instance.h"
-#include "config/settings.h"
+#include "config/settings_in_force.h"
 #include "md/log_scanner.h"
 #include "report/html/pages.h"
 #include "report/report_text.h"
@@ -45,7 +45,7 @@ class JobReporter {
  private:
   std::unique_ptr<Backend> backend_ = open_backend();
   Machine machine_ = backend_->machine().snapshot.machine;
-  IdleRules idle_ = read_settings(Instance::from_environment().settings_file).idle;
+  IdleRules idle_ = settings_in_force(Instance::from_environment()).idle;
 };
 
 std::vector<report::Report> reports_on(const Words& operands) {

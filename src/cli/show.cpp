@@ -63,6 +63,7 @@ std::vector<Row> job_details(const JobRecord& job) {
   if (job.owner) rows.push_back({"User", job.user});
   if (!job.withheld) rows.push_back({"Command", spec.command});
   if (spec.queue != default_queue_name) rows.push_back({"Queue", spec.queue});
+  if (spec.nice != 0) rows.push_back({"Nice", fmt::to_string(spec.nice)});
   if (!job.withheld) rows.push_back({"Folder", spec.folder});
   if (!job.withheld) rows.push_back({"Output", output_path(spec.output, job)});
   if (spec.errors) rows.push_back({"Errors", output_path(*spec.errors, job)});

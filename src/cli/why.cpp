@@ -1,8 +1,11 @@
+#include <algorithm>
+
 #include "cli/commands.h"
 #include "cli/job_json.h"
 #include "cli/job_operands.h"
 #include "cli/job_text.h"
 #include "syntax/amounts.h"
+#include "syntax/sharing_text.h"
 
 namespace gpuq::cli {
 namespace {
@@ -28,13 +31,21 @@ std::string situation_of(const JobRecord& job) {
                      given.gpus.empty() ? "without a GPU" : "on " + cards);
 }
 
+void print_prospects(const WaitReason& reason) {
+  if (reason.expected_start) {
+    fmt::print("  Start: expected by {}, in {}\n", format_time(*reason.expected_start),
+               format_duration(std::max(*reason.expected_start - current_time(), Milliseconds(0))));
+  }
+  if (reason.rank) fmt::print("  Rank: {}\n", rank_text(*reason.rank));
+}
+
 }  // namespace
 
 int why(const Words& words) {
   constexpr Usage usage{
       .synopsis = "why [OPTION...] [JOB...]",
       .about =
-          "Says why a job is waiting and what would start it, or why it ended as it did.\n"
+          "Says why a job is waiting, what would start it and what made its rank, or why it ended.\n"
           "With no job named, it explains every one that waits.",
       .examples = "gpuq why 12",
   };
@@ -51,6 +62,7 @@ int why(const Words& words) {
   if (found.empty()) fmt::print("No job is waiting.\n");
   for (const auto& job : found) {
     fmt::print("{}\n", printable(situation_of(job)));
+    if (job.wait_reason) print_prospects(*job.wait_reason);
     if (const auto idle = idle_text(job); !idle.empty()) {
       fmt::print("  {} It has left {}. `gpuq report {}` says what to change.\n",
                  paint("Warning:", Colour::Red), idle, label_of(job));

@@ -4,6 +4,8 @@
 #include <cctype>
 
 #include "config/fences.h"
+#include "config/settings_in_force.h"
+#include "config/sharing_settings.h"
 #include "machine/machine.h"
 #include "os/environment.h"
 #include "syntax/amounts.h"
@@ -37,8 +39,9 @@ QueueRules queue_setting(const std::string& name, const TomlValue& table) {
   };
   if (name.empty() || !std::ranges::all_of(name, is_plain))
     table.refuse("a name may hold only letters, digits, '-', '_' and '.'");
-  table.allow_only({"default", "gpus", "max_gpus", "time_limit"});
+  table.allow_only({"default", "gpus", "limits", "max_gpus", "priority", "time_limit", "user_limits"});
   QueueRules queue{name};
+  read_sharing(table, queue);
   if (const auto value = table.find("default")) queue.is_default = value->boolean();
   if (const auto value = table.find("max_gpus")) queue.max_gpus = value->integer(0, max_machine_gpus);
   if (const auto value = table.find("time_limit")) queue.time_limit = value->parsed_by(parse_duration);
@@ -165,12 +168,18 @@ void read_monitoring(const TomlValue& table, Settings& settings) {
 }  // namespace
 
 Settings read_settings(const Path& file) {
+  return parse_settings(settings_text(file), file);
+}
+
+Settings parse_settings(std::string_view text, const Path& file) {
   Settings settings;
-  if (!std::filesystem::exists(file)) return settings;
-  const auto table = TomlValue::parse(os::read_file(file, max_toml_size), file.native());
-  table.allow_only({"admins", "bind", "fences", "history_keep", "idle", "kill_wait", "lease_folder",
-                    "links_wait", "lsf", "mail_command", "notify_command", "partitions", "record_keep",
-                    "reserve", "sample_interval", "scratch", "scratch_keep"});
+  if (text.empty()) return settings;
+  const auto table = TomlValue::parse(text, file.native());
+  table.allow_only({"admins",       "bind",         "fair_share",   "fences",
+                    "history_keep", "idle",         "kill_wait",    "lease_folder",
+                    "links_wait",   "lsf",          "mail_command", "notify_command",
+                    "partitions",   "record_keep",  "reserve",      "sample_interval",
+                    "scratch",      "scratch_keep", "user_limits",  "users"});
   if (const auto value = table.find("admins")) settings.admins = admins_setting(*value);
   if (const auto value = table.find("bind")) settings.bind = value->boolean();
   if (const auto value = table.find("fences")) settings.fences = fences_setting(*value);
@@ -183,6 +192,7 @@ Settings read_settings(const Path& file) {
   if (const auto value = table.find("partitions")) settings.queues = queues_setting(*value);
   if (const auto value = table.find("lsf")) settings.lsf = lsf_setting(*value);
   read_monitoring(table, settings);
+  read_sharing(table, settings);
   return settings;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "schedule/order/limit_words.h"
 #include "syntax/amounts.h"
 #include "syntax/text.h"
 
@@ -67,6 +68,12 @@ JobSpec in_queue(JobSpec spec, const QueueRules& queue, Dispatcher& dispatcher) 
   return spec;
 }
 
+void check_limits(const JobRecord& job, const std::optional<std::string>& from, const State& state) {
+  auto misfit = beyond_limits(job, state.settings, state.dispatcher.machine());
+  if (!misfit) misfit = no_room_to_wait(job, from, state.queue.line(), state.settings);
+  if (misfit) throw MisfitError(std::move(*misfit));
+}
+
 [[noreturn]] void refuse_dependency(std::string cause) {
   throw MisfitError({MisfitPart::Dependency, std::move(cause)});
 }
@@ -105,12 +112,14 @@ void check_no_cycle(const Dependencies& dependencies, JobId self, Queue& queue) 
 
 }  // namespace
 
-JobSpec fit_to_queue(const JobSpec& spec, State& state) {
+JobSpec fit_to_queue(const JobSpec& spec, State& state, const std::optional<Entrant>& entrant) {
   auto names = split(spec.queue, ',');
   if (names.empty()) names.emplace_back();
   for (std::size_t at = 0;; ++at) {
     try {
-      return in_queue(spec, queue_named(names[at], state.settings.queues), state.dispatcher);
+      auto fitted = in_queue(spec, queue_named(names[at], state.settings.queues), state.dispatcher);
+      if (entrant) check_limits({.user = entrant->user, .spec = fitted}, entrant->from, state);
+      return fitted;
     } catch (const MisfitError&) {
       if (at + 1 == names.size()) throw;
     }

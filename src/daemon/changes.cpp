@@ -4,11 +4,13 @@
 
 #include "config/shared_folder.h"
 #include "daemon/admission.h"
+#include "daemon/drains.h"
 #include "daemon/mailer.h"
 #include "daemon/selection.h"
 #include "daemon/transitions.h"
 #include "daemon/vetting.h"
 #include "os/limits.h"
+#include "syntax/sharing_text.h"
 
 namespace gpuq::daemon {
 namespace {
@@ -29,7 +31,6 @@ std::optional<Refusal> check_shared_scratch(const Path& root) {
 }
 
 std::optional<Refusal> check_settings(const State& state) {
-  if (!state.settings_problem.empty()) return Refusal{state.settings_problem};
   for (const auto& root : state.settings.scratch) {
     if (state.instance.is_shared) {
       if (auto refusal = check_shared_scratch(root)) return refusal;
@@ -45,7 +46,7 @@ std::optional<Refusal> check_settings(const State& state) {
   return std::nullopt;
 }
 
-std::vector<std::string> notices_for(const JobSpec& spec, bool caller_names_machine, const State& state) {
+std::vector<std::string> notices_for(const JobSpec& spec, bool caller_names_machine, State& state) {
   std::vector<std::string> notices;
   if (state.instance.machine && !caller_names_machine) {
     notices.push_back(
@@ -63,6 +64,9 @@ std::vector<std::string> notices_for(const JobSpec& spec, bool caller_names_mach
   }
   if (spec.time_warning && !spec.time_limit)
     notices.emplace_back("the job has no time limit, so no signal will warn of one");
+  if (const auto& problem = state.settings_watch.problem(); !problem.empty()) notices.push_back(problem);
+  if (const auto drain = Drains(state.queue.store(), state.dispatcher.machine()).of_machine)
+    notices.push_back("no job can start: the machine is " + drain_text(*drain));
   if (state.pause) notices.push_back("no job can start just now: " + state.pause->cause);
   return notices;
 }
@@ -76,6 +80,10 @@ Payload within_limits_of(const Caller& caller, Payload payload) {
   return payload;
 }
 
+void check_nice(int nice, const Caller& caller) {
+  if (nice < 0) require_administrator(caller, "give a job a nice value below 0");
+}
+
 protocol::Reply admit(const protocol::Submit& call, const Caller& caller, bool caller_names_machine,
                       State& state) {
   const bool is_shared = state.instance.is_shared;
@@ -84,9 +92,10 @@ protocol::Reply admit(const protocol::Submit& call, const Caller& caller, bool c
     return Receipt{first->id, {}, first->spec.queue};
   if (auto refusal = check_settings(state)) return *refusal;
   const auto& submission = call.submission;
+  check_nice(submission.spec.nice, caller);
   JobRecord job{.user = caller.name,
                 .host = os::host_name(),
-                .spec = fit_to_queue(submission.spec, state),
+                .spec = fit_to_queue(submission.spec, state, Entrant{caller.name}),
                 .state = submission.hold ? JobState::Held : JobState::Waiting,
                 .submitted = current_time()};
   if (is_shared) job.owner = {caller.uid, caller.gid};
@@ -118,20 +127,36 @@ protocol::Reply amend(const protocol::Amend& call, const Caller& caller, State& 
   const auto& amendment = call.amendment;
   const auto is_permitted = [&](const JobRecord& job) { return may(caller, amendment, job); };
   const auto is_allowed = [&](const JobRecord& job) { return allows(job, amendment); };
-  const auto amended = [&](JobSpec spec) {
+  const auto amended = [&](const JobRecord& job) {
+    auto spec = job.spec;
     apply(amendment, spec);
-    return amendment.queue || amendment.time_limit ? fit_to_queue(spec, state) : spec;
+    if (amendment.queue) return fit_to_queue(spec, state, Entrant{job.user, job.spec.queue});
+    return amendment.time_limit ? fit_to_queue(spec, state, std::nullopt) : spec;
   };
+  check_nice(amendment.nice.value_or(0), caller);
   const auto selection = select(call.jobs, false, queue, is_permitted, is_allowed);
   // Every refusal comes before the first change.
   std::map<JobId, JobSpec> specs;
   for (const auto& [id, tasks] : selection.chosen) {
     const auto& job = *queue.unfinished(id);
-    specs.emplace(id, amended(job.spec));
+    specs.emplace(id, amended(job));
     if (amendment.dependencies) check_dependencies(*amendment.dependencies, ref_of(job).tasks, id, queue);
   }
   change_each(selection, queue, [&](JobId chosen, JobRecord& job) { job.spec = specs.at(chosen); });
   return selection.unaffected;
+}
+
+protocol::Reply drain(const DrainOrder& order, const Caller& caller, State& state) {
+  require_administrator(caller, "drain or resume a card or the machine");
+  auto fault = set_drains(order, caller.name, state.dispatcher.machine(), state.queue.store());
+  if (!fault.empty()) return Refusal{std::move(fault)};
+  return protocol::Done{};
+}
+
+// The turn began by reading the file, as it does for anybody's call.
+protocol::Reply reload(const State& state) {
+  if (const auto& problem = state.settings_watch.problem(); !problem.empty()) return Refusal{problem};
+  return protocol::Done{};
 }
 
 }  // namespace
@@ -139,7 +164,8 @@ protocol::Reply amend(const protocol::Amend& call, const Caller& caller, State& 
 bool changes_queue(const protocol::Call& call) {
   using namespace protocol;
   const auto& body = call.body;
-  return holds_alternative<Submit>(body) || holds_alternative<Act>(body) || holds_alternative<Amend>(body);
+  return holds_alternative<Submit>(body) || holds_alternative<Act>(body) || holds_alternative<Amend>(body) ||
+         holds_alternative<SetDrain>(body);
 }
 
 std::optional<protocol::Reply> carry_out(const protocol::Call& call, State& state) {
@@ -163,6 +189,9 @@ std::optional<protocol::Reply> carry_out(const protocol::Call& call, State& stat
       return admit(*body, *caller, call.machine.has_value(), state);
     if (const auto* body = std::get_if<protocol::Act>(&call.body)) return act(*body, *caller, state.queue);
     if (const auto* body = std::get_if<protocol::Amend>(&call.body)) return amend(*body, *caller, state);
+    if (const auto* body = std::get_if<protocol::SetDrain>(&call.body))
+      return drain(body->order, *caller, state);
+    if (std::holds_alternative<protocol::Reload>(call.body)) return reload(state);
   } catch (const MisfitError& error) {
     return Refusal{error.what(), error.misfit};
   } catch (const PermissionError& error) {

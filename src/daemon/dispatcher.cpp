@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "daemon/drains.h"
 #include "daemon/transitions.h"
 #include "supervisor/lease.h"
 
@@ -82,13 +83,9 @@ std::optional<Misfit> Dispatcher::misfit(const Request& request) {
   return scheduler_->misfit(request);
 }
 
-std::map<JobId, WaitReason> Dispatcher::explain(const std::vector<JobId>& waiting_jobs) const {
-  if (waiting_jobs.empty()) return {};
-  auto ranks = standing();
-  const auto reasons = scheduler_->explain(situation(ranks));
-  std::map<JobId, WaitReason> asked;
-  for (const auto id : waiting_jobs) asked[id] = reasons.of(*queue_.unfinished(id));
-  return asked;
+WaitReasons Dispatcher::reasons() const {
+  return {settings_, machine(), queue_.store(), queue_.running(),
+          [this](Standing& standing) { return scheduler_->explain(situation(standing)); }};
 }
 
 MachineUse Dispatcher::inspect() {
@@ -97,12 +94,29 @@ MachineUse Dispatcher::inspect() {
                  settings_.kill_wait};
   if (!hardware_.doubt().empty()) use.snapshot.status.assign(use.gpus.size(), {});
   const auto holders = card_holders();
+  const Drains drains(queue_.store(), machine());
+  const auto unavailable = drains.added_to(obstacles_);
+  use.drain = drains.of_machine;
   for (const auto& gpu : machine().gpus) {
-    if (holders.contains(gpu.uuid)) use.gpus[gpu.index].job = holders.at(gpu.uuid);
-    if (obstacles_.contains(gpu.index)) use.gpus[gpu.index].obstacle = obstacles_.at(gpu.index);
+    auto& card = use.gpus[gpu.index];
+    if (holders.contains(gpu.uuid)) card.job = holders.at(gpu.uuid);
+    if (drains.of_cards.contains(gpu.index)) card.drain = drains.of_cards.at(gpu.index);
+    if (unavailable.contains(gpu.index)) card.obstacle = unavailable.at(gpu.index);
+    if (card.obstacle.empty() && !card.job && use.drain) card.obstacle = "is in a drained machine";
   }
   reconsider_at_ = current_time();  // What was seen may let a job start.
   return use;
+}
+
+Shares Dispatcher::shares() const {
+  const auto ledger = queue_.store().use_ledger();
+  return Standing(settings_, machine(), ledger, queue_.running(), current_time()).shares(queue_.line());
+}
+
+void Dispatcher::charge(JobId job, Time ended) {
+  const auto& record = queue_.running().at(job);
+  auto ledger = queue_.store().use_ledger();
+  queue_.store().save_use(record.user, charge_run(ledger, record, ended, machine(), settings_.fair_share));
 }
 
 void Dispatcher::watch(os::Poller& poller) {
@@ -117,24 +131,32 @@ std::optional<os::Instant> Dispatcher::next_try() const {
   return next;
 }
 
-Standing Dispatcher::standing() const {
-  return {settings_, machine(), ledger_, queue_.running(), current_time()};
+// A queue's cards may have changed since it admitted the job. This spares rewriting all that wait in it.
+const JobRecord& Dispatcher::as_its_queue_is_now(JobId id) const {
+  const auto& job = *queue_.unfinished(id);
+  const auto* rules = find_queue(settings_, job.spec.queue);
+  if (rules == nullptr || rules->gpus == job.spec.request.cards) return job;
+  adjusted_ = job;
+  adjusted_.spec.request.cards = rules->gpus;
+  return adjusted_;
 }
 
 Situation Dispatcher::situation(Standing& standing) const {
   const auto find = [this](JobId id) { return queue_.unfinished(id); };
   return {.line = [this, &standing, find] { return standing.walk(queue_.line(), find); },
-          .waiting = [find](JobId id) -> const JobRecord& { return *find(id); },
+          .waiting = [this](JobId id) -> const JobRecord& { return as_its_queue_is_now(id); },
           .running = queue_.running(),
-          .unavailable = obstacles_,
+          .unavailable = Drains(queue_.store(), machine()).added_to(obstacles_),
           .now = current_time(),
           .policy = {settings_.links_wait, settings_.kill_wait, settings_.reserve},
           .promise = promise_};
 }
 
 Plan Dispatcher::make_plan() const {
-  auto ranks = standing();
-  return scheduler_->plan(situation(ranks));
+  if (queue_.line().lanes().empty() || Drains(queue_.store(), machine()).of_machine) return {};
+  const auto ledger = queue_.store().use_ledger();
+  Standing standing(settings_, machine(), ledger, queue_.running(), current_time());
+  return scheduler_->plan(situation(standing));
 }
 
 std::map<std::string, JobId> Dispatcher::card_holders() const {

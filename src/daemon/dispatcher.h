@@ -12,7 +12,7 @@
 #include "daemon/hardware.h"
 #include "daemon/queue.h"
 #include "daemon/supervisors.h"
-#include "schedule/order/standing.h"
+#include "daemon/wait_reasons.h"
 
 namespace gpuq::daemon {
 
@@ -28,8 +28,12 @@ class Dispatcher {
   std::vector<Launch> dispatch();
 
   std::optional<Misfit> misfit(const Request& request);
-  std::map<JobId, WaitReason> explain(const std::vector<JobId>& waiting_jobs) const;
+  WaitReasons reasons() const;
   MachineUse inspect();
+  Shares shares() const;
+
+  // Adds a running job's run to its user's GPU time.
+  void charge(JobId job, Time ended);
 
   void watch(os::Poller& poller);
 
@@ -37,7 +41,7 @@ class Dispatcher {
   std::optional<os::Instant> next_try() const;
 
  private:
-  Standing standing() const;
+  const JobRecord& as_its_queue_is_now(JobId id) const;
   Situation situation(Standing& standing) const;
   Plan make_plan() const;
   std::map<std::string, JobId> card_holders() const;
@@ -57,7 +61,7 @@ class Dispatcher {
   Machine scheduled_machine_;
   std::optional<Scheduler> scheduler_;
   std::optional<Promise> promise_;
-  UseLedger ledger_;
+  mutable JobRecord adjusted_;
   std::map<int, std::string> obstacles_;
   os::Instant last_look_;
   std::optional<Time> reconsider_at_;

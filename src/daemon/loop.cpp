@@ -35,7 +35,7 @@ void Loop::run() {
   log(fmt::format("gpuq {} started, with {} running", GPUQ_VERSION,
                   count_of(state_.queue.running().size(), "job")));
   while (!tenancy_.has_lapsed()) {
-    reread_settings();
+    state_.settings_watch.refresh();
     state_.fences.review();
     const auto [replies, launches] = decide();
     for (const auto& [client, reply] : replies) client->answer(reply);
@@ -75,15 +75,6 @@ void Loop::sleep() {
   poller.wait();
 }
 
-void Loop::reread_settings() {
-  try {
-    state_.settings = read_settings(state_.instance.settings_file);
-    state_.settings_problem.clear();
-  } catch (const std::exception& error) {
-    if (std::exchange(state_.settings_problem, error.what()) != error.what()) log(error.what());
-  }
-}
-
 Loop::Decisions Loop::decide() {
   Decisions decisions;
   try {
@@ -120,6 +111,7 @@ void Loop::record_results() {
   for (const auto& ended : state_.supervisors.results()) {
     const auto& [id, result] = ended;
     state_.fences.clear_after(state_.queue.running().at(id));
+    if (result.outcome) state_.dispatcher.charge(id, result.outcome->ended);
     state_.queue.change(id, [&](JobRecord& job) { end_attempt(job, ended.second, now); });
     if (!result.obstacle.empty()) pause(result.obstacle);
     if (!result.outcome) never_began_.insert(id);

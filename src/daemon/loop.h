@@ -29,7 +29,6 @@ class Loop {
   };
 
   void sleep();
-  void reread_settings();
   Decisions decide();
   void record_results();
   void expire_scratch();

@@ -51,12 +51,9 @@ std::vector<JobRecord> current_jobs(const JobQuery& query, Queue& queue) {
 
 void add_wait_reasons(std::vector<JobRecord>& jobs, State& state) {
   using Kind = WaitReason::Kind;
-  std::vector<JobId> ready;
-  for (const auto& job : jobs) {
-    if (state.queue.ready().contains(job.id)) ready.push_back(job.id);
-  }
-  auto reasons = state.dispatcher.explain(ready);
+  std::optional<WaitReasons> reasons;
   for (auto& job : jobs) {
+    if (job.state == JobState::Waiting && !reasons) reasons = state.dispatcher.reasons();
     if (job.state == JobState::Held) {
       job.wait_reason = {
           Kind::Held, "held",
@@ -66,11 +63,12 @@ void add_wait_reasons(std::vector<JobRecord>& jobs, State& state) {
           Kind::Paused, "queue paused",
           fmt::format("No job can start: {}. The queue goes on by itself once that is put right.",
                       state.pause->cause)};
-    } else if (reasons.contains(job.id)) {
-      job.wait_reason = std::move(reasons[job.id]);
+    } else if (state.queue.ready().contains(job.id)) {
+      job.wait_reason = reasons->of(job);
     } else if (job.state == JobState::Waiting) {
       job.wait_reason = judge_gate(job, state.queue, current_time(), Inquiry::Full)
                             .closed_by.value_or(WaitReason{Kind::Turn, "its start", "It is about to start."});
+      job.wait_reason->rank = reasons->rank(job);
     }
   }
 }
@@ -141,7 +139,8 @@ protocol::DaemonStatus status_of(const State& state) {
       .running_jobs = state.queue.running().size(),
       .waiting_jobs = state.queue.ready().size() + state.queue.gated().size() + state.queue.held().size()};
   status.fences = state.fences.statuses();
-  if (!state.settings_problem.empty()) status.problems.push_back(state.settings_problem);
+  if (const auto& problem = state.settings_watch.problem(); !problem.empty())
+    status.problems.push_back(problem);
   if (state.pause) status.problems.push_back("no job can start: " + state.pause->cause);
   return status;
 }
@@ -160,6 +159,7 @@ std::optional<protocol::Reply> answer(const protocol::Call& call, State& state) 
   if (const auto* recall = std::get_if<protocol::Recall>(&call.body))
     return recall_history(*recall, *caller, state);
   if (std::holds_alternative<protocol::Inspect>(call.body)) return state.dispatcher.inspect();
+  if (std::holds_alternative<protocol::ListShares>(call.body)) return state.dispatcher.shares();
   const bool stops = std::holds_alternative<protocol::Stop>(call.body);
   if (stops && !caller->is_administrator)
     return protocol::Refusal{.message = "only an administrator can stop the shared queue's daemon",

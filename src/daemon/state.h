@@ -4,10 +4,11 @@
 #include <string>
 
 #include "config/instance.h"
-#include "config/settings.h"
+#include "config/settings_in_force.h"
 #include "daemon/callers.h"
 #include "daemon/dispatcher.h"
 #include "daemon/queue.h"
+#include "daemon/settings_watch.h"
 #include "daemon/supervisors.h"
 #include "daemon/tethers.h"
 
@@ -19,8 +20,8 @@ struct State {
 
   Instance instance;
   Time started = current_time();
-  Settings settings = read_settings(instance.settings_file);
-  std::string settings_problem;  // While the file is wrong, the last good settings hold.
+  Settings settings = settings_in_force(instance);
+  SettingsWatch settings_watch{instance, settings};
   Callers callers{instance, settings};
   Queue queue{instance.database()};
   Gatekeeper gatekeeper{queue};

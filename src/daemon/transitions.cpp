@@ -103,12 +103,14 @@ void apply(JobAction action, JobRecord& job, Time now) {
 }
 
 bool allows(const JobRecord& job, const Amendment& amendment) {
-  const bool concerns_start = amendment.queue || amendment.not_before || amendment.dependencies;
+  const bool concerns_start =
+      amendment.queue || amendment.not_before || amendment.dependencies || amendment.nice;
   return !is_finished(job.state) && (!concerns_start || job.state != JobState::Running);
 }
 
 void apply(const Amendment& amendment, JobSpec& spec) {
   if (amendment.name) spec.name = *amendment.name;
+  if (amendment.nice) spec.nice = *amendment.nice;
   if (amendment.queue) spec.queue = *amendment.queue;
   if (amendment.not_before) spec.not_before = amendment.not_before;
   if (amendment.dependencies) spec.dependencies = *amendment.dependencies;

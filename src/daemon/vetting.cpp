@@ -108,6 +108,7 @@ void vet_ending(const Submission& submission, const Settings& settings) {
 void vet_submission(const Submission& submission, const Settings& settings) {
   const auto& spec = submission.spec;
   vet_request(spec.request);
+  vet_range("the nice value", spec.nice, -max_nice, max_nice);
   vet_range("the time limit", spec.time_limit, Seconds(1), longest_span);
   vet_range("the memory limit", spec.memory_limit, Bytes{0}, largest_amount);
   vet_range("the time to begin", spec.not_before, Time{}, latest_date);
@@ -125,6 +126,7 @@ void vet_submission(const Submission& submission, const Settings& settings) {
 void vet_amendment(const Amendment& amendment) {
   vet_range("the time limit", amendment.time_limit, Seconds(0), longest_span);
   vet_range("the time to begin", amendment.not_before, Time{}, latest_date);
+  vet_range("the nice value", amendment.nice, -max_nice, max_nice);
   if (amendment.dependencies) vet_dependencies(*amendment.dependencies);
 }
 

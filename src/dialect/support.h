@@ -27,7 +27,7 @@ inline constexpr std::string_view binding = "gpuq picks the cores, next to the j
 inline constexpr std::string_view environment = "the job starts with the environment it was submitted from";
 inline constexpr std::string_view limits = "the job keeps the `ulimit` settings it was submitted with";
 inline constexpr std::string_view one_machine = "there is only this machine";
-inline constexpr std::string_view order = "jobs start in the order of their submission";
+inline constexpr std::string_view planning = "gpuq plans by run limits alone";
 inline constexpr std::string_view site = "it belongs to a cluster's own set-up";
 }  // namespace reason
 

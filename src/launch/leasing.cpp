@@ -10,6 +10,7 @@
 #include <csignal>
 #include <thread>
 
+#include "config/settings_in_force.h"
 #include "machine/look.h"
 #include "os/error.h"
 #include "os/process.h"
@@ -46,7 +47,7 @@ class Lessor {
   explicit Lessor(int count)
       : count_(count),
         instance_(Instance::from_environment()),
-        folder_(lease_folder_of(instance_, read_settings(instance_.settings_file))),
+        folder_(lease_folder_of(instance_, settings_in_force(instance_))),
         seen_(look_at_machine(instance_.machine)) {}
 
   const Machine& machine() const { return seen_.machine; }

@@ -29,6 +29,17 @@ constexpr std::array migrations{
         expires INTEGER NOT NULL
       );
       CREATE INDEX kept_scratch_by_expiry ON kept_scratch (expires);
+      CREATE TABLE gpu_use (
+        user             TEXT PRIMARY KEY,
+        gpu_microseconds INTEGER NOT NULL,  -- Of the runs that have ended, faded up to `as_of`.
+        as_of            INTEGER NOT NULL
+      ) WITHOUT ROWID;
+      CREATE TABLE drains (
+        gpu    TEXT PRIMARY KEY,  -- A UUID; empty for the machine.
+        reason TEXT NOT NULL,
+        user   TEXT NOT NULL,
+        since  INTEGER NOT NULL
+      ) WITHOUT ROWID;
     )",
 };
 

@@ -71,12 +71,6 @@ Store::Store(const Path& file) : database_(file) {
   prepare_schema(database_, file);
 }
 
-template <typename... Values>
-void Store::change(const char* sql, const Values&... values) {
-  if (!database_.in_transaction()) database_.query("BEGIN").next();
-  database_.query(sql, values...).next();
-}
-
 void Store::commit() {
   if (database_.in_transaction()) database_.query("COMMIT").next();
 }

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "job/record.h"
+#include "schedule/order/use.h"
 #include "store/sqlite.h"
 
 namespace gpuq {
@@ -30,6 +32,13 @@ class Store {
   std::vector<JobRecord> latest_finished(Time since, std::optional<int> most);
   std::vector<JobRecord> next_finished(Time ended, JobId after, std::optional<int> most);
 
+  UseLedger use_ledger();
+  void save_use(const std::string& user, const PastUse& use);
+
+  // By a card's UUID; the machine's own is under the empty one.
+  std::map<std::string, Drain> drains();
+  void set_drain(const std::string& gpu, const std::optional<Drain>& drain);
+
   // These two spare decoding the record.
   bool is_array(JobId id);
   bool has_failed(JobId id);
@@ -49,7 +58,10 @@ class Store {
 
  private:
   template <typename... Values>
-  void change(const char* sql, const Values&... values);
+  void change(const char* sql, const Values&... values) {
+    if (!database_.in_transaction()) database_.query("BEGIN").next();
+    database_.query(sql, values...).next();
+  }
 
   Database database_;
 };

@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "job/fairness.h"
 #include "job/pattern.h"
 #include "os/file.h"
 #include "syntax/amounts.h"
@@ -16,7 +17,7 @@ void for_each_job_option(JobOptions& lower, const JobOptions& upper, Visit visit
   using O = JobOptions;
   std::apply([&](auto... member) { (visit(lower.*member, upper.*member), ...); },
              std::tuple(&O::gpus, &O::gpu_type, &O::gpu_memory, &O::links, &O::cpus, &O::memory, &O::time,
-                        &O::name, &O::output, &O::errors, &O::folder, &O::array, &O::dependencies));
+                        &O::name, &O::output, &O::errors, &O::folder, &O::array, &O::dependencies, &O::nice));
 }
 
 std::string filled_in(const std::string& value) {
@@ -73,6 +74,14 @@ TaskArray parse_task_array(std::string_view text) {
   return {parse_indices(list), throttle > 0 ? std::optional(throttle) : std::nullopt};
 }
 
+int parse_nice(std::string_view text) {
+  const auto plain = plain_punctuation(text);
+  const auto nice = to_integer(std::string_view(plain).substr(plain.starts_with('+') ? 1 : 0));
+  if (!nice || *nice < -max_nice || *nice > max_nice)
+    fail("'{}' is not a whole number from -{} to {}", text, max_nice, max_nice);
+  return static_cast<int>(*nice);
+}
+
 Options job_option_table(JobOptions& target) {
   const auto into = [](auto& member, auto parse) {
     return [&member, parse](const std::string& value) { member = parse(value); };
@@ -102,6 +111,8 @@ Options job_option_table(JobOptions& target) {
        [&after = target.dependencies](const std::string& value) {
          add_predecessors(after ? *after : after.emplace(), value);
        }},
+      {"nice", 0, "POINTS", "let other jobs go first; a point is an hour of waiting",
+       into(target.nice, parse_nice)},
       flag("hold", 0, "do not start until released", target.hold),
   };
 }
@@ -142,6 +153,7 @@ void apply_job_options(const JobOptions& options, Submission& submission) {
     submission.array = options.array->tasks;
     spec.array_throttle = options.array->throttle;
   }
+  spec.nice = options.nice.value_or(0);
   submission.hold = options.hold;
 }
 

@@ -18,6 +18,9 @@ struct TaskArray {
 // "0-15", "1-7:2,10" or "0-99%4".
 TaskArray parse_task_array(std::string_view text);
 
+// A whole number of either sign, within `max_nice`.
+int parse_nice(std::string_view text);
+
 // What one source says about a job. What it does not mention is absent, so that sources can be layered.
 struct JobOptions {
   std::optional<int> gpus{};
@@ -33,6 +36,7 @@ struct JobOptions {
   std::optional<std::string> folder{};
   std::optional<TaskArray> array{};
   std::optional<Dependencies> dependencies{};
+  std::optional<int> nice{};
   bool hold = false;
   std::optional<int> nodes{};  // The GPUs, CPUs and memory are for each.
   Words slurm_options{};       // These add up, instead of replacing each other.

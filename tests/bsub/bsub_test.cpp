@@ -205,7 +205,8 @@ TEST(Bsub, ASiteHasItsOwnGpuNamesAndFeatures) {
   EXPECT_THAT([&] { bsub(lab, {"-R", "volta", "true"}); },
               fails_with("No host satisfies select[volta]", "kepler"));
   lab.configure("[lsf]\nmemory_unit = 'pages'");
-  EXPECT_THAT([&] { bsub(lab, {"true"}); }, fails_with("gpuq.toml:2", "KB, MB, GB or TB"));
+  EXPECT_THAT(lab.gpuq({"bsub", "true"}).err,
+              testing::AllOf(HasSubstr("gpuq.toml:2"), HasSubstr("KB, MB, GB or TB")));
 }
 
 TEST(Bsub, AnInteractiveJobHasTheCommandsStreams) {

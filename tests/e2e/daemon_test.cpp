@@ -99,9 +99,9 @@ TEST(Daemon, ABadSettingIsNamedAndDisturbsNoJob) {
   const auto second = lab.submit({"-g1"}, "true");
 
   lab.configure("\nscrach = ['/tmp']");
-  const auto refused = lab.gpuq({"submit", "true"});
-  EXPECT_EQ(refused.status, 1);
-  EXPECT_THAT(refused.err, named);
+  const auto noticed = lab.gpuq({"submit", "true"});
+  EXPECT_EQ(noticed.status, 0);
+  EXPECT_THAT(noticed.err, named);
   EXPECT_THAT(lab.gpuq({"daemon", "status"}).out, named);
   lab.let_go(first);
   EXPECT_EQ(lab.wait(second), 0);

@@ -51,6 +51,7 @@ Row title_line(const Scene& scene) {
               "  {}, {} running, {} waiting",
               cards.empty() ? "no GPU" : fmt::format("{} of {} taken", taken, count_of(cards.size(), noun)),
               running, waiting),
+          {scene.use.drain ? "  drained" : "", Colour::Red},
           {"  " + scene.host, Colour::Dim}};
 }
 
@@ -61,6 +62,7 @@ Row card_row(const Scene& scene, const Gpu& gpu, const std::string& trail) {
   const bool is_listed = job != scene.jobs.end();
   Cell holder = use.obstacle.empty() ? Cell("free", Colour::Green) : Cell(use.obstacle, Colour::Red);
   if (use.job) holder = is_listed ? label_of(*job) + ' ' + job->spec.name : fmt::to_string(*use.job);
+  if (use.job && use.drain) holder = {"draining: " + holder.text, Colour::Red};
   return {
       std::to_string(gpu.index),
       gpu.model.empty() ? "-" : gpu.model,

@@ -7,7 +7,7 @@
 
 #include "backend/preflight.h"
 #include "config/instance.h"
-#include "config/settings.h"
+#include "config/settings_in_force.h"
 #include "dialect/lsf/interactive_job.h"
 #include "dialect/lsf/labels.h"
 #include "dialect/slips.h"
@@ -66,7 +66,7 @@ void check_command(const Words& command, const Submission& submission) {
 void warn_of_scratch_in_array(Draft& draft) {
   if (!draft.submission.array) return;
   const auto& script = draft.submission.payload.script;
-  for (const auto& root : read_settings(Instance::from_environment().settings_file).scratch) {
+  for (const auto& root : settings_in_force(Instance::from_environment()).scratch) {
     const auto is_named = [&](const char* id) { return script.find(root / id) != std::string::npos; };
     if (!is_named("$LSB_JOBID") && !is_named("${LSB_JOBID}")) continue;
     draft.warnings.push_back(

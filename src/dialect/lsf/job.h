@@ -14,6 +14,9 @@ struct File {
   bool append = true;
 };
 
+// What -sp is for a job without it, where MAX_USER_PRIORITY is 100. Each point less is a point of nice.
+inline constexpr int usual_priority = 50;
+
 enum class Interaction { None, Streams, Terminal };
 
 // A job in LSF's terms, as its options left it.
@@ -34,6 +37,7 @@ struct Job {
   std::optional<GpuRequest> gpu{};
   std::optional<Prerequisite> prerequisite{};
   std::optional<Time> begin{};
+  std::optional<int> nice{};
   std::optional<int> warning_signal{};
   std::optional<Seconds> warning_lead{};
   MailWishes mail{.each_task = true};

@@ -1,11 +1,13 @@
 #include "dialect/lsf/option_values.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <ctime>
 
+#include "config/instance.h"
 #include "dialect/lsf/labels.h"
 #include "dialect/support.h"
 #include "os/environment.h"
@@ -165,6 +167,16 @@ void set_begin(Job& job, const std::string& value, Reading reading) {
   const auto time = read_begin_time(value, current_time());
   if (!time) fail("{}: Bad time specification; give [[[YEAR:]MONTH:]DAY:]HOUR:MINUTE", value);
   keep_first(job.begin, *time, "-b", reading.remarks);
+}
+
+void set_priority(Job& job, const std::string& value, Reading reading) {
+  job.nice = usual_priority - parse_count(value, 1);
+  // LSF lets anybody ask for more, so such a script must still run where that would be refused.
+  if (job.nice < 0 && geteuid() != 0 && Instance::from_environment().is_shared) {
+    reading.remarks.notice(fmt::format(
+        "-sp above {0} counts as {0} in a shared queue; lower your other jobs' instead", usual_priority));
+    job.nice = 0;
+  }
 }
 
 void set_warning_signal(Job& job, const std::string& value, Reading /*reading*/) {

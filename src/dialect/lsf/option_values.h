@@ -15,6 +15,7 @@ void set_slots(Job& job, const std::string& value, Reading reading);
 void set_run_limit(Job& job, const std::string& value, Reading reading);
 void set_memory_limit(Job& job, const std::string& value, Reading reading);
 void set_begin(Job& job, const std::string& value, Reading reading);
+void set_priority(Job& job, const std::string& value, Reading reading);
 void set_warning_signal(Job& job, const std::string& value, Reading reading);
 void set_warning_lead(Job& job, const std::string& value, Reading reading);
 

@@ -5,7 +5,7 @@
 #include <cctype>
 
 #include "config/instance.h"
-#include "config/settings.h"
+#include "config/settings_in_force.h"
 #include "syntax/amounts.h"
 
 namespace gpuq::lsf {
@@ -32,7 +32,7 @@ std::optional<Bytes> unit_in_lsf_conf() {
 }  // namespace
 
 LsfSettings site_settings() {
-  const auto settings = read_settings(Instance::from_environment().settings_file);
+  const auto settings = settings_in_force(Instance::from_environment());
   auto site = settings.lsf;
   if (!site.memory_unit) site.memory_unit = unit_in_lsf_conf();
   return site;

@@ -59,6 +59,7 @@ JobOptions as_job_options(const Job& job, const JobOptions& overrides) {
       .name = job.name,
       .folder = job.folder,
       .array = job.array,
+      .nice = job.nice,
       .hold = job.hold};
   const auto [each, whole_cores] = job.requirements.slot_cpus;
   if (job.slots || each > 1 || whole_cores) options.cpus = times(slots, each);
@@ -256,6 +257,7 @@ std::string explain_misfit(const Misfit& misfit, const JobSpec& spec) {
   if (misfit.part == Misfit::Part::Cpus) heading = "Too many processors requested: ";
   if (misfit.part == Misfit::Part::Queue) heading = spec.queue + ": No such queue: ";
   if (misfit.part == Misfit::Part::Dependency) heading = "No matching job found: ";
+  if (misfit.part == Misfit::Part::Limit) heading = "Resource limit reached: ";
   return heading + misfit.cause + (misfit.fits.empty() ? "" : ". " + fix_for(misfit, spec));
 }
 

@@ -25,7 +25,6 @@ std::map<std::string, std::string> labels_for(const Job& job, const Shape& shape
   add("comment", job.comment);
   add("wckey", job.wckey);
   add("constraint", job.constraint);
-  add("nice", job.nice);
   add("tasks", shape.tasks);
   add("cpus_per_task", shape.cpus_per_task);
   add("tasks_per_node", job.tasks_per_node);

@@ -8,6 +8,7 @@
 #include "dialect/slurm/dates.h"
 #include "dialect/slurm/dependencies.h"
 #include "dialect/support.h"
+#include "job/fairness.h"
 #include "os/environment.h"
 #include "syntax/amounts.h"
 #include "syntax/pasted.h"
@@ -94,7 +95,8 @@ int nodes_in(const Argument& argument) {
 
 int niceness_in(const Argument& argument) {
   const auto value = argument.value.empty() ? 100 : to_integer(plain_punctuation(argument.value));
-  if (!value || !std::in_range<int>(*value)) refuse_value(argument, "a whole number");
+  if (!value || *value < -max_nice || *value > max_nice)
+    refuse_value(argument, fmt::format("a whole number within +/-{}", max_nice));
   return static_cast<int>(*value);
 }
 

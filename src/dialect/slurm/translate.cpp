@@ -22,6 +22,7 @@ JobOptions as_job_options(const Job& job, const Shape& shape) {
                      .folder = job.folder,
                      .array = job.array,
                      .dependencies = job.dependencies,
+                     .nice = job.nice,
                      .hold = job.hold};
   if (job.gpus_per_task && !job.gpus_per_task->type.empty()) options.gpu_type = job.gpus_per_task->type;
   if (job.gpus && !job.gpus->amount.type.empty()) options.gpu_type = job.gpus->amount.type;

@@ -15,6 +15,9 @@ constexpr double advance_hours = 1;
 // Jobs that a lowered limit has left unable ever to start are stepped over, but a walk must stay short.
 constexpr int most_stepped_over = 1000;
 
+// Somebody who has left the lab drops out of the list in the end.
+constexpr double least_hours_listed = 1e-4;
+
 double hours_in(Milliseconds time) {
   return std::chrono::duration<double, std::ratio<3600>>(time).count();
 }
@@ -176,7 +179,9 @@ Shares Standing::shares(const Line& line) const {
   std::map<std::string, int> waiting;
   for (const auto& [whose, count] : line.counts()) waiting[whose.first] += count;
   for (const auto& [user, hours] : running_hours_) waiting.try_emplace(user);
-  for (const auto& [user, past] : *ledger_) waiting.try_emplace(user);
+  for (const auto& [user, past] : *ledger_) {
+    if (gpu_hours(user) >= least_hours_listed) waiting.try_emplace(user);
+  }
   for (const auto& [user, limits] : settings_->users) waiting.try_emplace(user);
   Shares shares{settings_->fair_share};
   for (const auto& [user, count] : waiting) {

@@ -15,6 +15,7 @@ constexpr Manual bhosts_manual{
     "bhosts -l"};
 
 std::string host_status(const HostView& host, bool in_full) {
+  if (host.drain) return in_full ? "closed_Adm" : "closed";
   if (!host.is_full()) return "ok";
   return in_full ? "closed_Full" : "closed";
 }
@@ -46,6 +47,7 @@ void print_host_in_full(const HostView& host) {
       host.name, host_status(host, true), fmt::join(slot_counts(host), " "),
       index_cells(indices, &LoadIndex::name), index_cells(indices, &LoadIndex::value),
       index_cells(indices, &LoadIndex::reserved), no_thresholds);
+  if (host.drain) fmt::print(" ADMIN ACTION COMMENT: \"{}\"\n", printable(host.drain->reason));
 }
 
 void print_custom_host(const HostView& host, const Shape& shape) {

@@ -78,7 +78,9 @@ void read_jobs_wanted(const Invocation& invocation, JobsWanted& wanted) {
 // LSF lists the jobs that run, then those that wait, then those that have finished.
 auto place_in_listing(const Element& element) {
   const auto state = element.job->state;
-  return std::tuple(is_finished(state), state != JobState::Running, element.id(), element.index);
+  const auto& reason = element.job->wait_reason;
+  const double points = reason && reason->rank ? reason->rank->points() : 0;
+  return std::tuple(is_finished(state), state != JobState::Running, -points, element.id(), element.index);
 }
 
 std::string usage_columns(const JobRecord& job) {

@@ -17,13 +17,14 @@ constexpr Manual bqueues_manual{"[OPTION...] [QUEUE...]",
                                 "Lists the queues, with their jobs counted in slots, as LSF does.",
                                 "bqueues -l normal"};
 
-// That of LSF's own default queue. gpuq's queues share one order of starting.
-constexpr int queue_priority = 30;
+// That of LSF's own default queue.
+constexpr int usual_queue_priority = 30;
 
 struct QueueView {
   QueueRules rules;
   Tally slots{};
 
+  int priority() const { return usual_queue_priority + rules.priority; }
   std::int64_t suspended() const { return slots[Status::Suspended]; }
   std::int64_t pending() const { return slots[Status::Pending] + slots[Status::Held]; }
 };
@@ -59,7 +60,7 @@ void print_queue_table(const std::vector<QueueView>& queues, const Shape& shape)
     fmt::print("QUEUE_NAME     PRIO      STATUS      MAX  JL/U JL/P JL/H NJOBS  PEND  RUN  SUSP\n");
   for (const auto& queue : queues) {
     fmt::print("{:<14} {:>3}    Open:Active      -    -    -    - {:>5} {:>5} {:>5} {:>5}\n",
-               head_of(queue.rules.name, shape.wide ? 0 : 14), queue_priority, queue.slots.total(),
+               head_of(queue.rules.name, shape.wide ? 0 : 14), queue.priority(), queue.slots.total(),
                queue.pending(), queue.slots[Status::Running], queue.suspended());
   }
 }
@@ -81,7 +82,7 @@ void print_queues_in_full(const std::vector<QueueView>& queues) {
         "PRIO NICE STATUS          MAX JL/U JL/P JL/H NJOBS  PEND   RUN SSUSP USUSP  RSV\n"
         "{:>3}    0  Open:Active       -    -    -    - {:>5} {:>5} {:>5}     0 {:>5}    0\n",
         std::exchange(rule, rule_between_entries), printable(rules.name), queue_description(rules),
-        queue_priority, queue.slots.total(), queue.pending(), queue.slots[Status::Running],
+        queue.priority(), queue.slots.total(), queue.pending(), queue.slots[Status::Running],
         queue.suspended());
     if (rules.time_limit)
       fmt::print("\n RUNLIMIT\n {} min of {}\n", in_minutes(*rules.time_limit), os::host_name());
@@ -106,7 +107,7 @@ void print_custom_queues(const std::vector<QueueView>& queues, const Shape& shap
     const std::array<std::string, fields.size()> values{
         rules.name,
         queue_description(rules),
-        fmt::to_string(queue_priority),
+        fmt::to_string(queue.priority()),
         "Open:Active",
         "",
         fmt::to_string(queue.slots.total()),

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "config/instance.h"
-#include "config/settings.h"
+#include "config/settings_in_force.h"
 #include "dialect/lsf/query/selection.h"
 #include "dialect/lsf/query/values.h"
 #include "os/host_load.h"
@@ -13,10 +13,11 @@
 namespace gpuq::lsf::query {
 
 HostView::HostView(const Words& named)
-    : name(os::host_name()), site(read_settings(Instance::from_environment().settings_file).lsf) {
+    : name(os::host_name()), site(settings_in_force(Instance::from_environment()).lsf) {
   std::ranges::for_each(named, check_host);
   const auto backend = open_backend();
   const auto use = backend->machine();
+  drain = use.drain;
   memory = use.snapshot.machine.memory;
   for (const auto& core : use.snapshot.machine.cores) cpus += static_cast<int>(core.cpus.size());
   for (const auto& card : use.gpus) {

@@ -25,6 +25,7 @@ struct HostView {
   int gpus = 0;
   int free_gpus = 0;
   int reserved_gpus = 0;
+  std::optional<Drain> drain;
   Tally slots;  // Of the jobs that have started.
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "dialect/lsf/job.h"
 #include "dialect/lsf/labels.h"
 #include "dialect/lsf/query/values.h"
 
@@ -157,10 +158,14 @@ const std::vector<JobField> job_fields{
     {{"user_group ugroup", 15}, never_known},
     {{"application app", 13}, never_known},
     {{"service_class sla", 13}, never_known},
-    {{"job_priority priority", 12}, never_known},
+    {{"job_priority priority", 12},
+     [](const Subject& of) { return as_number(std::int64_t{usual_priority} - of.spec.nice); }},
     {{"pre_exec_command pre_cmd", 16}, never_known},
     {{"post_exec_command post_cmd", 17}, never_known},
-    {{"estimated_start_time estart_time", 20}, never_known},
+    {{"estimated_start_time estart_time", 20},
+     [](const Subject& of) {
+       return if_known(of.job.wait_reason ? of.job.wait_reason->expected_start : std::nullopt, short_time);
+     }},
     {{"pids", 20}, never_known},
     {{"avg_mem", 15}, never_known},
     {{"swap", 15}, never_known},

@@ -9,6 +9,22 @@
 #include "syntax/amounts.h"
 
 namespace gpuq::lsf::query {
+namespace {
+
+std::string limit_reason(LimitKind limit) {
+  if (limit.measure == LimitKind::Measure::Cores) {
+    if (limit.scope == LimitKind::Scope::User)
+      return "Resource (slot) limit defined on user or user group has been reached;";
+    return limit.scope == LimitKind::Scope::Queue
+               ? "The queue has reached its job slot limit;"
+               : "User has reached the per-user job slot limit of the queue;";
+  }
+  return fmt::format("{} limit defined on {} has been reached;",
+                     limit.measure == LimitKind::Measure::Gpus ? "Resource" : "JOBS",
+                     limit.scope == LimitKind::Scope::Queue ? "queue" : "user or user group");
+}
+
+}  // namespace
 
 Status status_of(const JobRecord& job) {
   switch (job.state) {
@@ -48,8 +64,8 @@ std::string pending_reason(const JobRecord& job) {
     case Hopeless: return "Dependency condition invalid or never satisfied;";
     case Begin: return "Job has a specified start time;";
     case Throttle: return "The job array has reached its running element limit;";
-    case Limit:
-    case Drained:
+    case Limit: return limit_reason(job.wait_reason->limit.value_or(LimitKind{}));
+    case Drained: return "Closed by LSF administrator: 1 host;";
     case Resources:
     case Links:
     case Unavailable: break;

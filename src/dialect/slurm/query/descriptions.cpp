@@ -38,7 +38,7 @@ void add_identity(const JobView& job, Words& lines) {
                              fmt::format("UserId={}({}) GroupId={}({}) MCS_label=N/A", user.name, user.uid,
                                          user.group, user.gid),
                              fmt::format("Priority={} Nice={} Account={} QOS={}{}", job.priority(),
-                                         job.label("nice", "0"), job.label("account", "(null)"),
+                                         job.spec().nice, job.label("account", "(null)"),
                                          job.label("qos", "(null)"), wckey.empty() ? "" : " WCKey=" + wckey),
                              fmt::format("JobState={} Reason={} Dependency={}", job.state().name,
                                          reason_of(record), or_null(job.dependency())),
@@ -171,7 +171,7 @@ Words describe_node(const NodeView& node, bool details) {
   const auto total = node.total();
   Words partitions;
   for (const auto& partition : node.partitions()) partitions.push_back(partition.name);
-  std::string state(node.state());
+  auto state = node.complete_state();
   for (char& letter : state) letter = static_cast<char>(std::toupper(letter));
 
   Words lines{
@@ -193,6 +193,9 @@ Words describe_node(const NodeView& node, bool details) {
        "LastBusyTime=Unknown", "CfgTRES=" + node_tres(total, true),
        "AllocTRES=" + node_tres(node.allocated(), false), "CapWatts=n/a", "CurrentWatts=0 AveWatts=0",
        "ExtSensorsJoules=n/s ExtSensorsWatts=0 ExtSensorsTemp=n/s"});
+  if (const auto& drain = node.drain())
+    lines.push_back(
+        fmt::format("Reason={} [{}@{}]", node.drain_reason(), drain->user, time_stamp(drain->since)));
   return lines;
 }
 
@@ -206,7 +209,8 @@ Words describe_partition(const NodeView& node, const QueueRules& partition) {
           fmt::format("MaxNodes=UNLIMITED MaxTime={} MinNodes=0 LLN=NO MaxCPUsPerNode=UNLIMITED",
                       time_limit_text(partition.time_limit)),
           "Nodes=" + node.name,
-          "PriorityJobFactor=1 PriorityTier=1 RootOnly=NO ReqResv=NO OverSubscribe=NO",
+          fmt::format("PriorityJobFactor={} PriorityTier=1 RootOnly=NO ReqResv=NO OverSubscribe=NO",
+                      1 + partition.priority),
           "OverTimeLimit=NONE PreemptMode=OFF",
           fmt::format("State=UP TotalCPUs={} TotalNodes=1 SelectTypeParameters=NONE", total.cpus),
           "JobDefaults=(null)",
@@ -226,7 +230,7 @@ std::vector<std::pair<std::string_view, std::string>> configuration(const NodeVi
           {"MaxNodeCount", "1"},
           {"MinJobAge", fmt::format("{} sec", min_job_age.count())},
           {"PreemptMode", "OFF"},
-          {"PriorityType", "priority/basic"},
+          {"PriorityType", "priority/multifactor"},
           {"SelectType", "select/cons_tres"},
           {"SelectTypeParameters", "CR_CORE_MEMORY"},
           {"SlurmctldHost[0]", node.name}};

@@ -1,6 +1,7 @@
 #include "dialect/slurm/query/job_view.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "dialect/slurm/query/unmet_dependencies.h"
 #include "syntax/amounts.h"
@@ -79,6 +80,18 @@ std::string JobView::dependency() const {
   return is_pending() ? unmet_dependencies(*record_, *scene_) : "";
 }
 
+double JobView::points() const {
+  const auto& reason = record_->wait_reason;
+  return reason && reason->rank ? reason->rank->points() : 0;
+}
+
+// Slurm's priorities are positive, and 0 means held.
+std::int64_t JobView::priority() const {
+  constexpr std::int64_t without_points = 1'000'000;
+  if (record_->state == JobState::Held) return 0;
+  return std::max<std::int64_t>(without_points + std::llround(points()), 1);
+}
+
 Time JobView::submitted() const {
   return record_->earlier_runs.empty() ? record_->submitted : record_->earlier_runs.back().outcome.ended;
 }
@@ -100,6 +113,8 @@ std::optional<Time> JobView::ended() const {
 
 std::optional<Time> JobView::expected_start() const {
   if (!is_pending()) return started();
+  if (const auto& reason = record_->wait_reason; reason && reason->expected_start)
+    return reason->expected_start;
   return eligible() > now() ? eligible() : std::nullopt;
 }
 

@@ -45,7 +45,8 @@ class JobView {
   State state() const;
   bool is_pending() const { return state() == pending; }
   bool is_batch() const { return spec().tether.empty(); }
-  int priority() const { return record_->state == JobState::Held ? 0 : 1; }
+  double points() const;  // Of its rank; 0 unless it waits.
+  std::int64_t priority() const;
   std::string dependency() const;  // The conditions that do not hold yet; empty if there are none.
 
   Time now() const { return scene_->now; }

@@ -54,7 +54,21 @@ std::string_view NodeView::state() const {
   return allocated_.cpus < total().cpus ? "mixed" : "allocated";
 }
 
+std::string NodeView::complete_state() const {
+  return fmt::format("{}{}", state(), drain() ? "+drain" : "");
+}
+
+std::string_view NodeView::long_state() const {
+  if (!drain()) return state();
+  return state() == "idle" ? "drained" : "draining";
+}
+
+std::string NodeView::drain_reason() const {
+  return drain() && !drain()->reason.empty() ? drain()->reason : "none";
+}
+
 std::string_view NodeView::short_state() const {
+  if (drain()) return state() == "idle" ? "drain" : "drng";
   if (state() == "idle") return "idle";
   return state() == "mixed" ? "mix" : "alloc";
 }
@@ -108,7 +122,8 @@ std::string NodeView::gres_of(const std::vector<int>& cards, bool with_indices) 
 std::string NodeView::gres_out_of_use() const {
   std::vector<int> cards;
   for (const auto& gpu : machine().gpus) {
-    if (!use_.gpus[gpu.index].obstacle.empty()) cards.push_back(gpu.index);
+    const auto& card = use_.gpus[gpu.index];
+    if (card.drain || !card.obstacle.empty()) cards.push_back(gpu.index);
   }
   return cards.empty() ? "N/A" : gres_of(cards, true);
 }

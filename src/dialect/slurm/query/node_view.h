@@ -21,8 +21,12 @@ class NodeView {
   Resources total() const;
   const Resources& allocated() const { return allocated_; }
 
-  std::string_view state() const;  // "idle", "mixed" or "allocated".
+  std::string_view state() const;       // "idle", "mixed" or "allocated".
+  std::string complete_state() const;   // With "+drain", if so.
+  std::string_view long_state() const;  // "draining" or "drained" instead, if so.
   std::string_view short_state() const;
+  const std::optional<Drain>& drain() const { return use_.drain; }
+  std::string drain_reason() const;
 
   // "gpu:k20m:4(S:0-1)" and "gpu:k20m:2(IDX:0-1)", of all the cards or of some.
   std::string gres(const std::optional<std::vector<int>>& cards = {}) const;

@@ -14,7 +14,9 @@ constexpr Manual scontrol_manual{
     "  hold|release|requeue|requeuehold JOB...\n"
     "  suspend|resume JOB...                  a suspended job keeps its GPUs and CPUs\n"
     "  update JobId=JOB KEY=VALUE...          TimeLimit, JobName, Partition, StartTime, Dependency,\n"
-    "                                         ArrayTaskThrottle, Comment, Account, QOS, WCKey",
+    "                                         ArrayTaskThrottle, Comment, Account, QOS, WCKey, Nice\n"
+    "  update NodeName=HOST State=DRAIN Reason=TEXT, or State=RESUME\n"
+    "  reconfigure                            take up a changed gpuq.toml now",
     "scontrol update JobId=12 TimeLimit+=2:00:00"};
 
 struct Keyword {
@@ -25,6 +27,12 @@ struct Keyword {
 
 int ping(const Words& /*words*/) {
   fmt::print("Slurmctld(primary) at {} is UP\n", NodeView(*open_backend()).name);
+  return 0;
+}
+
+int reconfigure(const Words& words) {
+  if (!words.empty()) throw BareError("too many arguments for keyword:reconfigure");
+  open_backend()->reload();
   return 0;
 }
 
@@ -47,7 +55,9 @@ std::vector<Keyword> scontrol_keywords(ShowStyle style, const Invocation& invoca
       {"requeuehold", 8, control(JobAction::RequeueHeld)},
       {"suspend", 2, control(JobAction::Suspend)},
       {"resume", 3, control(JobAction::Resume)},
-      {"update", 1, [&](const Words& words) { return update_jobs(words, invocation); }},
+      {"update", 1,
+       [](const Words& words) { return names_node(words) ? update_node(words) : update_jobs(words); }},
+      {"reconfigure", 3, reconfigure},
       {"ping", 3, ping},
       {"version", 4, print_version},
   };
@@ -56,8 +66,8 @@ std::vector<Keyword> scontrol_keywords(ShowStyle style, const Invocation& invoca
       keywords.push_back(
           {name, 3, [=](const Words&) -> int { fail("{} is not supported: {}", name, reason); }});
   };
-  refuse({"top"}, "jobs start in the order of their submission; hold those ahead instead");
-  refuse({"create", "delete", "reconfigure"}, "partitions are set in gpuq.toml");
+  refuse({"top"}, "raise Nice on your jobs that are ahead instead");
+  refuse({"create", "delete"}, "partitions are set in gpuq.toml");
   refuse({"shutdown", "reboot", "takeover", "setdebug"}, "`gpuq daemon` controls the daemon");
   refuse({"write"}, "gpuq does not show a job's copy of its script");
   refuse({"listpids", "pidinfo", "notify", "wait_job", "completing"},

@@ -16,7 +16,10 @@ int show_entity(const Words& words, ShowStyle style);
 
 int control_jobs(JobAction action, const Words& words, const Invocation& invocation);
 
-int update_jobs(const Words& words, const Invocation& invocation);
+int update_jobs(const Words& words);
+
+bool names_node(const Words& words);
+int update_node(const Words& words);
 
 // Says in Slurm's words why each was left as it was.
 int report_unaffected(const std::vector<Unaffected>& jobs);

@@ -6,6 +6,7 @@
 #include "dialect/slurm/query/scontrol.h"
 #include "dialect/slurm/query/selection.h"
 #include "syntax/amounts.h"
+#include "syntax/job_options.h"
 #include "syntax/pasted.h"
 #include "syntax/slurm_values.h"
 
@@ -36,7 +37,7 @@ void set_time_limit(const std::string& value, Update& update) {
   }
 }
 
-std::vector<Parameter> job_parameters(Update& update, const Invocation& invocation) {
+std::vector<Parameter> job_parameters(Update& update) {
   auto& amendment = update.amendment;
   const auto label = [&](const char* key) {
     return [&amendment, key](const std::string& value) { amendment.labels[key] = value; };
@@ -51,9 +52,11 @@ std::vector<Parameter> job_parameters(Update& update, const Invocation& invocati
       fail("Invalid time specification: '{}'. Write now, now+2hours, 16:00 or 2026-03-01T16:00.", value);
   };
   const auto nice = [&](const std::string& value) {
-    if (!to_integer(value)) fail("Invalid Nice value '{}'. Write a whole number.", value);
-    invocation.notice("Nice has no effect: jobs start in the order of their submission");
-    amendment.labels["nice"] = value;
+    try {
+      amendment.nice = parse_nice(value);
+    } catch (const Error& error) {
+      fail("Invalid Nice value: {}", error.what());
+    }
   };
   return {
       {"TimeLimit", 5, [&](const std::string& value) { set_time_limit(value, update); }},
@@ -100,9 +103,9 @@ void set_parameter(const std::vector<Parameter>& parameters, std::string key, st
                   key, value, did_you_mean(key, known)));
 }
 
-Update read_update(const Words& words, const Invocation& invocation) {
+Update read_update(const Words& words) {
   Update update;
-  const auto parameters = job_parameters(update, invocation);
+  const auto parameters = job_parameters(update);
   std::vector<std::pair<std::string, std::string>> changes;
   for (std::size_t at = 0; at < words.size(); ++at) {
     const auto equals = words[at].find('=');
@@ -120,7 +123,8 @@ Update read_update(const Words& words, const Invocation& invocation) {
   }
   if (update.jobs.empty())
     throw BareError(
-        "No valid entity in update command: it needs JobId=JOB. Partitions are set in gpuq.toml.");
+        "No valid entity in update command: it needs JobId=JOB or NodeName=HOST. Partitions are set in "
+        "gpuq.toml.");
   if (changes.empty()) throw BareError("No changes specified");
   for (const auto& [key, value] : changes) set_parameter(parameters, key, value);
   return update;
@@ -138,8 +142,8 @@ Seconds extended_limit(const Update& update, const std::vector<JobRecord>& jobs)
 
 }  // namespace
 
-int update_jobs(const Words& words, const Invocation& invocation) {
-  auto update = read_update(words, invocation);
+int update_jobs(const Words& words) {
+  auto update = read_update(words);
   const auto backend = open_backend();
   if (update.extension) {
     auto jobs = backend->jobs({.jobs = update.jobs});
@@ -152,6 +156,7 @@ int update_jobs(const Words& words, const Invocation& invocation) {
     std::string_view cause = "Requested node configuration is not available";
     if (error.misfit.part == Misfit::Part::Queue) cause = "Invalid partition name specified";
     if (error.misfit.part == Misfit::Part::Dependency) cause = "Job dependency problem";
+    if (error.misfit.part == Misfit::Part::Limit) cause = "Job violates accounting/QOS policy";
     if (error.misfit.part == Misfit::Part::TimeLimit) cause = "Requested time limit is invalid";
     throw BareError(fmt::format("{} for job {}: {}", cause, label_of(update.jobs[0]), error.what()));
   }

@@ -24,8 +24,11 @@ Value partition_limit(const Share& share) {
 Fields<Share> share_fields() {
   using Row = const Share&;
   const auto host = [](Row row) { return row.node->name; };
-  const auto state = [](Row row) { return row.node->state(); };
-  const auto busy_and_idle = [](Row row) { return row.node->state() == "idle" ? "0/1" : "1/0"; };
+  const auto busy_and_idle = [](Row row) {
+    if (row.node->state() != "idle") return "1/0";
+    return row.node->drain() ? "0/0" : "0/1";
+  };
+  const auto drainer = [](Row row) { return row.node->drain() ? row.node->drain()->user : "Unknown"; };
   return {
       {{"AllocMem", 0, "ALLOCMEM"}, [](Row row) { return *row.node->allocated().memory / mebibyte; }},
       {{"AllocNodes", 'S', "ALLOCNODES"}, Always{"all"}},
@@ -38,7 +41,9 @@ Fields<Share> share_fields() {
       {{"CPUsState", 'C', "CPUS(A/I/O/T)"},
        [](Row row) {
          const int busy = row.node->allocated().cpus;
-         return fmt::format("{}/{}/0/{}", busy, row.node->total().cpus - busy, row.node->total().cpus);
+         const int all = row.node->total().cpus;
+         const int other = row.node->drain() ? all - busy : 0;
+         return fmt::format("{}/{}/{}/{}", busy, all - busy - other, other, all);
        }},
       {{"DefaultTime", 'L', "DEFAULTTIME"}, Always{"n/a"}},
       {{"Disk", 'd', "TMP_DISK"}, Always{"0"}},
@@ -54,7 +59,9 @@ Fields<Share> share_fields() {
       {{"NodeAddr", 'o', "NODE_ADDR"}, host},
       {{"NodeAI", 'A', "NODES(A/I)"}, busy_and_idle},
       {{"NodeAIOT", 'F', "NODES(A/I/O/T)"},
-       [=](Row row) { return fmt::format("{}/0/1", busy_and_idle(row)); }},
+       [=](Row row) {
+         return fmt::format("{}/{}/1", busy_and_idle(row), row.node->long_state() == "drained" ? 1 : 0);
+       }},
       {{"NodeHost", 'n', "HOSTNAMES"}, host},
       {{"NodeList", 'N', "NODELIST"}, host},
       {{"Nodes", 'D', "NODES"}, Always{"1"}},
@@ -64,9 +71,9 @@ Fields<Share> share_fields() {
       {{"PartitionName", 'R', "PARTITION"}, [](Row row) { return users_text(row.partition.name); }},
       {{"Port", 0, "PORT"}, Always{"0"}},
       {{"PreemptMode", 'M', "PREEMPT_MODE"}, Always{"OFF"}},
-      {{"PriorityJobFactor", 'I', "PRIO_JOB_FACTOR"}, Always{"1"}},
+      {{"PriorityJobFactor", 'I', "PRIO_JOB_FACTOR"}, [](Row row) { return 1 + row.partition.priority; }},
       {{"PriorityTier", 'p', "PRIO_TIER"}, Always{"1"}},
-      {{"Reason", 'E', "REASON"}, Always{"none"}},
+      {{"Reason", 'E', "REASON"}, [](Row row) { return users_text(row.node->drain_reason()); }},
       {{"Root", 'r', "ROOT"}, Always{"no"}},
       {{"Size", 's', "JOB_SIZE"}, Always{"1-infinite"}},
       {{"SocketCoreThread", 'z', "S:C:T"},
@@ -76,13 +83,14 @@ Fields<Share> share_fields() {
        }},
       {{"Sockets", 'X', "SOCKETS"}, [](Row row) { return row.node->sockets(); }},
       {{"StateCompact", 't', "STATE"}, [](Row row) { return row.node->short_state(); }},
-      {{"StateComplete", 0, "STATECOMPLETE"}, state},
-      {{"StateLong", 'T', "STATE"}, state},
+      {{"StateComplete", 0, "STATECOMPLETE"}, [](Row row) { return row.node->complete_state(); }},
+      {{"StateLong", 'T', "STATE"}, [](Row row) { return row.node->long_state(); }},
       {{"Threads", 'Z', "THREADS"}, [](Row row) { return row.node->threads_per_core(); }},
       {{"Time", 'l', "TIMELIMIT"}, partition_limit},
-      {{"TimeStamp", 'H', "TIMESTAMP"}, Always{"Unknown"}},
-      {{"User", 'u', "USER"}, Always{"Unknown"}},
-      {{"UserLong", 'U', "USER"}, Always{"Unknown"}},
+      {{"TimeStamp", 'H', "TIMESTAMP"},
+       [](Row row) { return row.node->drain() ? time_stamp(row.node->drain()->since) : "Unknown"; }},
+      {{"User", 'u', "USER"}, drainer},
+      {{"UserLong", 'U', "USER"}, drainer},
       {{"Version", 'v', "VERSION"}, Always{GPUQ_VERSION}},
       {{"Weight", 'w', "WEIGHT"}, Always{"1"}},
   };
@@ -141,7 +149,7 @@ std::string node_state_named(std::string_view word) {
   const auto found =
       std::ranges::find_if(states, [&](const auto& state) { return abbreviates(word, state); });
   if (found != states.end()) return *found;
-  fail("Bad state string: \"{}\".{} A node here is idle, mixed or allocated.", word,
+  fail("Bad state string: \"{}\".{} A node here is idle, mixed, allocated, draining or drained.", word,
        did_you_mean(word, states));
 }
 
@@ -152,7 +160,8 @@ NodeQuestion read_node_question(const Invocation& invocation) {
       list_option("partition", 'p', "NAMES", "only these partitions", question.partitions),
       {"nodes", 'n', "HOSTS", "only these nodes",
        [&](const std::string& list) { question.nodes = expand_hosts(list); }},
-      list_option("states", 't', "STATES", "only if the node is idle, mixed or allocated", question.states),
+      list_option("states", 't', "STATES", "only if the node is idle, mixed, allocated or drain",
+                  question.states),
       flag("Node", 'N', "a row for the node in each partition", question.by_node),
       flag("summarize", 's', "count nodes instead of giving their state", question.summary),
       flag("list-reasons", 'R', "list nodes that are out of service", question.reasons),
@@ -193,9 +202,10 @@ std::string usual_node_format(const NodeQuestion& question, const NodeView& node
 
 bool shows_node(const NodeQuestion& question, const NodeView& node) {
   const auto is_its_state = [&](const std::string& state) {
-    return state == "all" || state == node.state() || (state == "allocated" && node.state() == "mixed");
+    return state == "all" || state == node.state() || (state == "allocated" && node.state() == "mixed") ||
+           state == node.long_state() || (state == "drain" && node.drain());
   };
-  return !question.reasons && !question.dead &&
+  return (!question.reasons || node.drain()) && !question.dead &&
          (question.nodes.empty() || std::ranges::count(question.nodes, node.name) > 0) &&
          (question.states.empty() || std::ranges::any_of(question.states, is_its_state));
 }

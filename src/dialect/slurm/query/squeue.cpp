@@ -66,7 +66,7 @@ QueueQuestion read_queue_question(const Invocation& invocation) {
          question.steps = true;
          if (!list.empty()) jobs.push_back(list);
        }},
-      flag("start", 0, "list pending jobs, with their begin times", question.start),
+      flag("start", 0, "list pending jobs, with their expected starts", question.start),
       flag("noconvert", 0, "give sizes in megabytes", question.raw_sizes),
       invocation.noticed("priority", 'P', "", "a job is in one partition only"),
       invocation.noticed("sibling", 0, "", why::no_federation),

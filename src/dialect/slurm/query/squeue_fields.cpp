@@ -1,5 +1,6 @@
 #include "dialect/slurm/query/squeue_fields.h"
 
+#include <cmath>
 #include <limits>
 
 #include "dialect/slurm/query/invocation.h"
@@ -47,6 +48,12 @@ Value id_value(View job) {
 Value time_left(View job) {
   const auto& limit = job.spec().time_limit;
   return span_value(limit ? std::optional(std::max(*limit - job.run_time(), Seconds(0))) : std::nullopt);
+}
+
+// Sorts as the queue does, which tells ranks apart by a millisecond of age.
+Value by_rank(View job, std::string text) {
+  return {std::move(text), job.priority() == 0 ? std::numeric_limits<std::int64_t>::min()
+                                               : std::llround(job.points() * 3.6e6)};
 }
 
 Value node_or_reason(View job) {
@@ -122,7 +129,7 @@ Fields<JobView> job_fields(SizeStyle sizes) {
       {{"MinTmpDisk", 'd', "MIN_TMP_DISK"}, zero},
       {{"Name", 'j', "NAME"}, [](View job) { return users_text(job.spec().name); }},
       {{"Network", 0, "NETWORK"}, null},
-      {{"Nice", 'y', "NICE"}, count_or("nice", 0)},
+      {{"Nice", 'y', "NICE"}, [](View job) { return job.spec().nice; }},
       {{"NodeList", 'N', "NODELIST"}, &JobView::node},
       {{"NTPerBoard", 0, "NTASKS_PER_BOARD"}, zero},
       {{"NTPerCore", 0, "NTASKS_PER_CORE"}, not_applicable},
@@ -137,8 +144,9 @@ Fields<JobView> job_fields(SizeStyle sizes) {
       {{"PendingTime", 0, "PENDING_TIME"}, pending_time},
       {{"PreemptTime", 0, "PREEMPT_TIME"}, not_applicable},
       {{"Priority", 'p', "PRIORITY"},
-       [](View job) { return job.priority() > 0 ? "0.00000000023283" : "0.00000000000000"; }},  // Over 2^32.
-      {{"PriorityLong", 'Q', "PRIORITY"}, &JobView::priority},
+       [](View job) { return by_rank(job, fmt::format("{:.14f}", std::ldexp(job.priority(), -32))); }},
+      {{"PriorityLong", 'Q', "PRIORITY"},
+       [](View job) { return by_rank(job, fmt::to_string(job.priority())); }},
       {{"Profile", 0, "PROFILE"}, Always{"NotSet"}},
       {{"QOS", 'q', "QOS"}, label_or("qos", "(null)")},
       {{"Reason", 'r', "REASON"}, [](View job) { return reason_of(job.record()); }},

@@ -53,14 +53,24 @@ State state_named(std::string_view word) {
        word, did_you_mean(word, names));
 }
 
-std::string_view wait_reason_name(WaitReason::Kind kind) {
+// Those of an association's limits, of a partition's QOS, and of that QOS for each user.
+std::string_view limit_name(LimitKind limit) {
+  constexpr std::array<std::array<std::string_view, 3>, 3> names{{
+      {"AssocGrpGRES", "AssocGrpCpuLimit", "AssocMaxJobsLimit"},
+      {"QOSGrpGRES", "QOSGrpCpuLimit", "QOSGrpJobsLimit"},
+      {"QOSMaxGRESPerUser", "QOSMaxCpuPerUserLimit", "QOSMaxJobsPerUserLimit"},
+  }};
+  return names.at(static_cast<std::size_t>(limit.scope)).at(static_cast<std::size_t>(limit.measure));
+}
+
+std::string_view wait_reason_name(const WaitReason& reason) {
   using enum WaitReason::Kind;
-  switch (kind) {
+  switch (reason.kind) {
     case Held: return "JobHeldUser";
     case Turn: return "Priority";
     case Resources:
     case Links: return "Resources";
-    case Limit: return "AssociationResourceLimit";
+    case Limit: return limit_name(reason.limit.value_or(LimitKind{}));
     case Drained:
     case Unavailable: return "ReqNodeNotAvail";
     case Paused: return "PartitionDown";
@@ -100,7 +110,7 @@ std::set<State> parse_states(const std::vector<std::string>& words) {
 }
 
 std::string_view reason_of(const JobRecord& job) {
-  if (job.wait_reason) return wait_reason_name(job.wait_reason->kind);
+  if (job.wait_reason) return wait_reason_name(*job.wait_reason);
   switch (job.state) {
     case JobState::Failed: return job.outcome->exit_code ? "NonZeroExitCode" : "JobLaunchFailure";
     case JobState::TimedOut: return "TimeLimit";

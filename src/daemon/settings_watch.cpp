@@ -1,0 +1,43 @@
+#include "daemon/settings_watch.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "config/settings_in_force.h"
+#include "daemon/log.h"
+
+namespace gpuq::daemon {
+
+void SettingsWatch::refresh() {
+  auto before = std::exchange(seen_, std::nullopt);
+  try {
+    seen_ = settings_text(instance_.settings_file);
+    if (seen_ == before) return;
+    settings_ = parse_settings(*seen_, instance_.settings_file);
+    problem_.clear();
+    if (before) log("took up the changed settings");
+    keep_copy(*seen_);
+  } catch (const std::exception& error) {
+    auto problem = fmt::format("the last good settings stay in force, because of {}", error.what());
+    if (problem != problem_) log(problem);
+    problem_ = std::move(problem);
+  }
+}
+
+void SettingsWatch::keep_copy(const std::string& text) const {
+  const auto copy = last_good_settings(instance_);
+  if (os::try_read_file(copy) == text) return;
+  try {
+    os::replace_file(copy, text);
+    // A shared queue's commands read it too, if they may read the original.
+    using std::filesystem::perms;
+    const auto original = std::filesystem::status(instance_.settings_file);
+    if (!exists(original) || (original.permissions() & perms::others_read) != perms::none)
+      permissions(copy, perms::group_read | perms::others_read, std::filesystem::perm_options::add);
+  } catch (const std::exception& error) {
+    log(fmt::format("no copy of the settings is kept: {}", error.what()));
+  }
+}
+
+}  // namespace gpuq::daemon

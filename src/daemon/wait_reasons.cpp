@@ -1,0 +1,77 @@
+#include "daemon/wait_reasons.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <tuple>
+#include <utility>
+
+#include "schedule/card_match.h"
+#include "schedule/order/limit_words.h"
+#include "syntax/sharing_text.h"
+
+namespace gpuq::daemon {
+
+struct WaitReasons::Moment {
+  Settings settings;
+  Machine machine;
+  UseLedger ledger;
+  Jobs running;
+  Drains drains;
+  std::optional<Standing> standing{};
+  Reasons planned{};
+  std::optional<WaitReason> for_all{};
+  // Like jobs have like reasons, and there may be very many of them. By lane, GPUs and CPUs.
+  std::map<std::tuple<Line::Lane, int, int>, WaitReason> limited{};
+};
+
+WaitReasons::WaitReasons(Settings settings, const Machine& machine, Store& store, Jobs running,
+                         const std::function<Reasons(Standing&)>& explain)
+    : moment_(std::make_shared<Moment>(Moment{std::move(settings), machine, store.use_ledger(),
+                                              std::move(running), Drains(store, machine)})) {
+  auto& moment = *moment_;
+  auto& standing =
+      moment.standing.emplace(moment.settings, machine, moment.ledger, moment.running, current_time());
+  if (const auto& drain = moment.drains.of_machine) {
+    moment.for_all = {
+        WaitReason::Kind::Drained, "machine drained",
+        fmt::format("The machine is {}. `gpuq resume` lets jobs start again.", drain_text(*drain))};
+  } else {
+    moment.planned = explain(standing);
+  }
+}
+
+WaitReason WaitReasons::of(const JobRecord& ready) const {
+  auto reason = cause_for(ready);
+  reason.rank = rank(ready);
+  return reason;
+}
+
+Rank WaitReasons::rank(const JobRecord& job) const {
+  return moment_->standing->rank(job);
+}
+
+WaitReason WaitReasons::cause_for(const JobRecord& job) const {
+  auto& moment = *moment_;
+  if (moment.for_all) return *moment.for_all;
+  if (!moment.planned.examined.contains(job.id)) {
+    const auto overdraft = moment.standing->overdraft(job);
+    if (!overdraft) return moment.planned.of(job);
+    const Claimed claimed(job.spec.request);
+    const auto [known, is_new] = moment.limited.try_emplace({Line::lane_of(job), claimed.gpus, claimed.cpus});
+    if (is_new) known->second = waits_for_limit(*overdraft, moment.running);
+    return known->second;
+  }
+  auto reason = moment.planned.of(job);
+  const auto is_drained = [&](int card) { return moment.drains.of_cards.contains(card); };
+  if (reason.kind == WaitReason::Kind::Unavailable &&
+      std::ranges::any_of(suitable_cards(moment.machine, job.spec.request), is_drained)) {
+    reason.kind = WaitReason::Kind::Drained;
+    reason.summary = "drained GPUs";
+  }
+  return reason;
+}
+
+}  // namespace gpuq::daemon

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "daemon/drains.h"
+#include "schedule/order/standing.h"
+#include "schedule/scheduler.h"
+
+namespace gpuq::daemon {
+
+// Why each ready job waits, as of one plan. It owns all that it needs, so a long listing can keep it while
+// the queue moves on.
+class WaitReasons {
+ public:
+  // `explain` is called once, before this returns.
+  WaitReasons(Settings settings, const Machine& machine, Store& store, Jobs running,
+              const std::function<Reasons(Standing&)>& explain);
+
+  WaitReason of(const JobRecord& ready) const;
+
+  // Of any job that waits, ready or not.
+  Rank rank(const JobRecord& job) const;
+
+ private:
+  struct Moment;
+
+  WaitReason cause_for(const JobRecord& job) const;
+
+  std::shared_ptr<Moment> moment_;
+};
+
+}  // namespace gpuq::daemon
