@@ -29,9 +29,14 @@ Pool CoreReserve::withheld_from(Pool pool) const {
   return pool;
 }
 
-bool CoreReserve::yields_to(const Demand& demand, Pool pool) const {
-  pool.release_jobs_without_cards();
-  return !placer_.can_place(demand, LinkClass::Far, withheld_from(std::move(pool)));
+bool CoreReserve::yields_to(const Demand& demand, const Pool& pool) const {
+  Pool emptied = pool;
+  emptied.release_jobs_without_cards();
+  const auto need = core_need(placer_.machine(), demand.request);
+  const bool can_take_their_place = need.count <= need.free_in(emptied) - need.free_in(pool) &&
+                                    placer_.most_memory(demand) <= emptied.free_memory() - pool.free_memory();
+  return !can_take_their_place &&
+         !placer_.can_place(demand, LinkClass::Far, withheld_from(std::move(emptied)));
 }
 
 }  // namespace gpuq

@@ -13,9 +13,9 @@ class CoreReserve {
   // The pool as a job without GPUs sees it.
   Pool withheld_from(Pool pool) const;
 
-  // Whether the job would still not fit beside the reserve once every job without GPUs had ended. Waiting
-  // would not help it then, so in its turn it may use the reserve.
-  bool yields_to(const Demand& demand, Pool pool) const;
+  // Whether waiting for the other jobs without GPUs would not help this one: it needs more than they hold,
+  // and would not fit beside the reserve even if they all ended. In its turn it may then use the reserve.
+  bool yields_to(const Demand& demand, const Pool& pool) const;
 
  private:
   const Placer& placer_;

@@ -130,9 +130,13 @@ TEST(Backfill, OnlyWhatNoEndingJobBringsIsKept) {
   ModelQueue queue(two_pairs());
   queue.submit({.gpus = 4, .cpus = 16, .memory = 60 * gibibyte});
   queue.submit({.gpus = 1, .cpus = 20, .memory = 100 * gibibyte});
-  EXPECT_FALSE(queue.runs(queue.submit({.memory = 29 * gibibyte})));
-  EXPECT_FALSE(queue.runs(queue.submit({.cpus = 13})));
-  EXPECT_TRUE(queue.runs(queue.submit({.cpus = 12})));
+  const auto starts = [&](const Request& request) {
+    auto copy = queue;
+    return copy.runs(copy.submit(request));
+  };
+  EXPECT_TRUE(starts({.cpus = 12, .memory = 28 * gibibyte}));
+  EXPECT_FALSE(starts({.cpus = 13}));
+  EXPECT_FALSE(starts({.memory = 29 * gibibyte}));
 }
 
 TEST(Promise, ALargeJobIsOvertakenOnlyOnce) {

@@ -136,6 +136,7 @@ TEST(CoreChoice, ASpareCoreThatAnotherJobReservedIsNotAllowed) {
 
 TEST(CoreChoice, CpuJobsAvoidRunningJobsAndLeaveFreeCardsACore) {
   ModelQueue queue(two_pairs());
+  queue.policy.reserve.cores = 0;
   queue.submit({.gpus = 1});
   EXPECT_EQ(cpus_for(queue, {.cpus = 18}), "10-15,18-23,26-31");
   EXPECT_EQ(cpus_for(queue, {}), "6-7");
