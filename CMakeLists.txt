@@ -61,6 +61,13 @@ endif()
 # Other schedulers' commands have a folder of their own, so that they hide real ones only after `gpuq env`.
 add_custom_command(TARGET gpuq POST_BUILD COMMAND gpuq install --quiet ${CMAKE_BINARY_DIR}/libexec/gpuq all)
 
+# Runs traces of jobs through the scheduler: see docs/scheduling.md.
+file(GLOB replay_sources CONFIGURE_DEPENDS bench/replay/*.cpp)
+add_executable(gpuq-replay ${replay_sources})
+gpuq_group_by_folder(gpuq-replay)
+target_include_directories(gpuq-replay PRIVATE bench)
+target_link_libraries(gpuq-replay PRIVATE gpuq_core ${GPUQ_FMT})
+
 # The CUDA program of scripts/gpu-check. It is always built, since a GPU machine may have no compiler.
 add_executable(cuda-witness scripts/cuda_witness.cpp)
 target_link_libraries(cuda-witness PRIVATE ${CMAKE_DL_LIBS})
