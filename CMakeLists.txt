@@ -73,6 +73,10 @@ add_executable(cuda-witness scripts/cuda_witness.cpp)
 target_link_libraries(cuda-witness PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(cuda-witness PRIVATE -static-libstdc++ -static-libgcc)
 
+# What bench/scale fills its queue with.
+add_executable(fill-store EXCLUDE_FROM_ALL bench/fill_store.cpp)
+target_link_libraries(fill-store PRIVATE gpuq_core)
+
 if(GPUQ_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,8 +1,10 @@
 #include "backend/daemon_client.h"
 
+#include <algorithm>
 #include <thread>
 
 #include "backend/daemon_start.h"
+#include "backend/job_stream.h"
 #include "backend/shared_daemon.h"
 #include "os/poller.h"
 #include "os/process.h"
@@ -27,12 +29,17 @@ bool is_safe_to_repeat(const protocol::Call& call) {
 // Nothing if the daemon went away first.
 std::optional<protocol::Reply> converse(const os::Fd& connection, std::string_view call) {
   os::send_some(connection, call);
-  std::string line;
-  while (!line.ends_with('\n')) {
-    if (!os::read_some(connection.get(), line)) return std::nullopt;
+  std::string received;
+  auto end = std::string::npos;
+  while (end == std::string::npos) {
+    const auto searched = received.size();
+    if (!os::read_some(connection.get(), received)) return std::nullopt;
+    end = received.find('\n', searched);
   }
-  auto reply = protocol::decode_reply(line);
-  if (const auto* refusal = std::get_if<protocol::Refusal>(&reply)) {
+  auto reply = protocol::decode_reply(std::string_view(received).substr(0, end));
+  if (std::holds_alternative<std::vector<JobRecord>>(reply))
+    return protocol::read_job_stream(connection.get(), received.substr(end + 1));
+  if (const auto* refusal = std::get_if<protocol::Refusal>(&reply); refusal && !refusal->busy) {
     if (refusal->misfit) throw MisfitError(*refusal->misfit);
     if (refusal->denied) throw PermissionError(refusal->message);
     throw Error(refusal->message);
@@ -40,16 +47,32 @@ std::optional<protocol::Reply> converse(const os::Fd& connection, std::string_vi
   return reply;
 }
 
+// Pauses before a call that was turned away is made again: longer each time, and for good only for a wait.
+void back_off(const protocol::Refusal& refusal, const protocol::Call& call, int earlier_refusals) {
+  constexpr int told_at = 7;
+  constexpr int given_up_at = 30;
+  if (earlier_refusals >= given_up_at && !std::holds_alternative<protocol::Wait>(call.body))
+    fail("{}; try again when some of your other commands have ended", refusal.message);
+  if (earlier_refusals == told_at)
+    tell("gpuq", "notice", refusal.message + "; trying again every few seconds");
+  std::this_thread::sleep_for(Milliseconds(20) * (1 << std::min(earlier_refusals, 8)));
+}
+
 }  // namespace
 
 protocol::Reply DaemonClient::insist(const protocol::Call& call) const {
   const auto line = protocol::encode_call(call);
   bool stopped = false;
+  int refusals = 0;
   for (int losses = 0; losses < most_quick_losses;) {
     const auto connection = stopped ? await_restart() : connect_or_start_daemon(instance_);
     const auto began = os::SteadyClock::now();
     auto reply = converse(connection, line);
     stopped = reply && std::holds_alternative<protocol::Stopping>(*reply);
+    if (const auto* busy = reply ? std::get_if<protocol::Refusal>(&*reply) : nullptr) {
+      back_off(*busy, call, refusals++);
+      continue;
+    }
     if (reply && !stopped) return std::move(*reply);
     if (!reply && !is_safe_to_repeat(call)) {
       fail(
@@ -75,10 +98,13 @@ os::Fd DaemonClient::await_restart() const {
 }
 
 std::optional<protocol::DaemonStatus> DaemonClient::call_if_running(const protocol::Call& call) const {
-  const auto connection = connect_to_daemon(instance_);
-  const auto reply = connection ? converse(connection, protocol::encode_call(call)) : std::nullopt;
-  if (!reply || std::holds_alternative<protocol::Stopping>(*reply)) return std::nullopt;
-  return std::get<protocol::DaemonStatus>(*reply);
+  for (int refusals = 0;; ++refusals) {
+    const auto connection = connect_to_daemon(instance_);
+    const auto reply = connection ? converse(connection, protocol::encode_call(call)) : std::nullopt;
+    if (!reply || std::holds_alternative<protocol::Stopping>(*reply)) return std::nullopt;
+    if (const auto* status = std::get_if<protocol::DaemonStatus>(&*reply)) return *status;
+    back_off(std::get<protocol::Refusal>(*reply), call, refusals);
+  }
 }
 
 std::optional<protocol::DaemonStatus> DaemonClient::status() const {

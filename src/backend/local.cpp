@@ -1,5 +1,8 @@
 #include "backend/local.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include "backend/daemon_client.h"
 #include "backend/preflight.h"
 #include "job/history.h"
@@ -7,6 +10,19 @@
 
 namespace gpuq {
 namespace {
+
+// The daemon serves others between batches, and may start jobs. So what halts them begins at the back of the
+// queue.
+std::vector<std::vector<JobRef>> batches_of(const std::vector<JobRef>& jobs, JobAction action) {
+  constexpr std::size_t batch_size = 1000;
+  std::vector<std::vector<JobRef>> batches(1);
+  for (const auto& job : jobs) {
+    if (batches.back().size() == batch_size) batches.emplace_back();
+    batches.back().push_back(job);
+  }
+  if (action == JobAction::Cancel || action == JobAction::Hold) std::ranges::reverse(batches);
+  return batches;
+}
 
 class LocalBackend : public Backend {
  public:
@@ -36,7 +52,11 @@ class LocalBackend : public Backend {
   JobRecord wait(const JobRef& job) override { return daemon_.call(protocol::Wait{job}); }
 
   std::vector<Unaffected> act(JobAction action, const std::vector<JobRef>& jobs) override {
-    return daemon_.call(protocol::Act{action, jobs});
+    std::vector<Unaffected> unaffected;
+    for (auto& batch : batches_of(jobs, action))
+      std::ranges::move(daemon_.call(protocol::Act{action, std::move(batch)}),
+                        std::back_inserter(unaffected));
+    return unaffected;
   }
 
   std::vector<Unaffected> signal(JobSignal signal, const std::vector<JobRef>& jobs) override {

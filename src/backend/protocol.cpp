@@ -39,7 +39,7 @@ namespace {
 
 // Raised whenever an older daemon would misread a call, as by passing over a member that changes its meaning.
 // Older calls are still answered: a command may have been waiting since before an upgrade.
-constexpr int protocol_version = 2;
+constexpr int protocol_version = 3;
 
 // In the order of the variants' alternatives.
 constexpr std::array call_kinds{"submit",  "act",    "signal", "amend",  "list",   "wait", "recall",

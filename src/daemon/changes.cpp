@@ -9,7 +9,9 @@
 #include "daemon/selection.h"
 #include "daemon/transitions.h"
 #include "daemon/vetting.h"
+#include "job/packed.h"
 #include "os/limits.h"
+#include "syntax/amounts.h"
 #include "syntax/sharing_text.h"
 
 namespace gpuq::daemon {
@@ -44,6 +46,14 @@ std::optional<Refusal> check_settings(const State& state) {
                                root.native(), error.message(), state.instance.settings_file.native())};
   }
   return std::nullopt;
+}
+
+// Every listing of the job, by anybody, bears the cost of its record.
+std::optional<Refusal> check_size(const JobSpec& spec) {
+  constexpr Bytes limit = mebibyte;
+  if (std::ssize(pack(JobRecord{.spec = spec})) <= limit) return std::nullopt;
+  return Refusal{fmt::format("the job's options, labels and dependencies are larger than the limit of {}",
+                             format_size(limit))};
 }
 
 std::vector<std::string> notices_for(const JobSpec& spec, bool caller_names_machine, State& state) {
@@ -93,6 +103,7 @@ protocol::Reply admit(const protocol::Submit& call, const Caller& caller, bool c
   if (auto refusal = check_settings(state)) return *refusal;
   const auto& submission = call.submission;
   check_nice(submission.spec.nice, caller);
+  if (auto refusal = check_size(submission.spec)) return *refusal;
   JobRecord job{.user = caller.name,
                 .host = os::host_name(),
                 .spec = fit_to_queue(submission.spec, state, Entrant{caller.name}),
@@ -139,7 +150,7 @@ protocol::Reply amend(const protocol::Amend& call, const Caller& caller, State& 
   std::map<JobId, JobSpec> specs;
   for (const auto& [id, tasks] : selection.chosen) {
     const auto& job = *queue.unfinished(id);
-    specs.emplace(id, amended(job));
+    if (auto refusal = check_size(specs[id] = amended(job))) return *refusal;
     if (amendment.dependencies) check_dependencies(*amendment.dependencies, ref_of(job).tasks, id, queue);
   }
   change_each(selection, queue, [&](JobId chosen, JobRecord& job) { job.spec = specs.at(chosen); });

@@ -1,41 +1,14 @@
 #pragma once
 
 #include <list>
-#include <optional>
-#include <string>
 
-#include "backend/protocol.h"
-#include "os/file.h"
-#include "os/poller.h"
+#include "daemon/client.h"
 #include "os/socket.h"
 
 namespace gpuq::daemon {
 
-// One connection. Neither reading nor writing ever blocks, so a stalled command holds up nobody else.
-class Client {
- public:
-  explicit Client(os::Fd socket) : socket_(std::move(socket)) {}
-
-  // Its call, from when that is whole until it has been answered.
-  const std::optional<protocol::Call>& call() const { return call_; }
-
-  void answer(const protocol::Reply& reply);
-  void watch(os::Poller& poller);
-  bool is_done() const { return !socket_; }
-  bool was_large() const { return reply_.size() > mebibyte / 16; }
-
- private:
-  void read();
-  void write();
-
-  os::Fd socket_;
-  std::string received_;
-  std::optional<protocol::Call> call_;
-  std::string reply_;
-  std::size_t sent_ = 0;
-};
-
-// The daemon's socket and all who are connected to it.
+// The daemon's socket and all who are connected to it. Each user has a share of connections, memory, listings
+// and waits. Past that, their own stalled connections make way, or else the newcomer is told to try again.
 class Clients {
  public:
   Clients(const Path& socket, os::Audience audience);
@@ -46,10 +19,28 @@ class Clients {
   void watch(os::Poller& poller);
   void stop_listening() { listener_.close(); }
 
+  // How many reactions since `watch` only moved bytes, and left nothing to decide.
+  int chores() const { return chores_; }
+
  private:
+  struct Share {
+    std::int64_t most;
+    std::string_view what;  // Follows the amount; empty for bytes.
+    std::int64_t (*taken_by)(const Client&);
+  };
+
+  void accept();
+  void serve(Client& client);
+  void keep_within(const Share& share, Client& newcomer);
+  void turn_away_extra_waits();
+
   os::Fd listener_;
   os::Audience audience_;
   std::list<Client> clients_;
+  std::int64_t most_connections_;  // Of all users.
+  std::int64_t most_per_user_;
+  int chores_ = 0;
+  bool held_much_ = false;
 };
 
 }  // namespace gpuq::daemon

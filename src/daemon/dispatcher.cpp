@@ -60,7 +60,7 @@ bool Dispatcher::follow(Plan plan, std::vector<Launch>& launches) {
     auto launch = lease_cards(start);
     if (!launch) return false;
     promise_ = plan.promise;
-    const auto& job = queue_.ready().at(start.job);
+    const auto& job = *queue_.unfinished(start.job);
     const bool has_more_tasks = job.array && job.array->tasks.size() > 1;
     if (has_more_tasks) launch->job = queue_.single_out(start.job, Indices::of({job.array->tasks.front()}));
     launch->fences = fences_.around(start, machine());

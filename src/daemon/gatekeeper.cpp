@@ -18,7 +18,10 @@ bool Gatekeeper::review(Time now) {
   bool moved = false;
   // A review can split or cancel a job, which others may be watching.
   for (auto due = take_due(now); !due.empty(); due = take_due(now)) {
-    for (const auto id : due) moved |= review(id, now);
+    for (const auto id : due) {
+      moved |= review(id, now);
+      queue_.shed();
+    }
     for (const auto array : std::exchange(changed_arrays_, {})) moved |= offer_place(array, now);
   }
   return moved;
@@ -84,7 +87,7 @@ bool Gatekeeper::offer_place(JobId array, Time now) {
   for (auto& line = throttled_[array]; !line.empty();) {
     const auto first = line.extract(line.begin()).value();
     moved |= review(first, now);
-    if (line.contains(first) || queue_.ready().contains(first)) return moved;
+    if (line.contains(first) || queue_.is_ready(first)) return moved;
   }
   throttled_.erase(array);
   return moved;

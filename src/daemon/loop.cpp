@@ -44,7 +44,8 @@ void Loop::run() {
     send_mails();
     answer_questions();
     if (state_.stopping) break;
-    sleep();
+    while (!sleep()) {
+    }
   }
   clients_.stop_listening();
   for (auto& client : clients_) {
@@ -53,7 +54,8 @@ void Loop::run() {
   log(tenancy_.has_lapsed() ? "stopped, because the state folder was removed" : "stopped");
 }
 
-void Loop::sleep() {
+// False if it only served connections, which calls for no turn.
+bool Loop::sleep() {
   os::Poller poller;
   poller.on_readable(signals_.fd(), [&] {
     while (const auto signal = signals_.next()) state_.stopping |= signal == SIGTERM || signal == SIGINT;
@@ -71,8 +73,10 @@ void Loop::sleep() {
     poller.wake_by(state_.dispatcher.next_try());
     poller.wake_by(wake_time_for(state_.gatekeeper.next_alarm()));
     poller.wake_by(wake_time_for(next_scratch_expiry_));
+    if (retention_.is_sweeping()) poller.wake_by(os::Instant{});
   }
-  poller.wait();
+  const int stirred = poller.wait();
+  return stirred == 0 || stirred > clients_.chores() || poller.is_overdue();
 }
 
 Loop::Decisions Loop::decide() {
@@ -89,6 +93,7 @@ Loop::Decisions Loop::decide() {
       }
       decisions.launches = state_.dispatcher.dispatch();
       expire_scratch();
+      retention_.step(state_.queue.store(), state_.settings.record_keep, current_time());
     }
     state_.queue.commit();
     if (!is_paused()) state_.pause.reset();
@@ -150,8 +155,7 @@ void Loop::send_mails() {
 void Loop::answer_questions() {
   for (auto& client : clients_) {
     try {
-      if (const auto reply = client.call() ? answer(*client.call(), state_) : std::nullopt)
-        client.answer(*reply);
+      if (client.call()) answer(client, state_);
     } catch (const std::exception& error) {
       client.answer(protocol::Refusal{error.what()});
     }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "daemon/clients.h"
+#include "daemon/retention.h"
 #include "daemon/state.h"
 #include "daemon/tenancy.h"
 #include "os/signals.h"
@@ -28,7 +29,7 @@ class Loop {
     std::vector<Launch> launches;
   };
 
-  void sleep();
+  bool sleep();
   Decisions decide();
   void record_results();
   void expire_scratch();
@@ -41,6 +42,7 @@ class Loop {
   Tenancy tenancy_;
   State state_;
   Clients clients_;
+  Retention retention_;
   std::string logged_pause_;
   std::set<JobId> never_began_;
   std::optional<Time> next_scratch_expiry_ = Time{};

@@ -2,8 +2,17 @@
 
 #include <algorithm>
 
+#include "job/packed.h"
+
 namespace gpuq::daemon {
 namespace {
+
+// Enough for the jobs that one scheduling pass after another looks at.
+constexpr std::size_t most_records_kept = 2000;
+
+std::string user_and_name(const JobRecord& job) {
+  return job.user + '\0' + job.spec.name;
+}
 
 bool bears_array_id(const JobRecord& job) {
   return job.array && job.array->id == job.id;
@@ -21,11 +30,16 @@ Queue::Queue(const Path& database) : store_(database) {
   load();
 }
 
+bool Queue::is_ready(JobId id) const {
+  const auto found = waiting_.find(id);
+  return found != waiting_.end() && found->second;
+}
+
 const JobRecord* Queue::unfinished(JobId id) const {
-  for (const auto* jobs : {&ready_, &gated_, &held_, &running_}) {
+  for (const auto* jobs : {&running_, &std::as_const(read_)}) {
     if (const auto found = jobs->find(id); found != jobs->end()) return &found->second;
   }
-  return nullptr;
+  return waiting_.contains(id) ? &read_.emplace(id, store_.find(id).value()).first->second : nullptr;
 }
 
 std::vector<const JobRecord*> Queue::unfinished_parts(const JobRef& meant) const {
@@ -39,10 +53,22 @@ std::vector<const JobRecord*> Queue::unfinished_parts(const JobRef& meant) const
   return found;
 }
 
+bool Queue::has_unfinished_parts(const JobRef& meant) const {
+  if (meant.tasks) return !unfinished_parts(meant).empty();
+  const auto part = by_array_.lower_bound({meant.id, {}});
+  return waiting_.contains(meant.id) || running_.contains(meant.id) ||
+         (part != by_array_.end() && part->first == meant.id);
+}
+
 std::optional<JobId> Queue::namesake_before(const JobRecord& job) const {
-  const auto own = by_name_.lower_bound({job.spec.name, job.id});
-  if (own == by_name_.begin() || std::prev(own)->first != job.spec.name) return std::nullopt;
+  const auto key = user_and_name(job);
+  const auto own = by_name_.lower_bound({key, job.id});
+  if (own == by_name_.begin() || std::prev(own)->first != key) return std::nullopt;
   return std::prev(own)->second;
+}
+
+void Queue::shed() {
+  if (read_.size() > most_records_kept) read_.clear();
 }
 
 std::optional<JobRecord> Queue::find(JobId id) {
@@ -52,8 +78,8 @@ std::optional<JobRecord> Queue::find(JobId id) {
 
 std::vector<JobRecord> Queue::parts(const JobRef& meant) {
   std::vector<JobRecord> found;
-  if (auto job = find(meant.id)) {
-    found = bears_array_id(*job) ? store_.array_parts(meant) : std::vector{std::move(*job)};
+  for (const auto id : store_.is_array(meant.id) ? store_.array_parts(meant) : std::vector{meant.id}) {
+    if (auto job = store_.find(id)) found.push_back(std::move(*job));
   }
   std::erase_if(found, [&](const JobRecord& job) { return !is_meant(job, meant); });
   return found;
@@ -61,10 +87,7 @@ std::vector<JobRecord> Queue::parts(const JobRef& meant) {
 
 JobId Queue::add(JobRecord job, const Payload& payload, const std::string& request_id) {
   const auto id = job.id = store_.add(job, payload, request_id);
-  if (job.array) {
-    job.array->id = id;
-    store_.update(job);
-  }
+  if (job.array) job.array->id = id;
   note(job);
   file(std::move(job));
   return id;
@@ -77,7 +100,7 @@ void Queue::change(JobId id, const std::function<void(JobRecord&)>& edit) {
   edit(job);
   store_.update(job);
   if (job.spec.mail && job.state != before)
-    milestones_.push_back({job, before, unfinished_parts(ref_of(job).id).empty()});
+    milestones_.push_back({job, before, !has_unfinished_parts(ref_of(job).id)});
   note(job);
   file(std::move(job));
 }
@@ -95,9 +118,14 @@ JobId Queue::single_out(JobId id, const Indices& tasks) {
 }
 
 bool Queue::set_gate(JobId id, bool open) {
-  if (open == ready_.contains(id)) return false;
+  if (open == is_ready(id)) return false;
   file(take(id), open);
   return true;
+}
+
+void Queue::commit() {
+  store_.commit();
+  shed();
 }
 
 void Queue::roll_back() {
@@ -107,14 +135,19 @@ void Queue::roll_back() {
 }
 
 void Queue::load() {
-  for (auto* jobs : {&ready_, &gated_, &held_, &running_}) jobs->clear();
+  running_.clear();
+  waiting_.clear();
+  read_.clear();
+  tethered_.clear();
   by_array_.clear();
   by_name_.clear();
   line_ = {};
   ready_for_gpus_ = 0;
-  for (auto& job : store_.unfinished()) {
-    note(job);
-    file(std::move(job));
+  for (auto rows = store_.unfinished(); rows.next();) {
+    auto job = unpacked<JobRecord>(rows.record());
+    if (has_gate(job)) note(job);
+    index(job, false);
+    if (job.state == JobState::Running) running_.emplace(rows.id(), std::move(job));
   }
 }
 
@@ -122,31 +155,34 @@ void Queue::note(const JobRecord& job) {
   changes_.push_back({job.id, job.array ? job.array->id : job.id, job.spec.name});
 }
 
+void Queue::index(const JobRecord& job, bool gate_is_open) {
+  if (job.array) by_array_.emplace(job.array->id, job.id);
+  by_name_.emplace(user_and_name(job), job.id);
+  if (!job.spec.tether.empty()) tethered_.insert(job.id);
+  if (job.state == JobState::Running) return;
+  const bool ready = job.state == JobState::Waiting && (gate_is_open || !has_gate(job));
+  waiting_.emplace_hint(waiting_.end(), job.id, ready);
+  line_.enter(job, ready);
+  if (ready && job.spec.request.gpus > 0) ++ready_for_gpus_;
+}
+
 void Queue::file(JobRecord job, bool gate_is_open) {
   if (is_finished(job.state)) return;
+  index(job, gate_is_open);
   const auto id = job.id;
-  if (job.array) by_array_.emplace(job.array->id, id);
-  by_name_.emplace(job.spec.name, id);
-
-  auto* place = has_gate(job) && !gate_is_open ? &gated_ : &ready_;
-  if (job.state != JobState::Waiting) place = job.state == JobState::Held ? &held_ : &running_;
-  if (place == &ready_ && job.spec.request.gpus > 0) ++ready_for_gpus_;
-  if (place != &running_) line_.enter(job, place == &ready_);
-  place->emplace(id, std::move(job));
+  auto& records = job.state == JobState::Running ? running_ : read_;
+  records.emplace(id, std::move(job));
 }
 
 JobRecord Queue::take(JobId id) {
-  for (auto* jobs : {&ready_, &gated_, &held_, &running_}) {
-    auto node = jobs->extract(id);
-    if (!node) continue;
-    auto& job = node.mapped();
-    if (jobs == &ready_ && job.spec.request.gpus > 0) --ready_for_gpus_;
-    if (jobs != &running_) line_.leave(job);
-    if (job.array) by_array_.erase({job.array->id, id});
-    by_name_.erase({job.spec.name, id});
-    return std::move(job);
-  }
-  fail("job {} is not in the queue", id);
+  if (unfinished(id) == nullptr) fail("job {} is not in the queue", id);
+  auto job = std::move((running_.contains(id) ? running_ : read_).extract(id).mapped());
+  if (job.array) by_array_.erase({job.array->id, id});
+  by_name_.erase({user_and_name(job), id});
+  tethered_.erase(id);
+  if (is_ready(id) && job.spec.request.gpus > 0) --ready_for_gpus_;
+  if (waiting_.erase(id) > 0) line_.leave(job);
+  return job;
 }
 
 }  // namespace gpuq::daemon

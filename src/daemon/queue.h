@@ -13,24 +13,30 @@
 
 namespace gpuq::daemon {
 
-// The unfinished jobs, in memory and in step with the store. Nothing may be done on the strength of a change
+// The unfinished jobs, in step with the store. Of one that has not started, only its place in a few indexes
+// stays in memory, and its record is read when it is needed. Nothing may be done on the strength of a change
 // until `commit` has returned.
 class Queue {
  public:
   explicit Queue(const Path& database);
 
-  // A waiting job with a dependency, a start time or a throttle is gated until `set_gate` opens its gate.
-  const Jobs& ready() const { return ready_; }
-  const Jobs& gated() const { return gated_; }
-  const Jobs& held() const { return held_; }
   const Jobs& running() const { return running_; }
   const Line& line() const { return line_; }
+  const std::set<JobId>& tethered() const { return tethered_; }
+  std::size_t waiting_count() const { return waiting_.size(); }  // With the held ones.
   bool gpu_jobs_wait() const { return ready_for_gpus_ > 0; }
 
-  // Null if it has finished. The pointers last until the next change.
+  // A waiting job with a dependency, a start time or a throttle is not ready until `set_gate` opens its gate.
+  bool is_ready(JobId id) const;
+
+  // Null if it has finished. The pointers last until that job changes, or until `shed`.
   const JobRecord* unfinished(JobId id) const;
   std::vector<const JobRecord*> unfinished_parts(const JobRef& meant) const;
-  std::optional<JobId> namesake_before(const JobRecord& job) const;
+  bool has_unfinished_parts(const JobRef& meant) const;
+  std::optional<JobId> namesake_before(const JobRecord& job) const;  // Among its user's jobs.
+
+  // Forgets the records that were read, if they are many. Call it between the steps of a long walk.
+  void shed();
 
   // Finished or not.
   std::optional<JobRecord> find(JobId id);
@@ -51,7 +57,7 @@ class Queue {
     JobId array;  // Or else the job's own id again.
     std::string name;
   };
-  // What has been added, changed or loaded since the last call.
+  // What has been added or changed, or loaded with a gate, since the last call.
   std::vector<Change> take_changes() { return std::exchange(changes_, {}); }
 
   // A change in the state of a job that wants mail.
@@ -62,7 +68,7 @@ class Queue {
   };
   std::vector<Milestone> take_milestones() { return std::exchange(milestones_, {}); }
 
-  void commit() { store_.commit(); }
+  void commit();
 
   // Back to the last commit.
   void roll_back();
@@ -72,17 +78,18 @@ class Queue {
  private:
   void load();
   void note(const JobRecord& job);
+  void index(const JobRecord& job, bool gate_is_open);
   void file(JobRecord job, bool gate_is_open = false);
   JobRecord take(JobId id);
 
-  Store store_;
-  Jobs ready_;
-  Jobs gated_;
-  Jobs held_;
+  mutable Store store_;
   Jobs running_;
+  std::map<JobId, bool> waiting_;  // Whether each is ready.
+  mutable Jobs read_;              // Some of their records.
+  std::set<JobId> tethered_;
   Line line_;
   std::set<std::pair<JobId, JobId>> by_array_;
-  std::set<std::pair<std::string, JobId>> by_name_;
+  std::set<std::pair<std::string, JobId>> by_name_;  // Each after its user's.
   int ready_for_gpus_ = 0;
   std::vector<Change> changes_;
   std::vector<Milestone> milestones_;

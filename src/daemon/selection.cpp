@@ -9,6 +9,7 @@ Selection select(const std::vector<JobRef>& jobs, bool finished_too, Queue& queu
                  const JobTest& is_permitted, const JobTest& is_suitable) {
   Selection selection;
   for (const auto& meant : jobs) {
+    queue.shed();
     const auto before = selection.chosen.size();
     std::optional<JobState> state;
     bool denied = false;
@@ -30,6 +31,7 @@ void change_each(const Selection& selection, Queue& queue,
                  const std::function<void(JobId, JobRecord&)>& edit) {
   std::set<JobId> edited;
   for (const auto& chosen : selection.chosen) {
+    queue.shed();
     const auto& [id, tasks] = chosen;
     if (edited.contains(id) || (tasks && (queue.find(id)->array->tasks & *tasks).empty())) continue;
     const auto part = tasks ? queue.single_out(id, *tasks) : id;

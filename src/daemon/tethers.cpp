@@ -5,9 +5,7 @@
 namespace gpuq::daemon {
 
 Tethers::Tethers(const Queue& queue) : queue_(queue) {
-  for (const auto* jobs : {&queue.ready(), &queue.gated(), &queue.held(), &queue.running()}) {
-    for (const auto& [id, job] : *jobs) attach(job);
-  }
+  for (const auto id : queue.tethered()) attach(*queue.unfinished(id));
 }
 
 void Tethers::attach(const JobRecord& job) {

@@ -32,6 +32,12 @@ void Query::bind(int place, std::string_view value) {
       statement_.get());
 }
 
+void Query::bind(int place, Blob value) {
+  const char* bytes = value.bytes.empty() ? "" : value.bytes.data();  // A null pointer would mean NULL.
+  check_status(sqlite3_bind_blob64(statement_.get(), place, bytes, value.bytes.size(), SQLITE_TRANSIENT),
+               statement_.get());
+}
+
 bool Query::next() {
   const int status = sqlite3_step(statement_.get());
   check_status(status, statement_.get());
@@ -57,7 +63,8 @@ void Database::Close::operator()(sqlite3_stmt* statement) const {
 
 Database::Database(const Path& file) {
   sqlite3* opened = nullptr;
-  const int status = sqlite3_open(file.c_str(), &opened);
+  const int status = sqlite3_open_v2(
+      file.c_str(), &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
   connection_.reset(opened);
   if (status != SQLITE_OK) throw StoreError(fmt::format("{}: {}", file.native(), sqlite3_errstr(status)));
 }
@@ -72,6 +79,13 @@ bool Database::in_transaction() const {
 
 std::int64_t Database::last_id() const {
   return sqlite3_last_insert_rowid(connection_.get());
+}
+
+std::int64_t Database::steps() const {
+  std::int64_t count = 0;
+  for (const auto& [sql, statement] : statements_)
+    count += sqlite3_stmt_status(statement.get(), SQLITE_STMTSTATUS_VM_STEP, 0);
+  return count;
 }
 
 sqlite3_stmt* Database::prepared(const char* sql) {

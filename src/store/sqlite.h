@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "job/units.h"
 #include "os/error.h"
 #include "os/file.h"
 
@@ -20,12 +21,19 @@ class StoreError : public Error {
   using Error::Error;
 };
 
+struct Blob {
+  std::string_view bytes;
+};
+
 // One run of a prepared statement.
 class Query {
  public:
   explicit Query(sqlite3_stmt* statement) : statement_(statement) {}
   void bind(int place, std::int64_t value);
   void bind(int place, std::string_view value);
+  void bind(int place, Blob value);
+  void bind(int place, JobId value) { bind(place, format_as(value)); }
+  void bind(int place, Time value) { bind(place, value.time_since_epoch().count()); }
   template <typename Value>
   void bind(int place, const std::optional<Value>& value) {
     if (value) bind(place, *value);  // NULL otherwise.
@@ -34,7 +42,9 @@ class Query {
   // Moves to the next row. False when there is none.
   bool next();
   std::int64_t integer(int column) const;
-  std::string_view text(int column) const;
+  std::string_view text(int column) const;  // Or a blob's bytes. It lasts until the next row.
+  JobId id(int column) const { return JobId{integer(column)}; }
+  Time time(int column) const { return Time(Milliseconds(integer(column))); }
 
  private:
   struct Reset {
@@ -60,6 +70,9 @@ class Database {
 
   bool in_transaction() const;
   std::int64_t last_id() const;
+
+  // How many instructions its prepared statements have run: their cost, whatever else the machine is doing.
+  std::int64_t steps() const;
 
  private:
   struct Close {

@@ -1,31 +1,17 @@
 #include "store/store.h"
 
 #include <algorithm>
+#include <functional>
 
-#include "job/codec.h"
-#include "os/json.h"
+#include "job/packed.h"
 #include "store/schema.h"
 
 namespace gpuq {
 namespace {
 
-std::int64_t to_column(Time time) {
-  return time.time_since_epoch().count();
-}
-
-std::vector<JobRecord> read_records(Query rows) {
-  std::vector<JobRecord> jobs;
-  while (rows.next()) {
-    auto& job = jobs.emplace_back(os::decode(rows.text(1)).get<JobRecord>());
-    job.id = JobId{rows.integer(0)};
-  }
-  return jobs;
-}
-
 std::optional<JobRecord> read_record(Query row) {
-  auto jobs = read_records(std::move(row));
-  if (jobs.empty()) return std::nullopt;
-  return std::move(jobs.front());
+  if (!row.next()) return std::nullopt;
+  return unpacked<JobRecord>(row.text(0));
 }
 
 // No two runs share a number.
@@ -50,21 +36,6 @@ Indices united(std::vector<Indices::Run> runs) {
   return all;
 }
 
-// Each row has a task, or else a record of several. Those may be a million, so their runs are kept whole.
-Indices read_tasks(Query rows) {
-  std::vector<Indices::Run> runs;
-  while (rows.next()) {
-    const auto task = static_cast<int>(rows.integer(0));
-    if (rows.text(1).empty()) {
-      runs.push_back({task, task});
-    } else {
-      std::ranges::copy(os::decode(rows.text(1)).get<JobRecord>().array->tasks.runs,
-                        std::back_inserter(runs));
-    }
-  }
-  return united(std::move(runs));
-}
-
 }  // namespace
 
 Store::Store(const Path& file) : database_(file) {
@@ -79,104 +50,146 @@ void Store::roll_back() {
   if (database_.in_transaction()) database_.query("ROLLBACK").next();
 }
 
-JobId Store::add(const JobRecord& job, const Payload& payload, const std::string& request_id) {
-  change("INSERT INTO jobs (request_id, record) VALUES (?, ?)", request_id, os::encode(job));
-  const auto id = database_.last_id();
-  change("INSERT INTO payloads (job, payload) VALUES (?, ?)", id, os::encode(payload));
-  return JobId{id};
+JobId Store::add(JobRecord job, Payload payload, const std::string& request_id) {
+  job.id = next_id();
+  if (job.array) {
+    job.array->id = job.id;
+    change("INSERT INTO arrays (family, tasks) VALUES (?, ?)", job.id, Blob{pack(job.array->tasks)});
+  }
+  write(job, request_id);
+  for (const auto& piece : pack_in_pieces(std::move(payload)))
+    change("INSERT OR IGNORE INTO payloads (family, piece) VALUES (?, ?)", job.id, share_piece(piece));
+  return job.id;
 }
 
-JobId Store::add_part(const JobRecord& tasks) {
-  change("INSERT INTO jobs (record) VALUES ('')");
-  auto part = tasks;
-  part.id = JobId{database_.last_id()};
-  update(part);
-  return part.id;
+JobId Store::add_part(JobRecord tasks) {
+  tasks.id = next_id();
+  write(tasks, std::nullopt);
+  return tasks.id;
 }
 
 void Store::update(const JobRecord& job) {
-  std::optional<std::int64_t> ended;
-  std::optional<std::int64_t> array;
+  change("DELETE FROM prerequisites WHERE job = ?", job.id);
+  write(job, std::nullopt);
+}
+
+JobId Store::next_id() {
+  auto last = database_.query("SELECT seq FROM sqlite_sequence WHERE name = 'jobs'");
+  return JobId{last.next() ? last.integer(0) + 1 : 1};
+}
+
+void Store::write(const JobRecord& job, std::optional<std::string_view> request_id) {
+  std::optional<Time> ended;
+  std::optional<std::int64_t> status;
+  std::optional<JobId> array;
   std::optional<std::int64_t> task;
-  if (job.outcome) ended = to_column(job.outcome->ended);
-  if (job.array) array = format_as(job.array->id);
+  if (job.outcome) ended = job.outcome->ended;
+  if (job.outcome) status = exit_status(*job.outcome);
+  if (job.array) array = job.array->id;
   if (job.array && job.array->tasks.size() == 1) task = job.array->tasks.front();
-  const std::int64_t failed = job.outcome && job.state != JobState::Completed ? 1 : 0;
-  change("UPDATE jobs SET record = ?, ended = ?, failed = ?, array_id = ?, task = ? WHERE id = ?",
-         os::encode(job), ended, failed, array, task, format_as(job.id));
+  change(
+      "INSERT INTO jobs (id, request_id, user, name, ended, status, array_id, task, record) "
+      "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT (id) DO UPDATE "
+      "SET (user, name, ended, status, array_id, task, record) = (?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+      job.id, request_id, job.user, job.spec.name, ended, status, array, task, Blob{pack(job)});
+  for (const auto& alternatives : job.spec.dependencies) {
+    for (const auto& condition : alternatives) {
+      change("INSERT OR IGNORE INTO prerequisites SELECT ?, coalesce(array_id, id) FROM jobs WHERE id = ?",
+             job.id, condition.job.id);
+    }
+  }
+}
+
+// Should another build hash differently, a piece is merely stored once more.
+std::int64_t Store::share_piece(const std::string& bytes) {
+  const auto hash = static_cast<std::int64_t>(std::hash<std::string>()(bytes));
+  if (auto same = database_.query("SELECT id FROM pieces WHERE hash = ? AND bytes = ?", hash, Blob{bytes});
+      same.next())
+    return same.integer(0);
+  change("INSERT INTO pieces (hash, bytes) VALUES (?, ?)", hash, Blob{bytes});
+  return database_.last_id();
 }
 
 std::optional<JobRecord> Store::find(JobId id) {
-  return read_record(database_.query("SELECT id, record FROM jobs WHERE id = ?", format_as(id)));
+  return read_record(database_.query("SELECT record FROM jobs WHERE id = ?", id));
 }
 
 std::optional<JobRecord> Store::find_request(const std::string& request_id) {
-  return read_record(database_.query("SELECT id, record FROM jobs WHERE request_id = ?", request_id));
+  return read_record(database_.query("SELECT record FROM jobs WHERE request_id = ?", request_id));
 }
 
 Payload Store::payload(JobId id) {
-  auto row = database_.query("SELECT payload FROM payloads WHERE job = ?", format_as(id));
-  if (!row.next()) throw StoreError(fmt::format("the database has lost the script of job {}", id));
-  return os::decode(row.text(0)).get<Payload>();
-}
-
-std::vector<JobRecord> Store::unfinished() {
-  return read_records(database_.query("SELECT id, record FROM jobs WHERE ended IS NULL"));
-}
-
-std::vector<JobRecord> Store::latest_finished(Time since, std::optional<int> most) {
-  return read_records(
-      database_.query("SELECT id, record FROM jobs WHERE ended >= ? ORDER BY ended DESC LIMIT ?",
-                      to_column(since), most.value_or(-1)));
-}
-
-std::vector<JobRecord> Store::next_finished(Time ended, JobId after, std::optional<int> most) {
-  return read_records(
-      database_.query("SELECT id, record FROM jobs WHERE (ended, id) > (?, ?) ORDER BY ended, id LIMIT ?",
-                      to_column(ended), format_as(after), most.value_or(-1)));
+  auto rows = database_.query("SELECT bytes FROM payloads JOIN pieces ON id = piece WHERE family = ?", id);
+  if (!rows.next()) throw StoreError(fmt::format("the database has lost the script of job {}", id));
+  auto payload = unpacked<Payload>(rows.text(0));
+  while (rows.next()) unpack(rows.text(0), payload);
+  return payload;
 }
 
 bool Store::is_array(JobId id) {
-  return database_.query("SELECT 1 FROM jobs WHERE id = ? AND array_id = id", format_as(id)).next();
+  return database_.query("SELECT 1 FROM jobs WHERE id = ? AND array_id = id", id).next();
 }
 
 bool Store::has_failed(JobId id) {
-  return database_.query("SELECT 1 FROM jobs WHERE id = ? AND failed", format_as(id)).next();
+  return database_.query("SELECT 1 FROM jobs WHERE id = ? AND status > 0", id).next();
 }
 
-std::vector<JobRecord> Store::array_parts(const JobRef& meant) {
-  const auto array = format_as(meant.id);
-  return read_records(
-      database_.query("SELECT id, record FROM jobs WHERE array_id = ? AND task IS NULL UNION ALL "
-                      "SELECT id, record FROM jobs WHERE array_id = ? AND task BETWEEN ? AND ?",
-                      array, array, meant.tasks ? meant.tasks->front() : 0,
-                      meant.tasks ? meant.tasks->back() : max_task_index));
+std::vector<JobId> Store::array_parts(const JobRef& meant) {
+  auto rows = database_.query(
+      "SELECT id FROM jobs WHERE array_id = ?1 AND task IS NULL UNION ALL "
+      "SELECT id FROM jobs WHERE array_id = ?1 AND task BETWEEN ?2 AND ?3",
+      meant.id, meant.tasks ? meant.tasks->front() : 0, meant.tasks ? meant.tasks->back() : max_task_index);
+  std::vector<JobId> ids;
+  while (rows.next()) ids.push_back(rows.id(0));
+  return ids;
 }
 
 Indices Store::all_tasks(JobId array) {
-  return read_tasks(database_.query("SELECT task, iif(task IS NULL, record, '') FROM jobs WHERE array_id = ?",
-                                    format_as(array)));
+  auto row = database_.query("SELECT tasks FROM arrays WHERE family = ?", array);
+  return row.next() ? unpacked<Indices>(row.text(0)) : Indices{};
 }
 
+// A row has a task, or else a record of several. Those may be a million, so their runs are kept whole.
 Indices Store::failed_tasks(JobId array) {
-  return read_tasks(
-      database_.query("SELECT task, iif(task IS NULL, record, '') FROM jobs WHERE array_id = ? AND failed",
-                      format_as(array)));
+  auto rows = database_.query(
+      "SELECT task, iif(task IS NULL, record, '') FROM jobs INDEXED BY failed_tasks "
+      "WHERE array_id = ? AND status > 0",
+      array);
+  std::vector<Indices::Run> runs;
+  while (rows.next()) {
+    const auto task = static_cast<int>(rows.integer(0));
+    if (rows.text(1).empty()) {
+      runs.push_back({task, task});
+    } else {
+      std::ranges::copy(unpacked<JobRecord>(rows.text(1)).array->tasks.runs, std::back_inserter(runs));
+    }
+  }
+  return united(std::move(runs));
+}
+
+JobId Store::worst_part(JobId array) {
+  auto row = database_.query(
+      "SELECT id FROM jobs INDEXED BY failed_tasks WHERE array_id = ? AND status > 0 "
+      "ORDER BY status DESC, task LIMIT 1",
+      array);
+  return row.next() ? row.id(0) : array;
 }
 
 void Store::keep_scratch(KeptScratch kept) {
-  change("INSERT OR REPLACE INTO kept_scratch (job, expires) VALUES (?, ?)", format_as(kept.job),
-         to_column(kept.expires));
+  change(
+      "INSERT OR REPLACE INTO kept_scratch (job, family, expires) "
+      "SELECT id, coalesce(array_id, id), ? FROM jobs WHERE id = ?",
+      kept.expires, kept.job);
 }
 
 void Store::forget_scratch(JobId job) {
-  change("DELETE FROM kept_scratch WHERE job = ?", format_as(job));
+  change("DELETE FROM kept_scratch WHERE job = ?", job);
 }
 
 std::optional<Store::KeptScratch> Store::oldest_scratch() {
   auto row = database_.query("SELECT job, expires FROM kept_scratch ORDER BY expires LIMIT 1");
   if (!row.next()) return std::nullopt;
-  return KeptScratch{JobId{row.integer(0)}, Time(Milliseconds(row.integer(1)))};
+  return KeptScratch{row.id(0), row.time(1)};
 }
 
 }  // namespace gpuq

@@ -7,6 +7,7 @@
 
 #include "job/record.h"
 #include "schedule/order/use.h"
+#include "store/rows.h"
 #include "store/sqlite.h"
 
 namespace gpuq {
@@ -20,17 +21,18 @@ class Store {
   void commit();
   void roll_back();
 
-  // Gives the job a number that was never used before.
-  JobId add(const JobRecord& job, const Payload& payload, const std::string& request_id);
-  JobId add_part(const JobRecord& tasks);  // Of an array, whose payload it shares.
+  // Gives the job a number that was never used before. That is also its array's, if it is one.
+  JobId add(JobRecord job, Payload payload, const std::string& request_id);
+  JobId add_part(JobRecord tasks);  // Of an array, whose payload it shares.
   void update(const JobRecord& job);
 
   std::optional<JobRecord> find(JobId id);
   std::optional<JobRecord> find_request(const std::string& request_id);
   Payload payload(JobId id);
-  std::vector<JobRecord> unfinished();
-  std::vector<JobRecord> latest_finished(Time since, std::optional<int> most);
-  std::vector<JobRecord> next_finished(Time ended, JobId after, std::optional<int> most);
+
+  // In the order of their numbers, and of their ends.
+  Rows unfinished(JobId after = {});
+  Rows finished(const HistorySpan& span);
 
   UseLedger use_ledger();
   void save_use(const std::string& user, const PastUse& use);
@@ -39,14 +41,21 @@ class Store {
   std::map<std::string, Drain> drains();
   void set_drain(const std::string& gpu, const std::optional<Drain>& drain);
 
-  // These two spare decoding the record.
+  // These two spare unpacking the record.
   bool is_array(JobId id);
   bool has_failed(JobId id);
 
   // At least the records that stand for the tasks meant.
-  std::vector<JobRecord> array_parts(const JobRef& meant);
+  std::vector<JobId> array_parts(const JobRef& meant);
   Indices all_tasks(JobId array);
   Indices failed_tasks(JobId array);
+  JobId worst_part(JobId array);  // By exit status.
+
+  // Whether a job, or a whole array, had ended by `horizon`, with no scratch kept, as had whatever depends on
+  // it.
+  bool is_expendable(JobId family, Time horizon);
+  // Removes up to `most` of its records, and with the last its payload. Gives their number.
+  int remove(JobId family, int most);
 
   struct KeptScratch {
     JobId job;
@@ -56,12 +65,18 @@ class Store {
   void forget_scratch(JobId job);
   std::optional<KeptScratch> oldest_scratch();
 
+  std::int64_t steps() const { return database_.steps(); }
+
  private:
   template <typename... Values>
   void change(const char* sql, const Values&... values) {
     if (!database_.in_transaction()) database_.query("BEGIN").next();
     database_.query(sql, values...).next();
   }
+
+  JobId next_id();
+  void write(const JobRecord& job, std::optional<std::string_view> request_id);
+  std::int64_t share_piece(const std::string& bytes);
 
   Database database_;
 };

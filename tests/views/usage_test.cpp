@@ -10,6 +10,7 @@ namespace {
 void store_past(Lab& lab, const std::vector<JobRecord>& jobs) {
   lab.environment["TZ"] = "UTC";
   os::make_private_folder(lab.home());
+  lab.configure("record_keep = '0'");
   Store store(lab.home() / "gpuq.db");
   for (const auto& job : jobs) store.add_part(job);
   store.commit();

@@ -25,7 +25,7 @@ HostView::HostView(const Words& named)
     if (card.job) ++reserved_gpus;
     if (!card.job && card.obstacle.empty()) ++free_gpus;
   }
-  for (const auto& job : backend->jobs({})) {
+  for (const auto& job : backend->jobs({.without_waiting = true})) {
     if (job.state != JobState::Running) continue;
     slots.add_slots(job);
     reserved_cpus += static_cast<int>(job.allocation->cpus.size());

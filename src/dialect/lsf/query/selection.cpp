@@ -11,9 +11,6 @@
 namespace gpuq::lsf::query {
 namespace {
 
-// A long history is read in parts, so that it never holds the daemon up.
-constexpr int page_size = 1000;
-
 // Commas and blanks part them, except between brackets.
 Words ids_in(std::string_view operand) {
   Words ids(1);
@@ -35,21 +32,6 @@ JobRef parse_operand(const std::string& id) {
     return parse_lsf_id(id);
   } catch (const Error&) {
     fail("{}: Illegal job ID. Give a number, or an array's with indices: \"12[3-5]\".", id);
-  }
-}
-
-std::vector<JobRecord> fetch(const Selection& selection, Backend& backend) {
-  if (!selection.named.empty() || !selection.finished_since) return backend.jobs({.jobs = selection.named});
-  JobQuery query{
-      .finished_since = selection.finished_since, .most_finished = page_size, .page_after = JobId{}};
-  std::vector<JobRecord> jobs;
-  while (true) {
-    auto page = backend.jobs(query);
-    const bool is_last = std::ranges::count_if(page, is_finished, &JobRecord::state) < page_size;
-    std::ranges::move(page, std::back_inserter(jobs));
-    if (is_last) return jobs;
-    query.finished_since = jobs.back().outcome->ended;
-    query.page_after = jobs.back().id;
   }
 }
 
@@ -119,7 +101,9 @@ Found find_jobs(const Selection& selection, Backend& backend) {
   if (selection.host) check_host(*selection.host);
   const auto user = selection.user.value_or(selection.named.empty() ? os::user_name() : "all");
   Found found;
-  for (auto& job : fetch(selection, backend)) {
+  for (auto& job : backend.jobs({.jobs = selection.named,
+                                 .finished_since = selection.finished_since,
+                                 .only_user = user == "all" ? "" : user})) {
     if (passes(job, selection, user) && (!selection.name || fit_to_name(job, *selection.name)))
       found.jobs.push_back(std::move(job));
   }

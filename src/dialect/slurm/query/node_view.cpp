@@ -20,7 +20,7 @@ std::string gres_list(const Words& items) {
 
 NodeView::NodeView(Backend& backend)
     : name(os::host_name()), use_(backend.machine()), allocated_{.memory = 0} {
-  for (const auto& job : backend.jobs({})) {
+  for (const auto& job : backend.jobs({.without_waiting = true})) {
     if (job.state != JobState::Running) continue;
     allocated_.cpus += static_cast<int>(job.allocation->cpus.size());
     allocated_.gpus += static_cast<int>(job.allocation->gpus.size());

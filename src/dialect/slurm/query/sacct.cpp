@@ -242,7 +242,8 @@ int run_sacct(Invocation& invocation) {
          time_stamp(asked.until));
 
   const auto backend = open_backend();
-  auto jobs = backend->jobs({.jobs = jobs_of(question.named), .finished_since = asked.from - Seconds(1)});
+  auto jobs = backend->jobs(
+      question.filter.narrowed({.jobs = jobs_of(question.named), .finished_since = asked.from - Seconds(1)}));
   if (question.named.empty() && !question.no_steps) add_running_steps(*backend, jobs);
   sort_by_label(jobs);
   Scene scene(*backend);

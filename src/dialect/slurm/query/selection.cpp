@@ -97,6 +97,12 @@ bool Filter::empty() const {
                              [](const Words* list) { return list->empty(); });
 }
 
+JobQuery Filter::narrowed(JobQuery query) const {
+  if (users.size() == 1) query.only_user = users[0];
+  query.names = names;
+  return query;
+}
+
 bool Filter::passes(const JobView& job) const {
   return admits_any_case(accounts, job.label("account")) &&
          (exact_names ? admits : admits_any_case)(names, job.spec().name) && admits(nodes, job.node()) &&

@@ -47,6 +47,9 @@ struct Filter {
 
   bool empty() const;
   bool passes(const JobView& job) const;
+
+  // With what the back end can filter by itself.
+  JobQuery narrowed(JobQuery query) const;
 };
 
 }  // namespace gpuq::slurm::query

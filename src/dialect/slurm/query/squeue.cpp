@@ -103,7 +103,8 @@ QueueQuestion read_queue_question(const Invocation& invocation) {
 std::vector<JobRecord> queue_records(const QueueQuestion& question, Backend& backend) {
   const bool only_unfinished =
       std::ranges::includes(std::set{pending, running, suspended, completing}, question.states);
-  if (question.named.empty() && only_unfinished) return backend.jobs({});
+  if (question.named.empty() && only_unfinished)
+    return backend.jobs(question.filter.narrowed({.without_waiting = !question.states.contains(pending)}));
   auto jobs = remembered_jobs(backend, jobs_of(question.named));
   // Slurm objects only if one job is named.
   if (jobs.empty() && question.named.size() == 1 &&

@@ -1,0 +1,105 @@
+// One user's excesses, against a daemon of the test's own.
+
+#include <poll.h>
+
+#include <algorithm>
+
+#include "backend/protocol.h"
+#include "os/socket.h"
+#include "scale/long_queue.h"
+#include "support/expect.h"
+
+namespace gpuq::test {
+namespace {
+
+class Flood : public LongQueue {
+ protected:
+  // With these few descriptors, a user's share is 32 connections, of which 24 may wait for jobs.
+  Flood() { lab.shell("gpuq daemon stop; ulimit -Sn 256; gpuq daemon start"); }
+
+  std::vector<os::Fd> open(int count, std::string_view saying = "") const {
+    std::vector<os::Fd> connections(count);
+    for (auto& connection : connections) {
+      connection = os::connect_to(lab.home() / "socket");
+      os::send_some(connection, saying);
+    }
+    return connections;
+  }
+
+  std::string reply_to(std::string_view line) const { return os::read_all(open(1, line)[0].get()); }
+
+  static bool is_closed(const os::Fd& connection) {
+    pollfd watched{connection.get(), 0, 0};
+    return poll(&watched, 1, 0) == 1;
+  }
+
+  static bool comes_down_to(const std::vector<os::Fd>& connections, int most) {
+    return eventually([&] { return std::ranges::count_if(connections, std::not_fn(is_closed)) <= most; });
+  }
+
+  static std::string last_words(const std::vector<os::Fd>& connections) {
+    std::string words;
+    for (const auto& connection : connections) {
+      if (is_closed(connection)) words += os::read_all(connection.get());
+    }
+    return words;
+  }
+
+  void expect_service() const { EXPECT_EQ(lab.wait(lab.submit({}, "exit 3")), 3); }
+};
+
+TEST_F(Flood, IdleConnectionsAreLimitedAndMakeWayForWork) {
+  const auto idle = open(200, R"({"version")");
+  ASSERT_TRUE(comes_down_to(idle, 32));
+  EXPECT_THAT(last_words(idle), HasSubstr("limit of 32 connections for one user"));
+  expect_service();
+}
+
+TEST_F(Flood, WaitsLeaveRoomForOtherCommandsAndOneTooManyStillHearsOfItsJob) {
+  const auto waits = open(200, protocol::encode_call({protocol::Wait{JobId{2 * half}}}));
+  ASSERT_TRUE(comes_down_to(waits, 24));
+  const auto one_more = open(30 - 24, protocol::encode_call({protocol::Wait{JobId{2 * half}}}));
+  expect_service();
+  EXPECT_THAT(last_words(waits) + last_words(one_more), HasSubstr("limit of 24 commands that wait for jobs"));
+  lab.gpuq({"cancel", std::to_string(2 * half)});
+  EXPECT_TRUE(comes_down_to(waits, 0));
+  EXPECT_THAT(last_words(waits), HasSubstr("cancelled"));
+}
+
+TEST_F(Flood, ListingsThatNobodyReadsAreLimitedAndMakeWay) {
+  const auto unread = open(20, protocol::encode_call({protocol::List{{.finished_since = Time{}}}}));
+  ASSERT_TRUE(comes_down_to(unread, 8));
+  EXPECT_EQ(queue->jobs({}).size(), half);
+  expect_service();
+}
+
+TEST_F(Flood, EndlessMessagesShareOneLimit) {
+  const auto endless = open(3, std::string(20 * mebibyte, ' '));
+  ASSERT_TRUE(comes_down_to(endless, 2));
+  EXPECT_THAT(last_words(endless), HasSubstr("limit of 48M of messages"));
+  expect_service();
+}
+
+TEST_F(Flood, WhatWouldCostMoreThanItsSizeIsRefused) {
+  std::string many = "[";
+  for (std::size_t count = 0; count < protocol::max_call_values; ++count) many += "0,";
+  EXPECT_THAT(reply_to(many + "0]\n"), HasSubstr("limit of 250000 values"));
+
+  for (const Indices& tasks :
+       {Indices{{{1, 9, 0}}}, Indices{{{9, 1}}}, Indices{{{1, 5}, {5, 9}}}, Indices{{{0, INT32_MAX}}}})
+    EXPECT_THAT(reply_to(protocol::encode_call({protocol::Wait{{JobId{1}, tasks}}})), HasSubstr("must rise"));
+
+  // Each of these would pass by itself.
+  const auto add_labels = [&](char letter) {
+    Amendment amendment;
+    for (int count = 1; count <= 150; ++count)
+      amendment.labels[std::string(count, letter)] = std::string(4000, 'x');
+    queue->amend(amendment, {JobId{2 * half}});
+  };
+  add_labels('a');
+  EXPECT_THAT([&] { add_labels('b'); }, fails_with("limit of 1M"));
+  expect_service();
+}
+
+}  // namespace
+}  // namespace gpuq::test
