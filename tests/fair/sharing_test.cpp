@@ -36,6 +36,7 @@ TEST(Rank, NiceAndPartitionsReorderOnesOwnJobsInEveryDialect) {
   expect_answers(lab, {{"squeue -h -t PD -S -p -o %i:%y | xargs", "8:0 7:0 5:10 4:20 2:30 3:100 6:200\n"},
                        {"squeue -h -t PD -p normal -o %i | xargs", "7 5 4 2 3 6\n"},
                        {"bjobs -noheader -o id | xargs", "1 8 7 5 4 2 3 6\n"},
+                       {"gpuq top | sed 1,/^WAITING/d | cut -d' ' -f1 | xargs", "8 7 5 4 2 3 6\n"},
                        {"bjobs -noheader -o priority 4", "30\n"},
                        {"bqueues -noheader -o prio urgent", "35\n"},
                        {"scontrol show job 3", "Priority=999860 Nice=100"},

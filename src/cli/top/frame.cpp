@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <functional>
+#include <tuple>
 
 #include "report/wording.h"
 #include "syntax/amounts.h"
@@ -159,6 +161,19 @@ Section running_section(const Scene& scene, const Canvas& canvas) {
   return section;
 }
 
+// Those without a rank, which are held, come last.
+std::vector<std::reference_wrapper<const JobRecord>> waiting_by_rank(const Scene& scene) {
+  std::vector<std::reference_wrapper<const JobRecord>> waiting;
+  for (const auto& job : scene.jobs) {
+    if (job.state != JobState::Running) waiting.emplace_back(job);
+  }
+  std::ranges::sort(waiting, {}, [](const JobRecord& job) {
+    const auto rank = job.wait_reason ? job.wait_reason->rank : std::nullopt;
+    return std::tuple(!rank, rank ? -rank->points() : 0.0, job.id);
+  });
+  return waiting;
+}
+
 Section waiting_section(const Scene& scene, const Canvas& canvas) {
   Section section{"waiting",
                   {{"WAITING", 6, left, 20},
@@ -167,8 +182,7 @@ Section waiting_section(const Scene& scene, const Canvas& canvas) {
                    {"GPUS", 3, right},
                    {"WAITED", 1, right},
                    {"REASON", 4, left, 2 * name_width(canvas)}}};
-  for (const auto& job : scene.jobs) {
-    if (job.state == JobState::Running) continue;
+  for (const JobRecord& job : waiting_by_rank(scene)) {
     section.rows.push_back({label_of(job),
                             job.spec.name,
                             job.user,
