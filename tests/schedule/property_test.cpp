@@ -310,6 +310,7 @@ TEST(AnyEndlessStream, LetsTheFirstJobStart) {
     int ends = 0;
     for (contest.crowd_in(); !queue.runs(contest.first); contest.crowd_in()) {
       RC_ASSERT(++ends <= 40);
+      RC_ASSERT(!queue.running.empty());
       const auto start_of = [](const Jobs::value_type& entry) { return entry.second.started; };
       queue.running.erase(std::ranges::min_element(queue.running, {}, start_of));
       queue.now += std::chrono::minutes(between(1, 30));
