@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "config/settings_in_force.h"
+#include "config/shared_folder.h"
 #include "daemon/log.h"
 
 namespace gpuq::daemon {
@@ -12,7 +13,9 @@ namespace gpuq::daemon {
 void SettingsWatch::refresh() {
   auto before = std::exchange(seen_, std::nullopt);
   try {
-    seen_ = settings_text(instance_.settings_file);
+    auto text = settings_text(instance_.settings_file);
+    if (instance_.is_shared && text != before) check_only_root_can_change(instance_.settings_file);
+    seen_ = std::move(text);
     if (seen_ == before) return;
     settings_ = parse_settings(*seen_, instance_.settings_file);
     problem_.clear();

@@ -109,10 +109,10 @@ void vet_submission(const Submission& submission, const Settings& settings) {
   const auto& spec = submission.spec;
   vet_request(spec.request);
   vet_range("the nice value", spec.nice, -max_nice, max_nice);
-  vet_range("the time limit", spec.time_limit, Seconds(1), longest_span);
+  vet_range("the time limit", spec.time_limit, Seconds(0), longest_span);
   vet_range("the memory limit", spec.memory_limit, Bytes{0}, largest_amount);
   vet_range("the time to begin", spec.not_before, Time{}, latest_date);
-  vet_range("the array's throttle", spec.array_throttle, 1, std::numeric_limits<int>::max());
+  vet_range("the array's throttle", spec.array_throttle, 0, std::numeric_limits<int>::max());
   if (spec.time_warning) vet_range("the signal's lead", spec.time_warning->lead, Seconds(0), longest_span);
   if (!spec.tether.empty() && !spec.tether.starts_with(step::abstract_tether_prefix))
     fail("an interactive job's socket must not be a file");

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <deque>
 
@@ -162,6 +163,7 @@ AccountsQuestion read_accounts_question(const Invocation& invocation) {
 
   question.named = parse_job_list(jobs);
   question.states = parse_states(states);
+  if (filter.users.empty() && question.named.empty() && geteuid() != 0) filter.users = {os::user_name()};
   if (everybody) filter.users.clear();
   if (const auto unknown = filter.resolve(); !unknown.empty()) fail("Invalid user id: {}", unknown[0]);
   if (brief) question.format.emplace_back(brief_fields);

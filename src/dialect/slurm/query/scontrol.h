@@ -24,4 +24,7 @@ int update_node(const Words& words);
 // Says in Slurm's words why each was left as it was.
 int report_unaffected(const std::vector<Unaffected>& jobs);
 
+// The same for holds, releases and updates, where Slurm has other words for a job that is another user's.
+int report_not_updated(std::vector<Unaffected> jobs, Backend& backend);
+
 }  // namespace gpuq::slurm::query

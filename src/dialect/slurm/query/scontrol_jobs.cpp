@@ -62,6 +62,18 @@ int report_unaffected(const std::vector<Unaffected>& jobs) {
   return jobs.empty() ? 0 : 1;
 }
 
+int report_not_updated(std::vector<Unaffected> jobs, Backend& backend) {
+  const int status = jobs.empty() ? 0 : 1;
+  std::erase_if(jobs, [&](const Unaffected& job) {
+    const bool is_anothers =
+        job.denied && std::ranges::any_of(backend.jobs({.jobs = {job.job}}), &JobRecord::withheld);
+    if (is_anothers) complain(fmt::format("Invalid user id for job {}", label_of(job.job)));
+    return is_anothers;
+  });
+  report_unaffected(jobs);
+  return status;
+}
+
 int control_jobs(JobAction action, const Words& words, const Invocation& invocation) {
   if (words.empty()) throw BareError("too few arguments: name a job by its number");
   const auto backend = open_backend();
@@ -84,7 +96,7 @@ int control_jobs(JobAction action, const Words& words, const Invocation& invocat
                       label_of(job.job)));
   }
   std::erase_if(unaffected, runs);
-  return report_unaffected(unaffected);
+  return report_not_updated(unaffected, *backend);
 }
 
 }  // namespace gpuq::slurm::query

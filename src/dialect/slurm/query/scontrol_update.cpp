@@ -151,7 +151,7 @@ int update_jobs(const Words& words) {
     if (!jobs.empty()) update.amendment.time_limit = extended_limit(update, jobs);
   }
   try {
-    return report_unaffected(backend->amend(update.amendment, update.jobs));
+    return report_not_updated(backend->amend(update.amendment, update.jobs), *backend);
   } catch (const MisfitError& error) {
     std::string_view cause = "Requested node configuration is not available";
     if (error.misfit.part == Misfit::Part::Queue) cause = "Invalid partition name specified";

@@ -110,6 +110,7 @@ std::set<State> parse_states(const std::vector<std::string>& words) {
 }
 
 std::string_view reason_of(const JobRecord& job) {
+  if (job.state == JobState::Held && job.held_by_administrator) return "JobHeldAdmin";
   if (job.wait_reason) return wait_reason_name(*job.wait_reason);
   switch (job.state) {
     case JobState::Failed: return job.outcome->exit_code ? "NonZeroExitCode" : "JobLaunchFailure";
