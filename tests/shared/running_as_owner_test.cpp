@@ -107,7 +107,7 @@ TEST_F(RunningAsOwner, WhatAJobLeavesInItsFoldersStallsNobody) {
   const auto& ann = lab->ann;
   const auto job = ann.start({"--gpus=1"}, R"(
       mkfifo $GPUQ_SCRATCH/.gpuq-scratch.new; cd $GPUQ_JOB_ATTEMPT
-      mkdir -p steps summary.new; rm -f summary; mkfifo summary streams steps/0
+      until mkdir summary.new; do :; done; rm -f summary; mkdir steps; mkfifo summary streams steps/0
       ln -s /dev/zero steps/1; echo '[1]' >steps/2; truncate -s 1T steps/3; cd)");
   EXPECT_EQ(said(lab->root, "scancel -b -s CONT " + job + " && scancel -Q -s CONT " + job), "0\n");
   EXPECT_EQ(lab->root.field(job, "state"), "running");
