@@ -75,7 +75,7 @@ target_link_options(cuda-witness PRIVATE -static-libstdc++ -static-libgcc)
 
 # What bench/scale fills its queue with.
 add_executable(fill-store EXCLUDE_FROM_ALL bench/fill_store.cpp)
-target_link_libraries(fill-store PRIVATE gpuq_core)
+target_link_libraries(fill-store PRIVATE gpuq_core ${GPUQ_FMT})
 
 if(GPUQ_TESTS)
   enable_testing()

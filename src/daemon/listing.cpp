@@ -1,5 +1,7 @@
 #include "daemon/listing.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <deque>
 #include <map>

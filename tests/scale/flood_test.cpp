@@ -14,9 +14,6 @@ namespace {
 
 class Flood : public LongQueue {
  protected:
-  // With these few descriptors, a user's share is 32 connections, of which 24 may wait for jobs.
-  Flood() { lab.shell("gpuq daemon stop; ulimit -Sn 256; gpuq daemon start"); }
-
   std::vector<os::Fd> open(int count, std::string_view saying = "") const {
     std::vector<os::Fd> connections(count);
     for (auto& connection : connections) {
@@ -49,21 +46,26 @@ class Flood : public LongQueue {
 };
 
 TEST_F(Flood, IdleConnectionsAreLimitedAndMakeWayForWork) {
-  const auto idle = open(200, R"({"version")");
-  ASSERT_TRUE(comes_down_to(idle, 32));
-  EXPECT_THAT(last_words(idle), HasSubstr("limit of 32 connections for one user"));
+  const auto idle = open(400, R"({"version")");
+  ASSERT_TRUE(comes_down_to(idle, 256));
+  EXPECT_THAT(last_words(idle), HasSubstr("connections for one user"));
   expect_service();
 }
 
 TEST_F(Flood, WaitsLeaveRoomForOtherCommandsAndOneTooManyStillHearsOfItsJob) {
-  const auto waits = open(200, protocol::encode_call({protocol::Wait{JobId{2 * half}}}));
-  ASSERT_TRUE(comes_down_to(waits, 24));
-  const auto one_more = open(30 - 24, protocol::encode_call({protocol::Wait{JobId{2 * half}}}));
+  const auto waits = open(400, protocol::encode_call({protocol::Wait{JobId{2 * half}}}));
+  ASSERT_TRUE(comes_down_to(waits, 192));
   expect_service();
-  EXPECT_THAT(last_words(waits) + last_words(one_more), HasSubstr("limit of 24 commands that wait for jobs"));
+  lab.shell("(gpuq wait 2000; echo status $?) </dev/null >told 2>&1 &");
+  ASSERT_TRUE(eventually([&] { return lab.read("told").find("trying again") != std::string::npos; }));
+  lab.gpuq({"cancel", "2000"});
+  EXPECT_TRUE(eventually([&] { return lab.read("told").ends_with("status 1\n"); }));
+  EXPECT_THAT(lab.read("told"), HasSubstr("cancelled"));
+
   lab.gpuq({"cancel", std::to_string(2 * half)});
   EXPECT_TRUE(comes_down_to(waits, 0));
-  EXPECT_THAT(last_words(waits), HasSubstr("cancelled"));
+  EXPECT_THAT(last_words(waits),
+              testing::AllOf(HasSubstr("commands that wait for jobs"), HasSubstr("cancelled")));
 }
 
 TEST_F(Flood, ListingsThatNobodyReadsAreLimitedAndMakeWay) {
