@@ -62,15 +62,15 @@ Confinement::~Confinement() {
 
 template <typename SetUp>
 void Confinement::add_fence(const Path& folder, const SetUp& set_up) {
-  if (std::ranges::count(groups_, folder, &Group::folder) > 0) return set_up(folder);
-  if (!os::make_cgroup(folder)) fail_errno("cannot make the cgroup {}", folder.native());
+  const bool is_new = std::ranges::count(groups_, folder, &Group::folder) == 0;
   try {
+    if (is_new && !os::make_cgroup(folder)) fail_errno("cannot make the cgroup {}", folder.native());
     set_up(folder);
-  } catch (const Error&) {
-    os::remove_cgroup(folder);
-    throw;
+  } catch (const Error& error) {
+    if (is_new) os::remove_cgroup(folder);
+    throw FenceError(error.what());
   }
-  groups_.push_back({folder, true});
+  if (is_new) groups_.push_back({folder, true});
 }
 
 pid_t Confinement::fork_inside() const {
@@ -94,7 +94,7 @@ pid_t Confinement::fork_inside() const {
   const auto cause = os::read_all(complaint.read.get());
   if (cause.empty()) return child;
   waitpid(child, nullptr, 0);
-  fail("a job cannot enter its fence: {}", cause);
+  throw FenceError("a job cannot enter its fence: " + cause);
 }
 
 void Confinement::enter(const Group* born_in) const {

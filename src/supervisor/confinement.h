@@ -6,11 +6,18 @@
 #include <string>
 #include <vector>
 
+#include "os/error.h"
 #include "os/file.h"
 #include "supervisor/memory_fence.h"
 #include "supervisor/orders.h"
 
 namespace gpuq {
+
+// Never the fault of the job or its owner.
+class FenceError : public Error {
+ public:
+  using Error::Error;
+};
 
 // A job's cgroups, with the fences that its orders name, and its affinity mask, which needs no cgroup but
 // which a program can widen. The supervisor stays outside.
@@ -19,7 +26,7 @@ class Confinement {
   Confinement() = default;  // Confines nothing.
 
   // A fence of cores or memory that cannot be put up leaves a notice, as each has a weaker substitute. One
-  // of cards is an error, since the job's cards were numbered for it.
+  // of cards is a FenceError, since the job's cards were numbered for it.
   Confinement(const Orders& orders, std::vector<std::string>& notices);
   Confinement(const Confinement&) = delete;
   Confinement& operator=(const Confinement&) = delete;

@@ -105,7 +105,8 @@ AttemptResult run_attempt(const Orders& orders, Inbox& inbox, Words first_notice
   } catch (const Error& error) {
     if (attempt.has_started()) throw;  // A successor will clear up.
     result = {.obstacle = error.what()};
-    if (owner_may_be_at_fault(orders)) result = {Outcome{.state = JobState::Failed, .cause = error.what()}};
+    if (owner_may_be_at_fault(orders) && dynamic_cast<const FenceError*>(&error) == nullptr)
+      result = {Outcome{.state = JobState::Failed, .cause = error.what()}};
   }
   result.kept_scratch = close_scratch(scratch, orders.job);
   return result;

@@ -108,7 +108,7 @@ TEST(MissingFence, OfMemoryIsANoticeAndOfCardsKeepsTheJobFromStarting) {
   EXPECT_EQ(Confinement(orders, notices).memory_fence(), nullptr);
   EXPECT_THAT(notices, ElementsAre(HasSubstr("memory could not be fenced: cannot make the cgroup")));
   orders.fences.sites.gpus = "/nonexistent/gone";
-  EXPECT_THAT([&] { const Confinement fenced(orders, notices); }, fails_with("cannot make the cgroup"));
+  EXPECT_THAT([&] { const Confinement fenced(orders, notices); }, testing::Throws<FenceError>());
 }
 
 TEST(MissingFence, ASlipInTheSettingIsNamed) {
