@@ -53,14 +53,19 @@ std::string environment_lines(const os::Environment& variables) {
   return lines;
 }
 
-constexpr std::string_view care_of_jobs =
-    "Restart=on-failure\n"
-    "RestartSec=2\n"
-    "# Jobs outlive the daemon, and one job's lack of memory is no reason to stop it.\n"
-    "KillMode=process\n"
-    "OOMPolicy=continue\n"
-    "Delegate=yes\n"
-    "TasksMax=infinity\n";
+std::string care_of_jobs(const Path& program) {
+  return fmt::format(
+      "Restart=on-failure\n"
+      "RestartSec=2\n"
+      "# Jobs outlive the daemon, and one job's lack of memory is no reason to stop it.\n"
+      "KillMode=process\n"
+      "OOMPolicy=continue\n"
+      "Delegate=yes\n"
+      "# Without this, systemd cannot start the daemon again among fenced jobs.\n"
+      "ExecStopPost=-{} daemon release\n"
+      "TasksMax=infinity\n",
+      unit_word(program.native()));
+}
 
 // No sandboxing: every job would inherit it.
 std::string system_service_text(const Instance& instance, const Path& program) {
@@ -78,7 +83,7 @@ std::string system_service_text(const Instance& instance, const Path& program) {
       "[Install]\n"
       "WantedBy=multi-user.target\n",
       unit_word(program.native()), environment_lines(instance.variables()), instance.state.native(),
-      care_of_jobs);
+      care_of_jobs(program));
 }
 
 }  // namespace
@@ -118,7 +123,7 @@ std::string service_text(const Instance& instance, const Path& program) {
       "[Install]\n"
       "WantedBy=default.target\n",
       trim(os::read_file("/proc/sys/kernel/hostname")), unit_word(program.native()),
-      environment_lines(variables), care_of_jobs);
+      environment_lines(variables), care_of_jobs(program));
 }
 
 Words enable_service(const Instance& instance) {

@@ -13,6 +13,7 @@
 #include "cli/json_output.h"
 #include "cli/usage.h"
 #include "config/shared_folder.h"
+#include "daemon/fence_survey.h"
 #include "daemon/loop.h"
 #include "job/variables.h"
 #include "os/affinity.h"
@@ -34,7 +35,8 @@ constexpr Usage daemon_usage{
         "  reload   take up changed settings now; if they have a mistake, say so and keep the old ones\n"
         "  enable   keep it running through logouts and reboots, as a systemd unit\n"
         "  disable  undo that\n"
-        "  run      be the daemon, in the foreground",
+        "  run      be the daemon, in the foreground\n"
+        "  release  for systemd, once it has ended: free the service's cgroup for the next daemon",
     .examples = "gpuq daemon enable\nsudo gpuq daemon enable --shared\ngpuq daemon status --json",
 };
 
@@ -167,6 +169,10 @@ int daemon(const Words& words) {
   if (shared && verb != "enable" && verb != "start" && verb != "run")
     fail_usage(daemon_usage, "--shared goes only with enable, start and run");
 
+  if (verb == "release") {
+    gpuq::daemon::release_service_cgroup();
+    return 0;
+  }
   const DaemonClient client(shared ? Instance::shared_from_environment() : Instance::from_environment());
   const auto& instance = client.instance();
   if (verb == "status") {

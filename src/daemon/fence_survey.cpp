@@ -10,6 +10,7 @@
 #include "os/affinity.h"
 #include "os/cgroup.h"
 #include "os/cgroup_limits.h"
+#include "os/environment.h"
 #include "os/error.h"
 #include "os/process.h"
 #include "os/random.h"
@@ -154,12 +155,13 @@ bool is_wanted(std::string_view name, const FenceWishes& wishes) {
 std::string way_to_get(std::string_view name, const FenceWishes& wishes) {
   if (geteuid() == 0) {
     return fmt::format(
-        "Run the daemon as a systemd service with Delegate=yes, as {} does. In a container, it needs cgroups "
+        "Run `gpuq daemon enable{}`, which gives the daemon a cgroup of its own. In a container, it needs "
+        "cgroups "
         "that it can write to.",
-        wishes.is_shared ? "gpuq's own unit" : "`gpuq daemon enable`");
+        wishes.is_shared ? " --shared" : "");
   }
   if (name == gpu_fence || os::own_cgroup("memory"))
-    return "That takes root here: have an administrator install a shared queue.";
+    return "That takes root here: have an administrator run `gpuq daemon enable --shared`.";
   if (name == memory_fence) return "Run `gpuq daemon enable`.";
   return "Run `gpuq daemon enable`. An administrator must also put `Delegate=cpu cpuset memory pids` under "
          "[Service] with `systemctl edit user@.service`.";
@@ -195,6 +197,15 @@ FenceSurvey survey_fences(const FenceWishes& wishes) {
   for (const auto& kind : fence_kinds) survey.statuses.push_back(survey_one(kind, wishes, survey.sites));
   survey.sites.members = site_for_members();
   return survey;
+}
+
+void release_service_cgroup() {
+  if (!os::variable("SERVICE_RESULT"))
+    fail("`gpuq daemon release` is for systemd to run, as the service's ExecStopPost");
+  const auto own = os::own_cgroup();
+  if (!own || own->filename() != ".control") return;
+  for (const char* change : {"-cpuset", "-memory"})
+    os::write_cgroup_file(own->parent_path() / "cgroup.subtree_control", change);
 }
 
 }  // namespace gpuq::daemon

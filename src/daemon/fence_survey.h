@@ -26,4 +26,8 @@ struct FenceSurvey {
 // the unified controllers it may have to move into a group of its own, beside its jobs'.
 FenceSurvey survey_fences(const FenceWishes& wishes);
 
+// Run by systemd when the service has ended. It will put the next daemon into the service's own cgroup, which
+// the kernel refuses for as long as that hands out controllers.
+void release_service_cgroup();
+
 }  // namespace gpuq::daemon

@@ -55,8 +55,8 @@ class Confinement {
 
 Path job_cgroup(const Path& site, const JobRecord& job);
 
-// When systemd starts a service again, it takes the unified controllers from the groups that are still in
-// it, and with them their limits. This sets those of a running job once more.
+// A service's unified controllers are off between two daemons, and its jobs' limits go with them. This sets
+// those of a running job once more.
 void mend_fences(const FenceSites& sites, const JobRecord& job);
 
 }  // namespace gpuq

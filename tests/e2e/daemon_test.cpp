@@ -173,7 +173,7 @@ TEST(Daemon, EnablingHandsItToSystemdWithoutDisturbingJobs) {
   EXPECT_THAT(lab.read("calls"), AllOf(HasSubstr("--user enable gpuq-"), HasSubstr("enable-linger")));
   EXPECT_THAT(lab.shell("cat ~/.config/systemd/user/*").out,
               AllOf(HasSubstr("\nKillMode=process\n"), HasSubstr("\nDelegate=yes\n"),
-                    HasSubstr("GPUQ_MACHINE=demo")));
+                    HasSubstr(" daemon release\n"), HasSubstr("GPUQ_MACHINE=demo")));
 
   lab.shell("gpuq daemon stop; rm calls; gpuq jobs");
   EXPECT_THAT(lab.read("calls"), HasSubstr("--user start gpuq-"));

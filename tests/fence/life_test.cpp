@@ -37,7 +37,7 @@ TEST_F(FenceLife, FencesOutliveTheDaemonAndGoWithTheJob) {
   EXPECT_THAT(groups, Not(IsEmpty()));
   kill_now(lab.daemon());
 
-  // What systemd does to a service's unified cgroup before it starts the service again.
+  // As `gpuq daemon release` does under systemd.
   if (lab) os::write_cgroup_file(lab.path() / "cgroup.subtree_control", "-cpuset -memory");
   lab.start_daemon(every_fence);
   EXPECT_EQ(lab.state(job), "running");
