@@ -202,11 +202,13 @@ std::vector<SortKey> sort_keys(std::string_view list, const std::vector<FieldNam
 std::vector<std::size_t> sorted_order(const std::vector<Value>& values, bool descending) {
   std::vector<std::size_t> order(values.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, [&](std::size_t one, std::size_t other) {
+  const auto precedes = [&](std::size_t one, std::size_t other) {
     const auto& [low, high] =
         descending ? std::tie(values[other], values[one]) : std::tie(values[one], values[other]);
     return std::tie(low.rank, low.text, one) < std::tie(high.rank, high.text, other);
-  });
+  };
+  // In a long queue, most keys are the same in every row.
+  if (!std::ranges::is_sorted(order, precedes)) std::ranges::sort(order, precedes);
   return order;
 }
 

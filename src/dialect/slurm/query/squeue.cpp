@@ -125,7 +125,8 @@ std::vector<JobView> job_rows(const QueueQuestion& question, const std::vector<J
       rows.push_back(view);
     }
   }
-  std::ranges::sort(rows, {}, [](const JobView& job) { return std::pair(job.array_id(), job.first_task()); });
+  const auto place = [](const JobView& job) { return std::pair(job.array_id(), job.first_task()); };
+  if (!std::ranges::is_sorted(rows, {}, place)) std::ranges::sort(rows, {}, place);
   return rows;
 }
 
