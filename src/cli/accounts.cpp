@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <utility>
+
 #include "cli/commands.h"
 #include "cli/usage.h"
 #include "os/peer.h"
@@ -14,7 +16,8 @@ namespace {
 std::uint32_t account_number(const Usage& usage, const std::string& word) {
   const auto number = to_integer(word);
   // The highest of all tells the kernel to leave an id as it is.
-  if (!number || *number < 0 || *number >= os::Peer().uid) fail_usage(usage, "an id must be a number");
+  if (!number || *number < 0 || std::cmp_greater_equal(*number, os::Peer().uid))
+    fail_usage(usage, "an id must be a number");
   return static_cast<std::uint32_t>(*number);
 }
 

@@ -220,7 +220,7 @@ TEST_F(RunningAsOwner, StepsFarmsAndInteractiveJobsWork) {
 
 TEST_F(RunningAsOwner, AnInteractiveJobEndsWithItsCommandEvenAfterARestart) {
   const auto& ann = lab->ann;
-  const auto blocker = lab->bob.start({"--gpus=4"});
+  lab->bob.start({"--gpus=4"});
   const auto client = ann.shell("srun --gres=gpu:1 true & echo $!").out;
   ASSERT_TRUE(eventually([&] { return ann.shell("squeue -h --me").out.find("PD") != std::string::npos; }));
   // It must not ask the daemon anything meanwhile, or it might give up by itself.
