@@ -18,7 +18,7 @@ struct Settings {
   SlurmSettings slurm{};
   bool bind = true;
   std::optional<std::vector<std::string>> fences{};  // Absent for those that suit the kind of queue.
-  Seconds links_wait = std::chrono::hours(1);
+  Seconds links_wait = std::chrono::hours(6);
   ReserveRules reserve{};
   Seconds kill_wait{30};
   std::vector<Path> scratch{};

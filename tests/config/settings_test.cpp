@@ -17,7 +17,7 @@ Settings settings_from(std::string_view text) {
 TEST(Settings, NoFileMeansTheDefaults) {
   const auto settings = read_settings("/no/such/gpuq.toml");
   EXPECT_TRUE(settings.bind);
-  EXPECT_EQ(settings.links_wait, 1h);
+  EXPECT_EQ(settings.links_wait, 6h);
   EXPECT_EQ(settings.scratch_keep, 14 * 24h);
   EXPECT_THAT(settings.scratch, IsEmpty());
 }
