@@ -44,16 +44,10 @@ AuthInfo=socket={shared}/munge.sock
 CommunicationParameters=NoInAddrAny,NoCtldInAddrAny
 PlugStackConfig={folder}/plugstack.conf
 SlurmctldPidFile={folder}/slurmctld.pid
-SlurmdPidFile={folder}/slurmd.pid
-SlurmdSpoolDir={folder}/spool
+SlurmdPidFile={folder}/slurmd-%n.pid
+SlurmdSpoolDir={folder}/spool-%n
 StateSaveLocation={folder}/state
 MailProg=/bin/true
-
-AccountingStorageType=accounting_storage/slurmdbd
-AccountingStorageHost={address}
-AccountingStoragePort={accounting_port}
-AccountingStoragePass={shared}/munge.sock
-AccountingStorageTRES=gres/gpu
 
 # The node is larger than the machine under it, so nothing can be confined.
 SlurmdParameters=config_overrides
@@ -70,6 +64,17 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_Core_Memory
 DefMemPerCPU=1024
 GresTypes=gpu
+"""
+
+ACCOUNTING_CONF = """\
+AccountingStorageType=accounting_storage/slurmdbd
+AccountingStorageHost={address}
+AccountingStoragePort={accounting_port}
+AccountingStoragePass={shared}/munge.sock
+AccountingStorageTRES=gres/gpu
+"""
+
+ONE_NODE_CONF = """\
 NodeName={host} NodeAddr={address} Port={node_port} Sockets=2 CoresPerSocket=8 ThreadsPerCore=2 \
 RealMemory=131072 Gres=gpu:m40:4
 PartitionName=main Nodes=ALL Default=YES
@@ -77,10 +82,10 @@ PartitionName=short Nodes=ALL MaxTime=02:00:00
 """
 
 GRES_CONF = """\
-Name=gpu Type=m40 File={folder}/nvidia0 Cores=0-7 Links=-1,1,0,0
-Name=gpu Type=m40 File={folder}/nvidia1 Cores=0-7 Links=1,-1,0,0
-Name=gpu Type=m40 File={folder}/nvidia2 Cores=8-15 Links=0,0,-1,1
-Name=gpu Type=m40 File={folder}/nvidia3 Cores=8-15 Links=0,0,1,-1
+Name=gpu Type={type} File={folder}/nvidia0 Cores=0-7 Links=-1,1,0,0
+Name=gpu Type={type} File={folder}/nvidia1 Cores=0-7 Links=1,-1,0,0
+Name=gpu Type={type} File={folder}/nvidia2 Cores=8-15 Links=0,0,-1,1
+Name=gpu Type={type} File={folder}/nvidia3 Cores=8-15 Links=0,0,1,-1
 """
 
 
@@ -96,9 +101,20 @@ def output_of(command: str, environment: dict[str, str]) -> str:
     return subprocess.run(command.split(), env=environment, capture_output=True, text=True).stdout.strip()
 
 
+def write_secret(file: Path, text: str) -> None:
+    file.touch(mode=0o600)
+    file.write_text(text)
+
+
+def pretend_gpus(folder: Path, gres_conf: str) -> None:
+    (folder / "gres.conf").write_text(gres_conf)
+    for card in range(4):
+        (folder / f"nvidia{card}").symlink_to(os.devnull)
+
+
 @contextmanager
-def daemon(words: list[str], folder: Path, environment: dict[str, str]) -> Iterator[None]:
-    log = folder / f"{words[0]}.log"
+def daemon(words: list[str], folder: Path, environment: dict[str, str], name: str = "") -> Iterator[None]:
+    log = folder / f"{name or words[0]}.log"
     with log.open("wb") as file:
         process = subprocess.Popen(words, cwd=folder, env=environment, stdin=subprocess.DEVNULL, stdout=file,
                                    stderr=file, start_new_session=True)
@@ -150,27 +166,35 @@ class RealSlurm(ExitStack):
 
         await_condition(listens, name)
 
-    def start_accounting(self) -> None:
+    def start_authentication(self) -> None:
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
         self.callback(end_orphans)
         here = self.folder
+        write_secret(here / "munge.key", os.urandom(64).hex())
+        munged = ["munged", "--foreground", "--force", f"--socket={here}/munge.sock", f"--key-file={here}/munge.key",
+                  f"--pid-file={here}/munged.pid", f"--seed-file={here}/munged.seed"]
+        self.enter_context(daemon(munged, here, {"PATH": self.search_path}))
+        await_condition((here / "munge.sock").exists, "munged")
+
+    def start_accounting(self) -> None:
+        here = self.folder
         environment = {"PATH": self.search_path, "SLURM_CONF": f"{here}/slurm.conf",
                        "MYSQL_UNIX_PORT": f"{here}/db.sock"}
-        for name, text in (("munge.key", os.urandom(64).hex()),
-                           ("slurmdbd.conf", SLURMDBD_CONF.format(shared=here, accounting_port=self.accounting_port))):
-            (here / name).touch(mode=0o600)
-            (here / name).write_text(text)
+        write_secret(here / "slurmdbd.conf", SLURMDBD_CONF.format(shared=here, accounting_port=self.accounting_port))
         database = ["--no-defaults", f"--datadir={here}/db", f"--tmpdir={here}", "--user=root",
                     "--innodb-flush-log-at-trx-commit=0", "--innodb-file-per-table=0", "--debug-no-sync"]
         subprocess.run(["mariadb-install-db", *database, "--skip-test-db"], env=environment, check=True,
                        capture_output=True)
-        munged = ["munged", "--foreground", "--force", f"--socket={here}/munge.sock", f"--key-file={here}/munge.key",
-                  f"--pid-file={here}/munged.pid", f"--seed-file={here}/munged.seed"]
-        self.enter_context(daemon(munged, here, environment))
         self.enter_context(daemon(["mariadbd", *database, "--skip-networking"], here, environment))
-        await_condition(lambda: (here / "munge.sock").exists() and (here / "db.sock").exists(), "munged and MariaDB")
+        await_condition((here / "db.sock").exists, "MariaDB")
         self.enter_context(daemon(["slurmdbd", "-D"], here, environment))
         self.await_listener(self.accounting_port, "slurmdbd")
+
+    def slurm_conf(self, folder: Path, port: int, accounting: bool) -> str:
+        """All but the nodes and partitions."""
+        return (SLURM_CONF + (ACCOUNTING_CONF if accounting else "")).format(
+            shared=self.folder, folder=folder, host=HOST, address=self.address, port=port,
+            accounting_port=self.accounting_port)
 
     def open_account(self, account: str, cluster: str, environment: dict[str, str]) -> None:
         """Slurm replaces an account that it does not know. This is too slow to do for every cluster."""
@@ -183,12 +207,9 @@ class RealSlurm(ExitStack):
     @contextmanager
     def queue(self, folder: Path, scenario: Scenario) -> Iterator[dict[str, str]]:
         port = self.free_port()
-        (folder / "slurm.conf").write_text(SLURM_CONF.format(
-            shared=self.folder, folder=folder, host=HOST, address=self.address, port=port,
-            node_port=self.free_port(), accounting_port=self.accounting_port))
-        (folder / "gres.conf").write_text(GRES_CONF.format(folder=folder))
-        for card in range(4):
-            (folder / f"nvidia{card}").symlink_to(os.devnull)
+        (folder / "slurm.conf").write_text(self.slurm_conf(folder, port, accounting=True) + ONE_NODE_CONF.format(
+            host=HOST, address=self.address, node_port=self.free_port()))
+        pretend_gpus(folder, GRES_CONF.format(folder=folder, type="m40"))
         environment = base_environment(folder) | {"SLURM_CONF": f"{folder}/slurm.conf"}
         for_daemons = environment | {"PATH": self.search_path}
         if "-A chemistry" in str(scenario):
