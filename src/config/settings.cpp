@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "config/cluster_settings.h"
 #include "config/fences.h"
 #include "config/settings_in_force.h"
 #include "config/sharing_settings.h"
@@ -155,6 +156,14 @@ Seconds parse_sample_interval(std::string_view text) {
   return interval;
 }
 
+void read_cluster(const TomlValue& table, Settings& settings) {
+  if (const auto value = table.find("backend")) settings.backend = backend_setting(*value);
+  if (const auto slurm = table.find("slurm")) {
+    settings.slurm = slurm_setting(*slurm);
+    if (const auto value = slurm->find("folder")) settings.slurm.folder = folder_setting(*value);
+  }
+}
+
 void read_monitoring(const TomlValue& table, Settings& settings) {
   if (const auto value = table.find("history_keep")) settings.history_keep = value->parsed_by(parse_duration);
   if (const auto value = table.find("record_keep")) settings.record_keep = value->parsed_by(parse_duration);
@@ -175,11 +184,12 @@ Settings parse_settings(std::string_view text, const Path& file) {
   Settings settings;
   if (text.empty()) return settings;
   const auto table = TomlValue::parse(text, file.native());
-  table.allow_only({"admins",       "bind",         "fair_share",   "fences",
-                    "history_keep", "idle",         "kill_wait",    "lease_folder",
-                    "links_wait",   "lsf",          "mail_command", "notify_command",
-                    "partitions",   "record_keep",  "reserve",      "sample_interval",
-                    "scratch",      "scratch_keep", "user_limits",  "users"});
+  table.allow_only({"admins",          "backend",      "bind",         "fair_share",
+                    "fences",          "history_keep", "idle",         "kill_wait",
+                    "lease_folder",    "links_wait",   "lsf",          "mail_command",
+                    "notify_command",  "partitions",   "record_keep",  "reserve",
+                    "sample_interval", "scratch",      "scratch_keep", "slurm",
+                    "user_limits",     "users"});
   if (const auto value = table.find("admins")) settings.admins = admins_setting(*value);
   if (const auto value = table.find("bind")) settings.bind = value->boolean();
   if (const auto value = table.find("fences")) settings.fences = fences_setting(*value);
@@ -191,6 +201,7 @@ Settings parse_settings(std::string_view text, const Path& file) {
   if (const auto value = table.find("scratch_keep")) settings.scratch_keep = value->parsed_by(parse_duration);
   if (const auto value = table.find("partitions")) settings.queues = queues_setting(*value);
   if (const auto value = table.find("lsf")) settings.lsf = lsf_setting(*value);
+  read_cluster(table, settings);
   read_monitoring(table, settings);
   read_sharing(table, settings);
   return settings;

@@ -2,10 +2,10 @@
 
 #include <random>
 
-#include "dialect/slurm/query/host_list.h"
 #include "dialect/slurm/query/layout.h"
 #include "dialect/slurm/query/values.h"
 #include "support/expect.h"
+#include "syntax/host_list.h"
 
 namespace gpuq::test {
 namespace {
@@ -71,17 +71,16 @@ TEST(QueryValues, ASizeTakesALargerUnitOnlyIfThatIsExact) {
 }
 
 TEST(HostList, ExpandsAndCompressesAsSlurmDoes) {
-  EXPECT_THAT(query::expand_hosts("a[01-02,7],b c[1-2]x[3]"),
-              ElementsAre("a01", "a02", "a7", "b", "c1x3", "c2x3"));
-  EXPECT_EQ(query::compress_hosts({"a1", "a2", "b", "a3", "a05"}, false), "a[1-2],b,a[3,05]");
-  EXPECT_EQ(query::compress_hosts({"a2", "a1", "b", "a3"}, true), "a[1-3],b");
+  EXPECT_THAT(expand_hosts("a[01-02,7],b c[1-2]x[3]"), ElementsAre("a01", "a02", "a7", "b", "c1x3", "c2x3"));
+  EXPECT_EQ(compress_hosts({"a1", "a2", "b", "a3", "a05"}, false), "a[1-2],b,a[3,05]");
+  EXPECT_EQ(compress_hosts({"a2", "a1", "b", "a3"}, true), "a[1-3],b");
 }
 
 TEST(HostList, RefusesWhatIsBrokenOrHuge) {
-  EXPECT_THAT([] { query::expand_hosts("a[3-1]"); }, fails_with("rising range"));
-  EXPECT_THAT([] { query::expand_hosts("a[1-"); }, fails_with("closing bracket"));
-  EXPECT_THAT([] { query::expand_hosts("a[0-9223372036854775807]"); }, fails_with("at most"));
-  EXPECT_THAT([] { query::expand_hosts("a[1-999][1-999]"); }, fails_with("at most"));
+  EXPECT_THAT([] { expand_hosts("a[3-1]"); }, fails_with("rising range"));
+  EXPECT_THAT([] { expand_hosts("a[1-"); }, fails_with("closing bracket"));
+  EXPECT_THAT([] { expand_hosts("a[0-9223372036854775807]"); }, fails_with("at most"));
+  EXPECT_THAT([] { expand_hosts("a[1-999][1-999]"); }, fails_with("at most"));
 }
 
 TEST(HostList, CompressingLosesNothing) {
@@ -93,7 +92,7 @@ TEST(HostList, CompressingLosesNothing) {
       number += random() % 3;
       host = fmt::format("{}{:0{}}", random() % 5 == 0 ? "b" : "a", number, 1 + random() % 2);
     }
-    EXPECT_EQ(query::expand_hosts(query::compress_hosts(hosts, false)), hosts);
+    EXPECT_EQ(expand_hosts(compress_hosts(hosts, false)), hosts);
   }
 }
 

@@ -137,22 +137,6 @@ void complain(std::string_view line) {
   std::fputs((printable(line) + '\n').c_str(), stderr);
 }
 
-Words comma_list(std::string_view text) {
-  Words items;
-  bool in_brackets = false;
-  std::size_t start = 0;
-  for (std::size_t at = 0; at <= text.size(); ++at) {
-    if (at == text.size() || (text[at] == ',' && !in_brackets)) {
-      const auto item = trim(text.substr(start, at - start));
-      if (!item.empty()) items.emplace_back(item);
-      start = at + 1;
-    } else if (text[at] == '[' || text[at] == ']') {
-      in_brackets = text[at] == '[';
-    }
-  }
-  return items;
-}
-
 Option list_option(std::string_view name, char letter, std::string_view value, std::string_view help,
                    Words& items) {
   return {name, letter, value, help, [&items](const std::string& list) {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "dialect/support.h"
+#include "syntax/host_list.h"
 #include "syntax/options.h"
 
 namespace gpuq::slurm::query {
@@ -48,9 +49,6 @@ class Invocation {
 
 // Writes a line of Slurm's own to standard error.
 void complain(std::string_view line);
-
-// The items between commas, other than commas in brackets. Blank ones are dropped.
-Words comma_list(std::string_view text);
 
 // An option whose items add up over its repeats.
 Option list_option(std::string_view name, char letter, std::string_view value, std::string_view help,

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include "dialect/slurm/query/descriptions.h"
-#include "dialect/slurm/query/host_list.h"
 #include "dialect/slurm/query/scontrol.h"
 #include "dialect/slurm/query/selection.h"
 #include "os/environment.h"
+#include "syntax/host_list.h"
 
 namespace gpuq::slurm::query {
 namespace {

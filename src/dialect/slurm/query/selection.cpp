@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "dialect/slurm/query/host_list.h"
 #include "dialect/slurm/query/invocation.h"
 #include "os/environment.h"
 #include "syntax/amounts.h"
+#include "syntax/host_list.h"
 #include "syntax/job_refs.h"
 #include "syntax/pasted.h"
 

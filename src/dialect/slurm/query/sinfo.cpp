@@ -1,8 +1,8 @@
 #include "dialect/slurm/query/commands.h"
-#include "dialect/slurm/query/host_list.h"
 #include "dialect/slurm/query/listing.h"
 #include "dialect/slurm/query/node_view.h"
 #include "os/environment.h"
+#include "syntax/host_list.h"
 
 namespace gpuq::slurm::query {
 namespace {

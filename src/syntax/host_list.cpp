@@ -1,15 +1,15 @@
-#include "dialect/slurm/query/host_list.h"
+#include "syntax/host_list.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <span>
 
-#include "dialect/slurm/query/invocation.h"
+#include "os/error.h"
 #include "syntax/amounts.h"
 #include "syntax/pasted.h"
 
-namespace gpuq::slurm::query {
+namespace gpuq {
 namespace {
 
 constexpr std::size_t most_hosts = 65'536;
@@ -91,6 +91,22 @@ std::string compress_group(std::span<const Host> hosts) {
 
 }  // namespace
 
+Words comma_list(std::string_view text) {
+  Words items;
+  bool in_brackets = false;
+  std::size_t start = 0;
+  for (std::size_t at = 0; at <= text.size(); ++at) {
+    if (at == text.size() || (text[at] == ',' && !in_brackets)) {
+      const auto item = trim(text.substr(start, at - start));
+      if (!item.empty()) items.emplace_back(item);
+      start = at + 1;
+    } else if (text[at] == '[' || text[at] == ']') {
+      in_brackets = text[at] == '[';
+    }
+  }
+  return items;
+}
+
 Words expand_hosts(std::string_view list) {
   auto plain = plain_punctuation(list);
   std::ranges::replace_if(plain, [](char letter) { return trim({&letter, 1}).empty(); }, ',');
@@ -117,4 +133,4 @@ std::string compress_hosts(const Words& hosts, bool sort) {
   return fmt::to_string(fmt::join(groups, ","));
 }
 
-}  // namespace gpuq::slurm::query
+}  // namespace gpuq

@@ -2,7 +2,10 @@
 
 #include "syntax/text.h"
 
-namespace gpuq::slurm::query {
+namespace gpuq {
+
+// The items between commas that are not in brackets, without empty ones.
+Words comma_list(std::string_view text);
 
 // "a[01-03,7],b" gives a01, a02, a03, a7 and b.
 Words expand_hosts(std::string_view list);
@@ -10,4 +13,4 @@ Words expand_hosts(std::string_view list);
 // The reverse. Only neighbours are joined, unless they are sorted first.
 std::string compress_hosts(const Words& hosts, bool sort);
 
-}  // namespace gpuq::slurm::query
+}  // namespace gpuq

@@ -1,0 +1,76 @@
+#include "config/cluster_settings.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "syntax/amounts.h"
+#include "syntax/toml.h"
+
+namespace gpuq {
+namespace {
+
+bool is_queue_name(std::string_view name) {
+  return !name.empty() && std::ranges::all_of(name, [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.';
+  });
+}
+
+std::map<std::string, std::string> partitions_for_queues(const TomlValue& table) {
+  std::map<std::string, std::string> partitions;
+  for (const auto& [queue, value] : table.entries()) {
+    const auto& partition = partitions[queue] = trim(value.text());
+    if (!is_queue_name(queue) || !is_queue_name(partition))
+      value.refuse("a queue's or a partition's name may hold only letters, digits, '-', '_' and '.'");
+  }
+  return partitions;
+}
+
+Words sbatch_options_setting(const TomlValue& list) {
+  Words options;
+  for (const auto& item : list.items()) {
+    const auto& option = options.emplace_back(trim(item.text()));
+    const auto name = option.substr(0, option.find('='));
+    if (!name.starts_with("--") || name.size() == 2 || name.find(' ') != std::string::npos)
+      item.refuse("write each of sbatch's options as one word, such as \"--account=chemistry\"");
+  }
+  return options;
+}
+
+}  // namespace
+
+std::optional<BackendKind> backend_named(std::string_view name) {
+  const auto plain = lower_case(trim(name));
+  if (plain == "local") return BackendKind::Local;
+  return plain == "slurm" ? std::optional(BackendKind::Slurm) : std::nullopt;
+}
+
+BackendKind backend_setting(const TomlValue& value) {
+  const auto named = backend_named(value.text());
+  if (!named) value.refuse(R"(expected "local" or "slurm")");
+  return *named;
+}
+
+SlurmSettings slurm_setting(const TomlValue& table) {
+  table.allow_only({"folder", "options", "queues", "timeout"});
+  SlurmSettings slurm;
+  if (const auto value = table.find("options")) slurm.options = sbatch_options_setting(*value);
+  if (const auto value = table.find("queues")) slurm.queues = partitions_for_queues(*value);
+  if (const auto value = table.find("timeout")) {
+    slurm.timeout = value->parsed_by(parse_duration);
+    if (slurm.timeout < Seconds(1)) value->refuse("expected a time of at least 1s");
+  }
+  return slurm;
+}
+
+std::optional<BackendKind> read_backend_setting(const Path& file) {
+  std::optional<TomlValue> value;
+  try {
+    if (std::error_code unreadable; !exists(file, unreadable)) return std::nullopt;
+    value = TomlValue::parse(os::read_file(file, max_toml_size), file.native()).find("backend");
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+  return value ? std::optional(backend_setting(*value)) : std::nullopt;
+}
+
+}  // namespace gpuq
