@@ -1,8 +1,9 @@
 #include "backend/backend.h"
 
+#include "backend/choice.h"
 #include "backend/cluster.h"
 #include "backend/local.h"
-#include "syntax/text.h"
+#include "backend/slurm/slurm_backend.h"
 
 namespace gpuq {
 
@@ -23,10 +24,8 @@ void Backend::reload() {
 }
 
 std::unique_ptr<Backend> open_backend() {
-  if (const auto name = os::variable("GPUQ_BACKEND"); name && lower_case(*name) != "local") {
-    fail("GPUQ_BACKEND is '{}', but this gpuq has only the 'local' back end; unset it", *name);
-  }
-  return local_backend(Instance::from_environment());
+  const auto instance = Instance::from_environment();
+  return uses_slurm() ? cluster::slurm_backend(instance) : local_backend(instance);
 }
 
 }  // namespace gpuq

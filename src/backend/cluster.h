@@ -4,18 +4,30 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "job/queue_rules.h"
 #include "job/units.h"
+#include "machine/machine.h"
 
 namespace gpuq {
 
+struct MachineUse;
+
 struct NodeGpu {
-  std::string type{};  // The site's name for it; empty if it has none.
-  std::vector<int>
-      sockets{};  // Those near it and the other cards of its type; empty if the site does not say.
+  // What the sampler of one of this user's jobs last saw.
+  struct Seen {
+    Gpu card{};
+    GpuStatus status{};
+    bool simulated = false;
+  };
+
+  std::string type{};          // The site's name for it; empty if it has none.
+  std::vector<int> sockets{};  // Near it and the other cards of its type; empty if the site does not say.
   bool allocated = false;
+  std::optional<JobId> job{};  // Absent too where the site does not show it.
+  std::optional<Seen> seen{};
 };
 
 struct NodeUse {
@@ -47,7 +59,21 @@ struct ClusterQueue {
 
 struct ClusterUse {
   std::vector<NodeUse> nodes{};
-  std::vector<ClusterQueue> queues{};  // Slurm's partitions.
+  std::vector<ClusterQueue> queues{};  // Slurm's partitions, and then the settings' names for them.
 };
+
+// By its name in any case, with or without a domain. The first gives null where the second fails.
+const NodeUse* find_node(const ClusterUse& cluster, std::string_view name);
+const NodeUse& node_named(const ClusterUse& cluster, std::string_view name);
+
+// Why the card is not free, in words that follow "GPU 2 ". Empty if it is.
+std::string obstacle_to(const NodeGpu& gpu, const NodeUse& node);
+
+// Its cards are numbered through and have no links. Slurm tells no UUIDs, so their places stand in.
+MachineUse as_one_machine(const ClusterUse& cluster);
+std::string card_place(std::string_view host, int index);  // "node2:3"
+
+// What a table calls a card: its number, or on a cluster its place.
+std::string card_name(std::string_view uuid, int index);
 
 }  // namespace gpuq

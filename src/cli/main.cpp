@@ -3,6 +3,8 @@
 #include <map>
 #include <vector>
 
+#include "backend/choice.h"
+#include "backend/slurm/commands.h"
 #include "cli/commands.h"
 #include "cli/install.h"
 #include "cli/site_tools.h"
@@ -151,7 +153,10 @@ int dispatch(const Words& words) {
   } else if (words[0] == "--version") {
     fmt::print("gpuq {}\n", GPUQ_VERSION);
   } else {
-    return command_named(words[0]).run({words.begin() + 1, words.end()});
+    const auto& command = command_named(words[0]);
+    const Words arguments(words.begin() + 1, words.end());
+    if (command.family == Family::Slurm && uses_slurm()) cluster::hand_over(words[0], arguments);
+    return command.run(arguments);
   }
   return 0;
 }

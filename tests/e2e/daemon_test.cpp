@@ -115,7 +115,7 @@ TEST(Daemon, ItSaysWhenItsMachineIsNotTheCallers) {
   EXPECT_THAT(lab.shell("GPUQ_MACHINE=other.toml gpuq submit true").err,
               HasSubstr("this queue's daemon manages demo"));
   EXPECT_THAT(lab.shell("GPUQ_MACHINE= gpuq submit true").err, HasSubstr("simulated (demo)"));
-  EXPECT_THAT(lab.shell("GPUQ_BACKEND=slurm gpuq jobs").err, HasSubstr("GPUQ_BACKEND"));
+  EXPECT_THAT(lab.shell("GPUQ_BACKEND=pbs gpuq jobs").err, HasSubstr("GPUQ_BACKEND"));
 }
 
 TEST(Daemon, ARepeatedSubmissionMakesOneJob) {

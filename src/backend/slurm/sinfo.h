@@ -1,0 +1,11 @@
+#pragma once
+
+#include "backend/cluster.h"
+#include "backend/slurm/commands.h"
+
+namespace gpuq::cluster {
+
+// The nodes and the partitions, hidden ones too, in one call. It does not tell which job has a card.
+ClusterUse survey_cluster(const Commands& slurm);
+
+}  // namespace gpuq::cluster
