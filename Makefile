@@ -3,6 +3,7 @@
 #   make               builds build/bin/gpuq
 #   make test          builds and runs the tests
 #   make test-slurm    checks the tests' recorded answers against a private, real Slurm; needs root
+#   make test-cluster  runs gpuq on private, real three-node Slurms; needs root
 #   make test-clients  runs submitit, dask-jobqueue and Snakemake, which you install, on gpuq
 #   make demo          sends six GROMACS runs through the queue, and keeps their logs in build/demo
 #   make gpu-check     checks gpuq against this machine's NVIDIA cards
@@ -18,7 +19,7 @@ ifeq ($(shell test -w "$${CCACHE_DIR:-$$HOME}" && echo writable),)
 export CCACHE_DISABLE = 1
 endif
 
-.PHONY: all test test-slurm test-clients demo gpu-check clean
+.PHONY: all test test-slurm test-cluster test-clients demo gpu-check clean
 .NOTPARALLEL:
 
 # $(call build,PACKAGE_SETS,WITH_TESTS)
@@ -34,7 +35,7 @@ all:
 # Tests spend half of their time waiting.
 test:
 	$(call build,build demo test,ON)
-	ctest --test-dir build --parallel $$((2 * $(JOBS))) --output-on-failure --no-tests=error
+	ctest --test-dir build --parallel $$((2 * $(JOBS))) --output-on-failure --no-tests=error -E OnSlurm
 
 # The scenarios that wait out a time limit are too slow for `make test`, so gpuq runs them here, beside Slurm.
 test-slurm:
@@ -42,6 +43,11 @@ test-slurm:
 	tests/slurm/compare --gpuq build/bin/gpuq tests/slurm/slow/*.txt & \
 	tests/slurm/compare --slurm --jobs 12 tests/slurm/slow/*.txt tests/slurm/scenarios/*.txt; \
 	status=$$?; wait $$! && exit $$status
+
+# Each test has a cluster of its own, and spends most of its time waiting for it.
+test-cluster:
+	$(call build,build demo test slurm,ON)
+	GPUQ_TEST_SLURM=1 ctest --test-dir build --parallel $$((3 * $(JOBS))) --output-on-failure --no-tests=error -R OnSlurm
 
 test-clients:
 	@tests/slurm/clients/check-installed
