@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "backend/choice.h"
 #include "cli/commands.h"
 #include "cli/job_text.h"
 #include "cli/json_output.h"
@@ -80,6 +81,7 @@ int submit(const Words& words) {
   options.push_back(json_flag(json));
   const auto restored = restore_options(options, words);
   source.remarks.repaired = restored != words;
+  source.remarks.for_cluster = uses_slurm();
   const auto operands = parse_arguments(submit_usage, options, restored, Operands::EndOptions);
   const auto option_count = restored.size() - operands.size();
   const bool in_place = option_count > 0 && restored[option_count - 1] == "--";

@@ -117,6 +117,8 @@ void finish_draft(Draft& draft, const JobOptions& options, const Source& source)
   if (describes_gpus && draft.submission.spec.request.gpus == 0) {
     draft.notices.emplace_back("the job asks for no GPU, so their type, memory and links have no effect");
   }
+  if (!options.slurm_options.empty() && !remarks.for_cluster)
+    draft.notices.emplace_back("the options for Slurm have no effect: the job runs on this machine");
 
   const auto& script = source.script;
   if (auto warning = misplaced_interpreter_warning(script)) draft.warnings.push_back(std::move(*warning));

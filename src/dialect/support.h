@@ -14,12 +14,6 @@ enum class Support {
   Refused,  // Going on without it would change the result.
 };
 
-// Gives the notice, or fails, for an option that does not work.
-inline void decline(Support support, std::string_view option, std::string_view reason, Remarks& remarks) {
-  if (support == Support::Refused) fail("{} is not supported: {}", option, reason);
-  remarks.notice(fmt::format("{} has no effect: {}", option, reason));
-}
-
 // Reasons that several options share.
 namespace reason {
 inline constexpr std::string_view accounting = "gpuq keeps no accounts";
@@ -30,5 +24,15 @@ inline constexpr std::string_view one_machine = "there is only this machine";
 inline constexpr std::string_view planning = "gpuq plans by run limits alone";
 inline constexpr std::string_view site = "it belongs to a cluster's own set-up";
 }  // namespace reason
+
+// Gives the notice, or fails, for an option that does not work.
+inline void decline(Support support, std::string_view option, std::string_view reason, Remarks& remarks) {
+  // What the local queue does instead is beside the point on a cluster.
+  if (remarks.for_cluster && support == Support::Noticed &&
+      (reason == reason::one_machine || reason == reason::site || reason.starts_with("gpuq ")))
+    reason = "gpuq knows no counterpart in Slurm";
+  if (support == Support::Refused) fail("{} is not supported: {}", option, reason);
+  remarks.notice(fmt::format("{} has no effect: {}", option, reason));
+}
 
 }  // namespace gpuq

@@ -2,6 +2,7 @@
 
 #include "dialect/lsf/translate.h"
 #include "dialect/slurm/translate.h"
+#include "dialect/spreading.h"
 #include "os/file.h"
 
 namespace gpuq {
@@ -11,6 +12,15 @@ Draft native_draft(const Source& source, const JobOptions& options, std::string_
   auto draft = draft_for(source, "gpuq", name);
   draft.submission.spec.output = {options.array ? "gpuq-{array_id}_{task}.out" : "gpuq-{id}.out"};
   finish_draft(draft, options, source);
+  auto& spec = draft.submission.spec;
+  if (source.remarks.for_cluster) {
+    spec.cluster.may_spread = !options.nodes && may_spread(draft.submission, 1);
+    spec.rerun = Rerun::Never;  // Slurm would otherwise run it again after a node's failure.
+  } else if (options.nodes > 1) {
+    draft.too_wide =
+        fmt::format("the job asks for {} nodes, but gpuq runs it on one machine. Override it with --nodes=1.",
+                    *options.nodes);
+  }
   return draft;
 }
 

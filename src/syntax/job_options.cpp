@@ -1,5 +1,6 @@
 #include "syntax/job_options.h"
 
+#include <algorithm>
 #include <tuple>
 
 #include "job/fairness.h"
@@ -8,6 +9,7 @@
 #include "syntax/amounts.h"
 #include "syntax/job_refs.h"
 #include "syntax/pasted.h"
+#include "syntax/slurm_options.h"
 
 namespace gpuq {
 namespace {
@@ -15,9 +17,10 @@ namespace {
 template <typename Visit>
 void for_each_job_option(JobOptions& lower, const JobOptions& upper, Visit visit) {
   using O = JobOptions;
-  std::apply([&](auto... member) { (visit(lower.*member, upper.*member), ...); },
-             std::tuple(&O::gpus, &O::gpu_type, &O::gpu_memory, &O::links, &O::cpus, &O::memory, &O::time,
-                        &O::name, &O::output, &O::errors, &O::folder, &O::array, &O::dependencies, &O::nice));
+  std::apply(
+      [&](auto... member) { (visit(lower.*member, upper.*member), ...); },
+      std::tuple(&O::nodes, &O::gpus, &O::gpu_type, &O::gpu_memory, &O::links, &O::cpus, &O::memory, &O::time,
+                 &O::name, &O::output, &O::errors, &O::folder, &O::array, &O::dependencies, &O::nice));
 }
 
 std::string filled_in(const std::string& value) {
@@ -114,6 +117,12 @@ Options job_option_table(JobOptions& target) {
       {"nice", 0, "POINTS", "let other jobs go first; a point is an hour of waiting",
        into(target.nice, parse_nice)},
       flag("hold", 0, "do not start until released", target.hold),
+      {"nodes", 0, "N", "on a cluster, how many nodes, each with the GPUs, CPUs and memory above",
+       into(target.nodes, count_from(1))},
+      {"slurm", 0, "OPTION", "on a cluster, an option for sbatch: --slurm=--qos=long",
+       [&passed = target.slurm_options](const std::string& value) {
+         passed.push_back(parse_slurm_option(value));
+       }},
   };
 }
 
@@ -122,12 +131,16 @@ JobOptions overlay(JobOptions lower, const JobOptions& upper) {
     if (high) low = high;
   });
   lower.hold |= upper.hold;
+  std::ranges::copy(upper.slurm_options, std::back_inserter(lower.slurm_options));
   return lower;
 }
 
 JobOptions without(JobOptions lower, const JobOptions& upper) {
   for_each_job_option(lower, upper, [](auto& low, const auto& high) {
     if (high) low.reset();
+  });
+  std::erase_if(lower.slurm_options, [&](const std::string& option) {
+    return SlurmOptions(upper.slurm_options).has({name_of_slurm_option(option)});
   });
   return lower;
 }
@@ -142,6 +155,8 @@ void apply_job_options(const JobOptions& options, Submission& submission) {
     request.links = options.links.value_or(Links::Best);
   }
   request.cpus = options.cpus;
+  spec.cluster.nodes = options.nodes.value_or(1);
+  spec.cluster.slurm_options = options.slurm_options;
   if (options.memory > 0) request.memory = spec.memory_limit = options.memory;
   if (options.time > Seconds(0)) spec.time_limit = options.time;
   spec.name = options.name.value_or(spec.name);

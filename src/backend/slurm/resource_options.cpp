@@ -86,7 +86,7 @@ void add_resources(const JobSpec& spec, const Layout& layout, SlurmOptions& opti
   // Left to itself, Slurm scatters tasks over whichever nodes have room.
   const bool may_scatter =
       spec.cluster.may_spread && layout.gpus == 0 && (has_own_words || layout.candidates.empty());
-  if (!may_scatter) options.set("nodes", std::to_string(layout.nodes));
+  if (!may_scatter && !passed.has({"nodefile"})) options.set("nodes", std::to_string(layout.nodes));
   if (!has_own_words) add_tasks_and_cpus(spec, layout, options);
   if (layout.gpus > 0 && !passed.asks_for_gpus()) options.set("gres", "gpu:" + gpus_argument(layout));
   if (layout.memory) options.set("mem", memory_argument(*layout.memory));

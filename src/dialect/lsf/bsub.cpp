@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "backend/choice.h"
 #include "backend/preflight.h"
 #include "config/instance.h"
 #include "config/settings_in_force.h"
@@ -123,6 +124,7 @@ int wait_as_lsf_does(Backend& backend, JobId id) {
 
 int run_bsub(const Words& words, bool& submitted) {
   Source source;
+  source.remarks.for_cluster = uses_slurm();
   GivenOptions typed;
   const auto command = take_options(words, typed, source.remarks);
   if (has_option(typed, "h")) {

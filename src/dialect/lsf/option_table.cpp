@@ -5,6 +5,7 @@
 #include "dialect/lsf/labels.h"
 #include "dialect/lsf/option_values.h"
 #include "syntax/amounts.h"
+#include "syntax/slurm_options.h"
 
 namespace gpuq::lsf {
 namespace {
@@ -44,6 +45,14 @@ void set_hosts(Job& job, const std::string& value, Reading /*reading*/) {
   job.hosts = parse_count(value, 1);
 }
 
+void pass_to_slurm(Job& job, const std::string& value, Reading /*reading*/) {
+  job.slurm_options.push_back(parse_slurm_option(value));
+}
+
+void set_reservation(Job& job, const std::string& value, Reading reading) {
+  pass_to_slurm(job, "--reservation=" + value, reading);
+}
+
 void add_requirements(Job& job, const std::string& value, Reading reading) {
   read_requirements(value, job.requirements, reading);
   auto& all = job.labels[label::requirements];
@@ -78,7 +87,7 @@ constexpr auto option_rows = std::to_array<OptionRow>({
     {"gpu", "STRING", Works, "num=N:gmodel=TYPE:gmem=SIZE:glink=yes, or - for one GPU", set_gpu},
     {"x", "", Works, "take every core, and every GPU unless the job asks for some",
      set_flag<&Job::exclusive>},
-    {"nnodes", "N", Works, "how many hosts; only 1 can run", set_hosts},
+    {"nnodes", "N", Works, "how many hosts; several need a cluster", set_hosts},
     {"m", "HOSTS", Works, "where it may run; a list without this machine gets a notice", set_host_names},
     {"W", "[H:]M", Works, "time limit", set_run_limit},
     {"wa", "SIGNAL", Works, "warn the job of its time limit with this signal", set_warning_signal},
@@ -116,6 +125,7 @@ constexpr auto option_rows = std::to_array<OptionRow>({
     {"g", "GROUP", Works, "kept with the job", set_label<label::job_group>},
     {"Jd", "TEXT", Works, "a description, kept with the job", set_label<label::description>},
     {"sp", "PRIORITY", Works, "below 50, let other jobs go first; above, go before them", set_priority},
+    {"slurm", "OPTION", Works, "on a cluster, an option for sbatch: -slurm --qos=long", pass_to_slurm},
     {"h", "", Works, "show this help"},
     {"V", "", Works, "show the version"},
 
@@ -158,7 +168,7 @@ constexpr auto option_rows = std::to_array<OptionRow>({
     {"sla", "X", Noticed, reason::site},
     {"smt", "X", Noticed, reason::site},
     {"step_cgroup", "X", Noticed, reason::site},
-    {"U", "X", Noticed, reason::site},
+    {"U", "X", Noticed, reason::site, set_reservation},
     {"k", "X", Noticed, no_checkpoints},
     {"mig", "X", Noticed, no_checkpoints},
     {"Q", "X", Noticed, "a job that fails runs again only if you requeue it"},

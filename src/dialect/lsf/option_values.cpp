@@ -78,10 +78,13 @@ void set_queues(Job& job, const std::string& value, Reading /*reading*/) {
 // "n1 n2+1 others"
 void set_host_names(Job& job, const std::string& value, Reading reading) {
   job.labels[label::hosts] = as_label(value);
+  const auto names = list_items(value);
+  job.host_names.assign(names.begin(), names.end());
+  if (reading.remarks.for_cluster) return;
   const auto is_this_host = [](std::string_view host) {
     return host == "others" || host.substr(0, host.find_first_of(".+!")) == os::host_name();
   };
-  if (std::ranges::none_of(list_items(value), is_this_host))
+  if (std::ranges::none_of(names, is_this_host))
     decline(Support::Noticed, "-m", reason::one_machine, reading.remarks);
 }
 

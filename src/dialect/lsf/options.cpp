@@ -48,7 +48,8 @@ GivenOption take_option(std::string_view name, PastedWords& words, Remarks& rema
 void apply_option(const GivenOption& option, Job& job, Reading reading) {
   const auto& row = *option.row;
   try {
-    if (row.support != Support::Works)
+    const bool works_on_cluster = reading.remarks.for_cluster && row.set != nullptr;
+    if (row.support != Support::Works && !works_on_cluster)
       return decline(row.support, fmt::format("-{}", row.name), row.text, reading.remarks);
     if (row.set == nullptr) fail("-{} cannot be given in a #BSUB line", row.name);
     row.set(job, option.value, reading);

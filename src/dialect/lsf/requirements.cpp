@@ -77,6 +77,7 @@ class RequirementReader {
     const auto verdict = judge_selection(scanner_, {.name = os::host_name()}, site_);
     target_.selections.emplace_back(scanner_.since(start));
     target_.selects_by_gpus |= verdict.is_about_gpus;
+    if (remarks_.for_cluster) return;
     for (const auto& name : verdict.unknown_names) {
       decline(Support::Noticed, fmt::format("'{}' in select[]", name),
               "gpuq knows no such resource or host; -gpu chooses cards, and `features` under [lsf] lists a "

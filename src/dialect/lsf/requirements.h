@@ -26,9 +26,6 @@ struct Requirements {
   std::optional<int> slots_per_host{};
   SlotCpus slot_cpus{};
   Words selections{};  // They must all hold.
-  Words features{};    // These three are what the selections plainly demand.
-  Words hosts_named{};
-  Words hosts_excluded{};
   bool selects_by_gpus = false;
 };
 

@@ -7,6 +7,7 @@
 
 #include "backend/backend.h"
 #include "dialect/counts.h"
+#include "dialect/lsf/cluster_request.h"
 #include "dialect/lsf/file_names.h"
 #include "dialect/lsf/job_report.h"
 #include "dialect/lsf/labels.h"
@@ -61,6 +62,8 @@ JobOptions as_job_options(const Job& job, const JobOptions& overrides) {
       .array = job.array,
       .nice = job.nice,
       .hold = job.hold};
+  options.nodes = job.hosts;
+  options.slurm_options = job.slurm_options;
   const auto [each, whole_cores] = job.requirements.slot_cpus;
   if (job.slots || each > 1 || whole_cores) options.cpus = times(slots, each);
   if (job.prerequisite) options.dependencies.emplace();  // Filled in once the jobs can be looked up.
@@ -197,10 +200,18 @@ std::string fix_for(const Misfit& misfit, const JobSpec& spec) {
 }  // namespace
 
 Translation translate(Source source, const GivenOptions& command_line, const LsfSettings& site) {
+  const auto directives = directive_options(source.script, source.remarks);
+  return translate(std::move(source), directives, command_line, site);
+}
+
+Translation translate(Source source, const GivenOptions& directives, const GivenOptions& command_line,
+                      const LsfSettings& site) {
   auto& remarks = source.remarks;
-  auto job = job_from(directive_options(source.script, remarks), command_line, {site, remarks});
+  auto job = job_from(directives, command_line, {site, remarks});
   const auto overrides = own_options(source, command_line, site);
+  if (overrides.nodes) job.hosts = overrides.nodes;
   auto options = overlay(as_job_options(job, overrides), overrides);
+  options.nodes = host_count(job);
   const int slots = slot_count(job, overrides);
   const bool is_batch = job.interaction == Interaction::None;
   if (overrides.dependencies) job.prerequisite.reset();
@@ -232,7 +243,13 @@ Translation translate(Source source, const GivenOptions& command_line, const Lsf
     spec.rerun = Rerun::Never;
 
   if (job.requirements.slot_cpus.whole_cores && !overrides.cpus) draft.threads_per_core = 1;
-  draft.too_wide = why_too_wide(job);
+  if (remarks.for_cluster) {
+    set_cluster_request(job, overrides, site, draft);
+    job.requirements.selections.clear();
+    if (job.prerequisite) job.prerequisite = without_counts_of_all(*job.prerequisite);
+  } else {
+    draft.too_wide = why_too_wide(job);
+  }
   draft.wait = job.wait;
   draft.settle = [job, site](Submission& submission, Backend& backend) {
     if (const auto& selections = job.requirements.selections; !selections.empty())

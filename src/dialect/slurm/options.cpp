@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "dialect/slurm/option_variables.h"
+#include "dialect/slurm/passed_on.h"
 #include "syntax/pasted.h"
 #include "syntax/pasted_words.h"
 
@@ -43,6 +44,7 @@ void naming_place(const std::string& place, const std::function<void()>& body) {
 
 void apply_setting(Job& job, const Setting& setting, Remarks& remarks) {
   const auto& row = *setting.option;
+  if (remarks.for_cluster && pass_on(row, {row.name, setting.value, remarks}, job)) return;
   if (row.support != Support::Works) decline(row.support, fmt::format("--{}", row.name), row.text, remarks);
   const auto earlier = job.gpus;
   const auto earlier_cpus = job.cpus;
@@ -65,7 +67,8 @@ void apply_directive(Job& job, std::string_view text, Remarks& remarks) {
   const auto [words, repaired] = split_directive(text, Comments::Anywhere);
   remarks.repaired |= repaired;
   Settings settings;
-  const auto stray = collect_settings(Command::Sbatch, words, settings, remarks);
+  const auto known = remarks.for_cluster ? pass_on_unknown_options(words, job) : words;
+  const auto stray = collect_settings(Command::Sbatch, known, settings, remarks);
   if (!stray.empty() && (stray[0] == "hetjob" || stray[0] == "packjob"))
     fail("heterogeneous jobs are not supported: ask for the sum of the parts in one job");
   if (!stray.empty()) {

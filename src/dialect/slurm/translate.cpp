@@ -3,6 +3,7 @@
 #include "dialect/command_links.h"
 #include "dialect/slurm/file_pattern.h"
 #include "dialect/slurm/labels.h"
+#include "dialect/slurm/passed_on.h"
 #include "dialect/slurm/variables.h"
 #include "os/file.h"
 
@@ -33,6 +34,7 @@ JobOptions as_job_options(const Job& job, const Shape& shape) {
 JobOptions own_options(const Script& script, Job typed, Remarks& remarks) {
   if (typed.gpus) typed.gpus->per = Per::Node;
   auto settled = as_job_options(typed, shape_of(typed, {}));
+  settled.nodes = typed.nodes;
   if (typed.output) settled.output.emplace();
   if (typed.errors) settled.errors.emplace();
   return without(read_gpuq_lines(script, remarks), settled);
@@ -95,7 +97,7 @@ std::map<std::string, std::string> slurm_farewells() {
 Translation translate_job(const Job& job, const JobOptions& overrides, const Invocation& invocation,
                           Source& source, std::string_view name) {
   const auto shape = shape_of(job, overrides);
-  notice_surprises(job, shape, source.remarks);
+  if (!source.remarks.for_cluster) notice_surprises(job, shape, source.remarks);
   auto draft = draft_for(source, "slurm", name);
   auto& submission = draft.submission;
   finish_draft(draft, overlay(as_job_options(job, shape), overrides), source);
@@ -112,7 +114,9 @@ Translation translate_job(const Job& job, const JobOptions& overrides, const Inv
   // With one thread to a core, the job is told of only the CPUs that it asked for.
   if (job.memory && job.memory->per == Per::Cpu && shape.memory > 0 && job.threads_per_core != 1)
     draft.memory_per_cpu = job.memory->amount;
-  if (shape.nodes > 1) {
+  if (source.remarks.for_cluster) {
+    set_cluster_request(job, shape, overrides, draft);
+  } else if (shape.nodes > 1) {
     draft.too_wide = fmt::format(
         "the job asks for {} nodes, but gpuq runs it on one machine. Override it with `{} --nodes=1`.",
         shape.nodes, name_of(invocation.command));
@@ -127,6 +131,7 @@ Translation translate(Source source, const Invocation& invocation) {
   auto job = with_settings(read_directives(source.script, remarks), invocation.settings, remarks);
   const auto overrides = overlay(own_options(source.script, invocation.job, remarks), source.overrides);
   if (overrides.memory) job.memory.reset();
+  if (overrides.nodes) job.nodes = overrides.nodes;
   notice_unread_directives(source.script, "SBATCH", remarks);
 
   auto translation = translate_job(job, overrides, invocation, source, job.wrap ? "wrap" : "sbatch");
