@@ -9,6 +9,7 @@ namespace gpuq::cli {
 // Submitting.
 int submit(const Words& words);
 int check(const Words& words);
+int translate(const Words& words);
 int env(const Words& words);
 int farm(const Words& words);
 

@@ -31,4 +31,7 @@ Prerequisite read_prerequisite(std::string_view text);
 // none.
 Dependencies look_up(const Prerequisite& prerequisite, Backend& backend);
 
+// The same with no queue to ask. Fails on a name.
+Dependencies by_numbers_alone(const Prerequisite& prerequisite);
+
 }  // namespace gpuq::lsf

@@ -52,7 +52,8 @@ Dependencies any_of_them(const std::vector<Dependencies>& parts) {
 
 class JobFinder {
  public:
-  explicit JobFinder(Backend& backend) : backend_(backend) {}
+  // Without a back end, only numbers can be resolved.
+  explicit JobFinder(Backend* backend) : backend_(backend) {}
 
   // NOLINTNEXTLINE(misc-no-recursion): the depth is limited.
   Dependencies resolve(const Prerequisite& prerequisite) {
@@ -74,7 +75,9 @@ class JobFinder {
 
  private:
   std::set<JobId> named(const std::string& name) {
-    if (!recent_) recent_ = backend_.jobs({.finished_since = current_time() - name_lifetime});
+    if (backend_ == nullptr)
+      fail("Slurm knows jobs only by number; give sbatch --dependency, and remove --hold");
+    if (!recent_) recent_ = backend_->jobs({.finished_since = current_time() - name_lifetime});
     std::set<JobId> ids;
     for (const auto& job : *recent_) {
       if (is_own(job) && name_matches(name, job.spec.name)) ids.insert(ref_of(job).id);
@@ -90,20 +93,25 @@ class JobFinder {
   }
 
   int elements_in(const JobRef& job) {
+    if (backend_ == nullptr) fail("Slurm cannot count an array's elements");
     int count = 0;
-    for (const auto& part : backend_.jobs({.jobs = {job}}))
+    for (const auto& part : backend_->jobs({.jobs = {job}}))
       count += part.array ? part.array->tasks.size() : 1;
     return count;
   }
 
-  Backend& backend_;
+  Backend* backend_;
   std::optional<std::vector<JobRecord>> recent_;
 };
 
 }  // namespace
 
 Dependencies look_up(const Prerequisite& prerequisite, Backend& backend) {
-  return JobFinder(backend).resolve(prerequisite);
+  return JobFinder(&backend).resolve(prerequisite);
+}
+
+Dependencies by_numbers_alone(const Prerequisite& prerequisite) {
+  return JobFinder(nullptr).resolve(prerequisite);
 }
 
 }  // namespace gpuq::lsf
