@@ -7,9 +7,12 @@
 #include "cli/usage.h"
 #include "config/instance.h"
 #include "dialect/device_warning.h"
+#include "dialect/interactive.h"
 #include "launch/foreign_site.h"
+#include "launch/remote_lanes.h"
 #include "machine/look.h"
 #include "os/error.h"
+#include "step/slurm_step.h"
 #include "syntax/amounts.h"
 #include "syntax/terminal.h"
 
@@ -54,13 +57,22 @@ std::vector<step::Lane> lanes_of(const Machine& machine, const step::Resources& 
   return lanes;
 }
 
-void tell_of_waste(const step::Farm& farm, const step::Resources& pool) {
+void add_other_nodes(step::Farm& farm, const launch::SlurmSpan& span, LaneSize size) {
+  for (auto& lane : farm.lanes) lane.host = os::variable("SLURMD_NODENAME").value_or(os::host_name());
+  Words options{"--list-lanes"};
+  if (size.gpus) options.push_back(fmt::format("--gpus={}", *size.gpus));
+  if (size.cpus) options.push_back(fmt::format("--cpus={}", *size.cpus));
+  std::ranges::move(launch::remote_lanes(span, own_command("farm", options)), std::back_inserter(farm.lanes));
+  launch::keep_mpi_to_one_node();
+}
+
+void tell_of_waste(const step::Farm& farm, std::size_t cards) {
   const auto each = farm.lanes.front().resources.cards.size();
   const auto busy = each * std::min(farm.lanes.size(), farm.commands.size());
-  if (busy < pool.cards.size()) {
+  if (busy < cards) {
     tell("gpuq", "notice",
          fmt::format("these commands can use only {} of the job's {}. Ask for fewer next time.", busy,
-                     count_of(pool.cards.size(), "GPU")));
+                     count_of(cards, "GPU")));
   }
   for (const auto& lane : farm.lanes) {
     if (lane.link <= LinkClass::P2p) continue;
@@ -77,6 +89,7 @@ int farm(const Words& words) {
   step::Farm farm;
   LaneSize size;
   Path results_file;
+  bool list_lanes = false;
   const Options options{
       {"gpus", 'g', "N", "linked cards for each command (default: 1, in a job that has any)",
        [&](const std::string& value) { size.gpus = parse_count(value, 0); }},
@@ -87,11 +100,13 @@ int farm(const Words& words) {
       {"results", 0, "FILE", "append a line of JSON as each command ends",
        [&](const std::string& value) { results_file = value; }},
       flag("halt", 0, "start no more commands once one has failed", farm.halt_on_failure),
+      flag("list-lanes", 0, "print how this node would be shared out, for a farm on another", list_lanes),
   };
   const auto files = parse_arguments(farm_usage, options, words);
-  if (files.size() != 1) fail_usage(farm_usage, "name one file of commands");
-  farm.commands = commands_to_farm(files[0]);
+  if (files.size() != 1 && !list_lanes) fail_usage(farm_usage, "name one file of commands");
+  if (!list_lanes) farm.commands = commands_to_farm(files[0]);
 
+  step::defer_to_slurm_step();
   const auto machine = look_at_machine(Instance::from_environment().machine).machine;
   std::optional<launch::ForeignSite> foreign;
   auto site = step::Site::from_environment();
@@ -104,7 +119,14 @@ int farm(const Words& words) {
     site = foreign.emplace(*grant, machine).site();
   }
   farm.lanes = lanes_of(machine, site->pool, size);
-  tell_of_waste(farm, site->pool);
+  if (list_lanes) {
+    fmt::print("{}", launch::describe_lanes(farm.lanes, site->is_bound && !machine.simulated()));
+    return 0;
+  }
+  // Each task of `srun gpuq farm` has a list of its own.
+  const auto span = os::variable("SLURM_STEP_ID") ? std::nullopt : launch::slurm_span();
+  if (span) add_other_nodes(farm, *span, size);
+  tell_of_waste(farm, site->pool.cards.size() * (span ? span->hosts.size() : 1));
   std::error_code error;
   if (!farm.output_folder.empty()) std::filesystem::create_directories(farm.output_folder, error);
   if (error) fail("cannot make the folder {}: {}", farm.output_folder.native(), error.message());

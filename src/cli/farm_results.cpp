@@ -20,8 +20,9 @@ std::vector<int> ascending_cpus(const step::Lane& lane) {
 
 std::string lane_text(const step::Lane& lane) {
   const auto& cards = lane.resources.cards;
-  if (cards.empty()) return "CPU " + format_ranges(ascending_cpus(lane));
-  return "GPU " + step::card_numbers(cards);
+  const auto part =
+      cards.empty() ? "CPU " + format_ranges(ascending_cpus(lane)) : "GPU " + step::card_numbers(cards);
+  return lane.host.empty() ? part : fmt::format("{} of {}", part, lane.host);
 }
 
 }  // namespace
@@ -55,13 +56,14 @@ void FarmResults::append(const step::FarmRun& run) const {
   const auto& command = farm_.commands[run.number - 1];
   auto gpus = Json::array();
   for (const auto& card : lane.resources.cards) gpus.push_back(card.number);
-  const Json line{{"number", run.number},
-                  {"line", command.line},
-                  {"command", command.text},
-                  {"gpus", gpus},
-                  {"cpus", ascending_cpus(lane)},
-                  {"exit_status", run.status},
-                  {"elapsed_seconds", std::chrono::duration<double>(run.ended - run.started).count()}};
+  Json line{{"number", run.number},
+            {"line", command.line},
+            {"command", command.text},
+            {"gpus", gpus},
+            {"cpus", ascending_cpus(lane)},
+            {"exit_status", run.status},
+            {"elapsed_seconds", std::chrono::duration<double>(run.ended - run.started).count()}};
+  if (!lane.host.empty()) line["host"] = lane.host;
   os::write_all(file_.get(), line.dump(-1, ' ', true, Json::error_handler_t::replace) + '\n');
 }
 

@@ -21,6 +21,11 @@ constexpr Usage launch_usage{
 
 // "GPUs 2,3 (P2P) and 8 CPUs of n33"
 std::string place_text(const launch::Launch& run) {
+  if (run.seat.nodes > 1) {
+    return fmt::format("{} and {} of {} nodes",
+                       run.seat.gpus == 0 ? "no GPU" : count_of(run.seat.gpus, "GPU"),
+                       count_of(run.seat.cpus, "CPU"), run.seat.nodes);
+  }
   const auto& link = run.grant.link;
   const auto cards = run.seat.gpus == 0
                          ? "no GPU"

@@ -7,10 +7,12 @@
 #include <cstdio>
 
 #include "launch/leasing.h"
+#include "launch/slurm_span.h"
 #include "md/command.h"
 #include "os/error.h"
 #include "os/spawn.h"
 #include "step/cores.h"
+#include "step/slurm_step.h"
 
 namespace gpuq::launch {
 namespace {
@@ -106,21 +108,40 @@ bool lone_rank_needs_launcher(const md::Subject& subject, const md::Seat& seat) 
          seat.environment.contains("SLURM_STEP_ID") && !seat.environment.contains("PMIX_RANK");
 }
 
+// charmrun is kept to one host, since it would go through ssh.
+bool can_span_nodes(const md::Subject& subject) {
+  return subject.build.mpi == true && md::program_name(subject.launcher) != "charmrun";
+}
+
 }  // namespace
 
 Launch prepare(const md::Subject& subject, const Wishes& wishes) {
+  step::defer_to_slurm_step();
   const auto terms = read_terms(os::current_environment());
-  if (terms.hosts > 1) {
+  const auto span = slurm_span();
+  if (terms.hosts > 1 && !span) {
     fail(
-        "the job spans {} hosts, but gpuq starts a run on one. Submit with -N 1, or -R \"span[hosts=1]\" to "
-        "LSF.",
+        "the job spans {} hosts, but without Slurm's srun gpuq starts a run on one. Submit with -N 1, or -R "
+        "\"span[hosts=1]\" to LSF.",
         terms.hosts);
   }
   Launch launch{.grant = find_grant(subject, terms, wishes)};
   launch.seat = seat_of(launch.grant, terms, wishes);
   launch.speaks = terms.rank == 0 || launch.seat.gpus_split;
+  const bool spans = span && can_span_nodes(subject);
+  if (spans) widen(launch.seat, *span);
   auto& plan = launch.plan = md::plan_launch(subject, launch.seat);
-  if (plan.processes > 1 || lone_rank_needs_launcher(subject, launch.seat))
+  if (span && !spans && !launch.seat.started) {
+    plan.warnings.push_back(
+        fmt::format("{} has no MPI to reach other nodes by, so it leaves {} of the job's {} idle. Ask for "
+                    "one node, or use "
+                    "an MPI build.",
+                    md::program_name(subject.command), terms.hosts - 1, terms.hosts));
+  }
+  const auto& library = subject.build.library;
+  const bool by_srun =
+      spans && plan.processes > 1 && start_by_srun(*span, library ? library->mpi : md::Mpi::Unknown, plan);
+  if (!by_srun && (plan.processes > 1 || lone_rank_needs_launcher(subject, launch.seat)))
     md::start_by(launcher_for(subject, plan.processes), launch.seat, plan);
   plan.variables.insert(launch.grant.variables.begin(), launch.grant.variables.end());
   plan.warnings.insert(plan.warnings.begin(), launch.grant.warnings.begin(), launch.grant.warnings.end());

@@ -183,7 +183,7 @@ class MdrunPlanner {
   }
 
   int ranks_for_gpus(int pme_ranks) const {
-    const int tasks = ids_.empty() ? seat_.gpus : static_cast<int>(ids_.size());
+    const int tasks = ids_.empty() ? seat_.gpus : static_cast<int>(ids_.size()) * seat_.nodes;
     const bool pme_on_gpu = value("-pme") == "gpu";
     // A lone rank may have both tasks.
     if (pme_on_gpu && pme_ranks == 0 && (given({"-npme"}) || (given({"-gputasks"}) && tasks == 2))) return 1;
@@ -215,7 +215,8 @@ class MdrunPlanner {
     if (ranks > simulations_ && value("-pme") == "gpu" && !given({"-npme"})) add("-npme", 1);
     if (!ids_.empty()) return check_users_ids();
     plan_.gpus = std::min(ranks, seat_.gpus);
-    if (is_old(subject_.build)) return map_ranks_to_gpus(ranks - count("-npme").value_or(0));
+    if (is_old(subject_.build))
+      return map_ranks_to_gpus(on_each_node(ranks - count("-npme").value_or(0), seat_));
     if (ranks == 1 || simulations_ > 1) return;
     if (ranks % *plan_.gpus != 0 && !given({"-npme"})) {
       plan_.warnings.push_back(
@@ -237,14 +238,14 @@ class MdrunPlanner {
           "the command names GPU {}, but mdrun numbers the job's {} from 0. Remove -gpu_id or -gputasks.",
           *distinct.rbegin(), count_of(seat_.gpus, "GPU")));
     } else {
-      plan_.gpus = static_cast<int>(distinct.size());
+      plan_.gpus = static_cast<int>(distinct.size()) * seat_.nodes;
       plan_.why_fewer = "-gpu_id or -gputasks names no more. Remove that flag.";
     }
   }
 
-  // A digit for each rank that computes non-bonded forces.
+  // A digit for each of a node's ranks that computes non-bonded forces.
   void map_ranks_to_gpus(int ranks) {
-    const int gpus = std::min({seat_.gpus, ranks, 10});
+    const int gpus = std::min({on_each_node(seat_.gpus, seat_), ranks, 10});
     std::string digits;
     for (int rank = 0; rank < ranks; ++rank) digits += std::to_string(rank * gpus / ranks);
     if (!digits.empty()) add("-gpu_id", digits);

@@ -107,7 +107,7 @@ Words use_gpu_package(const Choices& choices, const Seat& seat, int ranks, Launc
   const int gpus = std::min(ranks, seat.gpus);
   if (!choices.picks_styles()) added = {"-sf", "gpu"};
   if (!choices.packages.contains("gpu")) {
-    added.insert(added.end(), {"-pk", "gpu", std::to_string(gpus)});
+    added.insert(added.end(), {"-pk", "gpu", std::to_string(on_each_node(gpus, seat))});
     plan.gpus = gpus;
   }
   return added;
@@ -117,10 +117,12 @@ Words use_kokkos(const Choices& choices, const Seat& seat, int ranks, LaunchPlan
   Words added;
   plan.gpus = std::min(ranks, seat.gpus);
   if (choices.kokkos.empty()) {
-    added = {"-k", "on", "g", std::to_string(*plan.gpus)};
-  } else if (const int own = flag_count(choices.kokkos, {"g", "gpus"}).value_or(0); own < plan.gpus) {
+    added = {"-k", "on", "g", std::to_string(on_each_node(*plan.gpus, seat))};
+  } else if (const int own = flag_count(choices.kokkos, {"g", "gpus"}).value_or(0) * seat.nodes;
+             own < plan.gpus) {
     plan.gpus = own;
-    plan.why_fewer = fmt::format("-k says so. Make it -k on g {}, or leave it out.", seat.gpus);
+    plan.why_fewer =
+        fmt::format("-k says so. Make it -k on g {}, or leave it out.", on_each_node(seat.gpus, seat));
   }
   if (!choices.picks_styles()) added.insert(added.end(), {"-sf", "kk"});
   plan.exchanges = plan.reads_local_rank = plan.gpus > 1;

@@ -43,7 +43,11 @@ void warn_of_waste(const Subject& subject, const Seat& seat, LaunchPlan& plan) {
         "{} will use {} of {} GPUs: {}", name, used, seat.gpus,
         plan.why_fewer.empty() ? "it has fewer ranks than that. Ask for fewer GPUs." : plan.why_fewer));
   }
-  if (used > 1 && plan.exchanges && seat.p2p == false) {
+  if (used > 1 && plan.exchanges && seat.nodes > 1) {
+    plan.warnings.emplace_back(
+        "GPUs on different nodes will exchange data over the network at every step, which is seldom faster "
+        "than one node. Compare the two, or give each node a run of its own with `gpuq farm`.");
+  } else if (used > 1 && plan.exchanges && seat.p2p == false) {
     plan.warnings.emplace_back(
         "these GPUs have no peer-to-peer link, so they exchange data through the host and may be hardly "
         "faster than one. Run a separate simulation on each, or submit with `#GPUQ --links=p2p`.");
@@ -68,10 +72,12 @@ void warn_of_prefix(const Words& command, LaunchPlan& plan) {
 }
 
 void keep_mpi_in_place(Mpi mpi, const Seat& seat, LaunchPlan& plan) {
+  if (seat.nodes > 1) return;
   // MVAPICH2 has MPICH's launcher and library, and does not always say whose they are.
   auto settings = mpi_settings(mpi == Mpi::Mpich ? Mpi::Mvapich : mpi);
   const auto has = [&](const char* name) { return seat.environment.contains(name); };
-  if (!has("GPUQ_JOB_ID") && (has("SLURM_NODELIST") || has("LSB_MCPU_HOSTS")))
+  const bool scheduler_is_real = !has("GPUQ_JOB_ID") || has("GPUQ_HOSTS");
+  if (scheduler_is_real && (has("SLURM_NODELIST") || has("LSB_MCPU_HOSTS")))
     settings.merge(one_host_settings(mpi));
   for (const auto& [name, value] : settings) suggest(name, value, seat, plan);
   // Open MPI 4 otherwise kills the ranks a second after it has passed on SIGTERM.
@@ -139,7 +145,7 @@ std::optional<int> ranks_of_launcher(const Words& launcher) {
 LaunchPlan plan_any_program(const Subject& subject, const Seat& seat) {
   // Of gmx_mpi's tools, only mdrun can use ranks.
   const bool parallel = subject.build.mpi == true && !is_build_of(subject.command, "gmx");
-  const int usual = parallel ? seat.tasks.value_or(std::max(seat.gpus, 1)) : 1;
+  const int usual = parallel ? seat.tasks.value_or(std::max(seat.gpus, seat.nodes)) : 1;
   LaunchPlan plan{.command = subject.command, .processes = seat.ranks.value_or(usual)};
   if (subject.cpu_only) {
     plan.gpus = 0;
@@ -157,6 +163,10 @@ int cpu_ranks(const Seat& seat) {
 
 int threads_for_each(int ranks, const Seat& seat) {
   return std::max(1, seat.cpus / ranks);
+}
+
+int on_each_node(int count, const Seat& seat) {
+  return (count + seat.nodes - 1) / seat.nodes;
 }
 
 void suggest(const std::string& name, const std::string& value, const Seat& seat, LaunchPlan& plan) {

@@ -30,6 +30,7 @@ struct Seat {
   bool started = false;        // Those ranks have a launcher already, so each process is one of them.
   bool gpus_split = false;     // Each such rank has `gpus` cards of its own.
   os::Environment environment{};
+  int nodes = 1;  // Each has an equal share of the cards.
 };
 
 struct LaunchPlan {
@@ -64,6 +65,9 @@ LaunchPlan plan_any_program(const Subject& subject, const Seat& seat);
 int cpu_ranks(const Seat& seat);
 
 int threads_for_each(int ranks, const Seat& seat);
+
+// Of that many cards in all, as a program's flags count them.
+int on_each_node(int count, const Seat& seat);
 
 // Sets a variable, unless the user has.
 void suggest(const std::string& name, const std::string& value, const Seat& seat, LaunchPlan& plan);

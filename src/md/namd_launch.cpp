@@ -101,7 +101,8 @@ LaunchPlan plan(const Subject& subject, const Seat& seat) {
   const auto given = [&](Flags flags) { return has_flag(plan.command, flags); };
 
   const auto devices = flag_value(plan.command, {"+devices"});
-  int gpus = devices ? std::min(seat.gpus, static_cast<int>(split(*devices, ',').size())) : seat.gpus;
+  int gpus =
+      devices ? std::min(seat.gpus, static_cast<int>(split(*devices, ',').size()) * seat.nodes) : seat.gpus;
   plan.why_fewer = "+devices names no more. Remove it.";
   if (subject.build.gpu == false) {
     gpus = 0;
@@ -120,7 +121,7 @@ LaunchPlan plan(const Subject& subject, const Seat& seat) {
   if (subject.build.mpi == true && !charmrun) {
     // A build for GPUs is an SMP one, with a thread for messages beside each rank's workers.
     const bool smp = subject.build.features.contains("smp") || gpus > 0;
-    plan.processes = seat.ranks.value_or(smp ? std::max(gpus, 1) : cpu_ranks(seat));
+    plan.processes = seat.ranks.value_or(smp ? std::max(gpus, seat.nodes) : cpu_ranks(seat));
     const int workers = std::max(1, threads_for_each(plan.processes, seat) - 1);
     if (smp && !has_threads) added.insert(added.end(), {"+ppn", std::to_string(workers)});
   } else if (!has_threads) {
@@ -134,7 +135,7 @@ LaunchPlan plan(const Subject& subject, const Seat& seat) {
   if (devices) {
     check_users_devices(*devices, seat, plan);
   } else if (gpus > 0) {
-    added.insert(added.end(), {"+devices", device_list(gpus)});
+    added.insert(added.end(), {"+devices", device_list(on_each_node(gpus, seat))});
   }
   if (given({"+setcpuaffinity"}) && !given({"+pemap"})) {
     plan.warnings.emplace_back(

@@ -9,6 +9,7 @@
 #include <map>
 #include <set>
 
+#include "os/spawn.h"
 #include "step/child.h"
 #include "step/step.h"
 #include "step/user_signals.h"
@@ -54,6 +55,19 @@ class FarmVoice : public Voice {
   std::size_t number_;
 };
 
+// Returns only by throwing.
+void carry_away(const Lane& lane, const TaskSetup& setup) {
+  if (!setup.output.empty()) {
+    dup2(os::open_file(setup.output, O_WRONLY | O_CREAT | O_TRUNC, 0666).get(), STDOUT_FILENO);
+    dup2(STDOUT_FILENO, STDERR_FILENO);
+  }
+  for (const auto& [name, value] : setup.variables) setenv(name.c_str(), value.c_str(), 1);
+  auto words = lane.carrier;
+  words.insert(words.end(), setup.command.begin(), setup.command.end());
+  execvp(words[0].c_str(), os::c_strings(words).data());
+  fail_errno("cannot run {}", words[0]);
+}
+
 int run_in_lane(Site site, const Farm& farm, const FarmRun& run) {
   site.pool = farm.lanes[run.lane].resources;
   const Plan plan{.name = fmt::format("farm-{}", run.number),
@@ -65,6 +79,7 @@ int run_in_lane(Site site, const Farm& farm, const FarmRun& run) {
   const FarmVoice voice(farm, run.number);
   try {
     dup2(os::open_file("/dev/null", O_RDONLY).get(), STDIN_FILENO);
+    if (const auto& lane = farm.lanes[run.lane]; !lane.carrier.empty()) carry_away(lane, voice.set_up({}));
     return run_step(site, plan, voice, false);
   } catch (const std::exception& error) {
     voice.error(error.what());

@@ -3,6 +3,7 @@
 // Cuts a job into equal parts, each of which runs one command at a time.
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "machine/machine.h"
@@ -13,6 +14,9 @@ namespace gpuq::step {
 struct Lane {
   Resources resources{};
   std::optional<LinkClass> link{};  // The weakest between its cards, if it has several and that is known.
+
+  std::string host{};                  // In a job with several nodes.
+  std::vector<std::string> carrier{};  // If that is not this one, the words that run a command on the lane.
 };
 
 // As many lanes of `cards` cards as the pool has, the best-linked first, each with an even share of whole

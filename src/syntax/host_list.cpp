@@ -133,4 +133,16 @@ std::string compress_hosts(const Words& hosts, bool sort) {
   return fmt::to_string(fmt::join(groups, ","));
 }
 
+std::vector<int> counts_by_host(std::string_view list) {
+  std::vector<int> counts;
+  for (const auto item : split(list, ',')) {
+    const auto bracket = item.find("(x");
+    const auto repeats = bracket == std::string_view::npos ? "1" : item.substr(bracket + 2);
+    counts.insert(counts.end(), parse_count(repeats.substr(0, repeats.find(')')), 1),
+                  parse_count(item.substr(0, bracket), 0));
+    check_host_count(counts.size());
+  }
+  return counts;
+}
+
 }  // namespace gpuq

@@ -13,4 +13,7 @@ Words expand_hosts(std::string_view list);
 // The reverse. Only neighbours are joined, unless they are sorted first.
 std::string compress_hosts(const Words& hosts, bool sort);
 
+// Slurm's "2(x3),1" gives 2, 2, 2 and 1.
+std::vector<int> counts_by_host(std::string_view list);
+
 }  // namespace gpuq

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "launch/launch.h"
+#include "launch/slurm_span.h"
 #include "md/asking.h"
 #include "md/namd.h"
 #include "os/error.h"
@@ -100,7 +101,7 @@ int run_wrapper(const Words& words) {
     return status_of_host_file;
   }
   const auto terms = launch::read_terms(os::current_environment());
-  if (terms.hosts > 1) {
+  if (terms.hosts > 1 && !launch::slurm_span()) {
     tell(wrapper_name, "error",
          fmt::format("the job spans {} hosts, but a run must stay on one. Add -R \"span[hosts=1]\".",
                      terms.hosts));
