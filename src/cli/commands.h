@@ -45,5 +45,6 @@ int supervise(const Words& words);
 int attach(const Words& words);
 int names_of(const Words& words);
 int as_user(const Words& words);
+int agent(const Words& words);
 
 }  // namespace gpuq::cli

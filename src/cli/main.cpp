@@ -105,6 +105,7 @@ const std::vector<Command> commands{
     {"attach", attach, ""},
     {"names-of", names_of, ""},
     {"as-user", as_user, ""},
+    {"agent", agent, ""},
     {"first-step", slurm::first_step, ""},
 };
 

@@ -36,15 +36,14 @@ class JobReporter {
     for (const auto& job : jobs) {
       require_sight_of(job, "report");
       auto history = job.started ? backend_->history(job.id, job.token) : std::nullopt;
-      reports.push_back(report::report_on_job(job, std::move(history).value_or(JobHistory()), machine_, idle_,
-                                              current_time()));
+      reports.push_back(report::report_on_job(job, std::move(history).value_or(JobHistory()),
+                                              backend_->machine_of(job), idle_, current_time()));
     }
     return reports;
   }
 
  private:
   std::unique_ptr<Backend> backend_ = open_backend();
-  Machine machine_ = backend_->machine().snapshot.machine;
   IdleRules idle_ = settings_in_force(Instance::from_environment()).idle;
 };
 

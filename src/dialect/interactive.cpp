@@ -1,6 +1,13 @@
 #include "dialect/interactive.h"
 
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdio>
+
 #include "config/instance.h"
+#include "config/slurm_programs.h"
 #include "os/spawn.h"
 #include "step/console.h"
 
@@ -23,6 +30,65 @@ bool asks_to_quit(int signal) {
   return signal == SIGTERM || signal == SIGHUP;
 }
 
+// False if the job is to be cancelled.
+bool accompany(step::Tether& tether, const step::UserSignals& signals, bool terminal) {
+  step::Console console(terminal);
+  tether.lend(console.far_side());
+  bool quit = false;
+  while (!tether.job_has_hung_up() && !quit) {
+    os::Poller poller;
+    console.watch(poller);
+    tether.watch(poller);
+    poller.on_readable(signals.fd(), [&] {
+      while (const auto signal = signals.next()) {
+        quit |= asks_to_quit(signal->number);
+        if (!quit) tether.pass_on(signal->number);
+      }
+    });
+    poller.wait();
+  }
+  // Before the terminal goes, or the job would seem to have died of that.
+  if (quit) tether.hang_up();
+  return !quit;
+}
+
+// It stays in this process's group, since it may need the terminal, and ends if this process is killed.
+pid_t start_console_step(const JobRecord& job, bool terminal) {
+  Words command{slurm_program("srun"),
+                fmt::format("--jobid={}", job.id),
+                "--nodelist=" + job.host,
+                "--nodes=1",
+                "--ntasks=1",
+                "--overlap",
+                "--mpi=none",
+                "--cpu-bind=none",
+                "--chdir=/",
+                "--job-name=console",
+                "--quiet",
+                terminal ? "--pty" : "--disable-status"};
+  auto console = own_command("agent", {"--console", job.spec.tether});
+  if (terminal) console.emplace_back("--terminal");
+  command.insert(command.end(), console.begin(), console.end());
+  // They would describe a job that this command runs in.
+  auto environment = os::current_environment();
+  std::erase_if(environment, [](const auto& variable) {
+    const auto& name = variable.first;
+    return (name.starts_with("SLURM_") || name.starts_with("SRUN_")) && !name.starts_with("SLURM_CONF");
+  });
+  const auto variables = os::assignments(environment);
+
+  std::fflush(nullptr);
+  const pid_t child = fork();
+  if (child < 0) fail_errno("cannot start a process");
+  if (child > 0) return child;
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  execve(command[0].c_str(), os::c_strings(command).data(), os::c_strings(variables).data());
+  _exit(127);
+}
+
 }  // namespace
 
 InteractiveJob::InteractiveJob(Submission& submission, Terminal terminal)
@@ -39,7 +105,7 @@ JobRecord InteractiveJob::see_through(Backend& backend, JobId id, const Hooks& h
   bool wanted = await_start(backend, id, hooks, patience);
   if (wanted && has_started()) {
     hooks.started(record_of(backend, id));
-    wanted = accompany();
+    wanted = remote_ ? accompany_remote() : accompany(tether_, *signals_, terminal_);
   }
   if (!wanted) backend.act(JobAction::Cancel, {id});
   tether_.hang_up();
@@ -56,6 +122,10 @@ bool InteractiveJob::await_start(Backend& backend, JobId id, const Hooks& hooks,
     if (const auto now = os::SteadyClock::now(); now >= next_question) {
       const auto job = record_of(backend, id);
       if (job.outcome) break;
+      if (!job.token.empty() && !job.spec.tether.empty() && job.spec.tether != tether_.path()) {
+        remote_ = job;
+        break;
+      }
       ran_out_of_patience_ = job.state != JobState::Running && patience && now >= began + *patience;
       if (ran_out_of_patience_) return false;
       if (job.wait_reason &&
@@ -72,25 +142,35 @@ bool InteractiveJob::await_start(Backend& backend, JobId id, const Hooks& hooks,
   return !interrupted;
 }
 
-bool InteractiveJob::accompany() {
-  step::Console console(terminal_);
-  tether_.lend(console.far_side());
+bool InteractiveJob::accompany_remote() {
+  const pid_t srun = start_console_step(*remote_, terminal_);
   bool quit = false;
-  while (!tether_.job_has_hung_up() && !quit) {
+  int status = 0;
+  while (waitpid(srun, &status, WNOHANG) == 0) {
     os::Poller poller;
-    console.watch(poller);
-    tether_.watch(poller);
     poller.on_readable(signals_->fd(), [&] {
       while (const auto signal = signals_->next()) {
         quit |= asks_to_quit(signal->number);
-        if (!quit) tether_.pass_on(signal->number);
+        // What is typed has reached srun already.
+        if (quit || signal->sender != 0) kill(srun, quit ? SIGKILL : signal->number);
       }
     });
     poller.wait();
   }
-  // Before the terminal goes, or the job would seem to have died of that.
-  if (quit) tether_.hang_up();
-  return !quit;
+  return status == 0;
+}
+
+void lend_console(const Path& tether_folder, bool terminal) {
+  const step::UserSignals signals;
+  step::Tether tether(tether_folder);
+  for (bool interrupted = false; !tether.job_has_called();) {
+    os::Poller poller;
+    tether.watch(poller);
+    poller.on_readable(signals.fd(), [&] { interrupted = signals.next().has_value(); });
+    poller.wait();
+    if (interrupted) return;
+  }
+  accompany(tether, signals, terminal);
 }
 
 Words own_command(std::string_view name, const Words& words) {

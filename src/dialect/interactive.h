@@ -30,19 +30,23 @@ class InteractiveJob {
   // within `patience`.
   JobRecord see_through(Backend& backend, JobId id, const Hooks& hooks, std::optional<Seconds> patience);
 
-  bool has_started() const { return tether_.job_has_called(); }
+  bool has_started() const { return tether_.job_has_called() || remote_; }
   bool ran_out_of_patience() const { return ran_out_of_patience_; }
 
  private:
   // Each is false if the job is to be cancelled.
   bool await_start(Backend& backend, JobId id, const Hooks& hooks, std::optional<Seconds> patience);
-  bool accompany();
+  bool accompany_remote();
 
   std::optional<step::UserSignals> signals_{std::in_place};
   step::Tether tether_;
+  std::optional<JobRecord> remote_;  // Once it waits for this command on a cluster's node.
   bool terminal_;
   bool ran_out_of_patience_ = false;
 };
+
+// The part of such a client that runs on the job's node, if that is another: see node/console_step.h.
+void lend_console(const Path& tether_folder, bool terminal);
 
 // A command line that runs one of gpuq's commands, from this very binary.
 Words own_command(std::string_view name, const Words& words);

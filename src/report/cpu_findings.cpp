@@ -102,7 +102,7 @@ void judge_thread_counts(const Report& report, Findings& findings) {
   const int cpus = static_cast<int>(report.job->allocation->allowed_cpus.size());
   for (const auto& each : report.runs) {
     const auto& log = each.run.log;
-    const int ranks = log.ranks.value_or(1);
+    const int ranks = ranks_on_first_node(report, log);
     const int threads = log.threads.value_or(1);
     if (!is_far_more(std::int64_t{ranks} * threads, cpus)) continue;
     findings.add(md::tags::oversubscribed,

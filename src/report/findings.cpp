@@ -79,4 +79,9 @@ std::vector<Finding> Findings::ranked() const {
   return all;
 }
 
+int ranks_on_first_node(const Report& report, const md::RunLog& log) {
+  const int nodes = report.job ? std::max(1, static_cast<int>(report.job->hosts.size())) : 1;
+  return std::max(1, log.ranks.value_or(1) / nodes);
+}
+
 }  // namespace gpuq::report

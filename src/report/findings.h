@@ -47,4 +47,7 @@ void judge_cards(const Report& report, const IdleRules& idle, Findings& findings
 void judge_cpus(const Report& report, const Machine& machine, Findings& findings);
 void judge_limits(const Report& report, Findings& findings);
 
+// A run in a job with several nodes is taken to spread over them all.
+int ranks_on_first_node(const Report& report, const md::RunLog& log);
+
 }  // namespace gpuq::report

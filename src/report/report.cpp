@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 
 #include "job/summarise.h"
 #include "os/error.h"
@@ -67,7 +68,7 @@ Verdict verdict_on_job(const JobRecord& job, const JobHistory& history, const Jo
     verdict.deadline = now + *job.spec.time_limit - time_run(job, now);
   // The summary also counts runs that the history no longer lists.
   verdict.simulated_ns = std::max(verdict.simulated_ns, summary.simulated_ns);
-  verdict.gpus = static_cast<int>(job.allocation->gpus.size());
+  verdict.gpus = static_cast<int>(job.allocation->gpus.size() * std::max<std::size_t>(job.hosts.size(), 1));
   verdict.energy = total_energy(summary);
   add_costs(verdict);
   verdict.elapsed = time_run(job, now);
@@ -129,6 +130,27 @@ void note_gaps_in_job(Report& report) {
   }
 }
 
+void note_nodes(Report& report, const Machine& machine) {
+  const auto& job = *report.job;
+  if (job.submit_host.empty()) return;
+  for (auto notice : job.notices) {
+    if (notice.empty()) continue;
+    notice[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(notice[0])));
+    report.notes.push_back(notice.ends_with('.') ? notice : notice + '.');
+  }
+  if (!report.cards.empty() && machine.gpus.size() > report.cards.size() && !machine.simulated()) {
+    report.notes.emplace_back(
+        "Slurm hid none of the node's other GPUs from the job: only `CUDA_VISIBLE_DEVICES` kept it to its "
+        "own.");
+  }
+  if (job.hosts.size() < 2) return;
+  report.notes.push_back(
+      fmt::format("The job has {} nodes, and only {} is sampled. Cards, CPUs, memory and energy are that "
+                  "node's, and so are "
+                  "the programs whose logs were found. GPU-hours count as many cards on every node.",
+                  job.hosts.size(), job.host));
+}
+
 }  // namespace
 
 Report report_on_job(const JobRecord& job, JobHistory history, const Machine& machine, const IdleRules& idle,
@@ -156,6 +178,7 @@ Report report_on_job(const JobRecord& job, JobHistory history, const Machine& ma
   judge_cpus(report, machine, findings);
   judge_limits(report, findings);
   report.findings = findings.ranked();
+  note_nodes(report, machine);
   note_gaps_in_job(report);
   note_gaps_in_runs(report);
   return report;

@@ -89,7 +89,7 @@ class RunJudge {
   // Then LAMMPS's low share of a CPU is the doing of other work, which is a finding of its own.
   bool fits_its_cpus(const md::RunLog& log) const {
     const auto cpus = given() != nullptr ? std::ssize(given()->allowed_cpus) : 1;
-    return std::int64_t{log.ranks.value_or(1)} * log.threads.value_or(1) <= cpus;
+    return std::int64_t{ranks_on_first_node(report_, log)} * log.threads.value_or(1) <= cpus;
   }
 
   // In a job without cards, in a stage that prepares for one on a GPU, or on the CPUs that one leaves spare.

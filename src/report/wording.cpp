@@ -104,6 +104,21 @@ void add_hardware(std::vector<Fact>& facts, const Report& report) {
   if (summary.peak_memory) facts.push_back({"Memory", format_size(*summary.peak_memory), "at most"});
 }
 
+// Only a cluster's job has a choice of them.
+void add_nodes(std::vector<Fact>& facts, const JobRecord& job) {
+  if (job.submit_host.empty()) return;
+  const auto& given = *job.allocation;
+  auto cards = given.gpus.empty()
+                   ? ""
+                   : fmt::format("GPU{} {}", given.gpus.size() > 1 ? "s" : "", fmt::join(given.gpus, ","));
+  if (given.link == name_of(LinkClass::NvLink) || given.link == name_of(LinkClass::P2p)) {
+    cards += ", linked by " + given.link;
+  } else if (!given.link.empty()) {
+    cards += ", not linked";
+  }
+  facts.push_back({job.hosts.empty() ? "Node" : "First node", job.host, cards});
+}
+
 std::string gpus_cell(const RunReport& each) {
   const auto& log = each.run.log;
   if (!log.gpus_used) return "-";
@@ -196,6 +211,7 @@ std::vector<Fact> facts(const Report& report) {
     facts.push_back({"Time", format_duration(*verdict.elapsed),
                      limited ? "of at most " + format_duration(*report.job->spec.time_limit) : ""});
   }
+  if (report.job) add_nodes(facts, *report.job);
   add_hardware(facts, report);
   return facts;
 }

@@ -35,7 +35,7 @@ std::vector<os::ProcessId> freeze(JobProcesses& processes) {
 
 bool is_mpi_launcher(os::ProcessId process) {
   constexpr auto launchers =
-      std::to_array<std::string_view>({"mpirun", "mpiexec", "orterun", "prte", "hydra_"});
+      std::to_array<std::string_view>({"mpirun", "mpiexec", "orterun", "prte", "hydra_", "srun"});
   std::string name;
   std::ifstream(fmt::format("/proc/{}/comm", process.pid)) >> name;
   return std::ranges::any_of(launchers,

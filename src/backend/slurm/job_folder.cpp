@@ -86,6 +86,14 @@ Orders orders_to_stage(Payload payload, const Settings& settings) {
                        .notify_command = settings.notify_command}};
 }
 
+Words withheld_from(const Payload& payload) {
+  Words names;
+  for (const auto& [name, value] : os::current_environment()) {
+    if (!payload.environment.contains(name)) names.push_back(name);
+  }
+  return names;
+}
+
 std::optional<int> rounded(std::optional<double> reading) {
   return reading ? std::optional(static_cast<int>(std::lround(*reading))) : std::nullopt;
 }
@@ -97,6 +105,7 @@ Words JobFolder::stage(const Submission& submission, const Words& notices, const
   write_shared(path_ / "job", record_as_submitted(submission, notices));
   auto orders = os::decode(encode_orders(orders_to_stage(submission.payload, settings)));
   orders["scratch_keep"] = settings.scratch_keep;
+  orders["withheld"] = withheld_from(submission.payload);
   write_shared(path_ / "orders", std::move(orders));
   os::write_file(batch_script(),
                  fmt::format(batch_script_pattern, shell_quote(read_symlink(Path(os::this_program)).native()),
@@ -154,7 +163,8 @@ JobFolder::Staged JobFolder::staged() const {
   if (!contents || !job)
     fail("the job's files in {} are missing or damaged. Submit it again.", path_.native());
   Staged staged{.orders = decode_orders(os::encode(*contents)),
-                .scratch_keep = contents->at("scratch_keep").get<Seconds>()};
+                .scratch_keep = contents->at("scratch_keep").get<Seconds>(),
+                .withheld = contents->at("withheld").get<Words>()};
   staged.orders.job = std::move(*job);
   return staged;
 }

@@ -67,6 +67,7 @@ class JobFolder {
   struct Staged {
     Orders orders{};  // They lack all that depends on the node.
     Seconds scratch_keep{};
+    std::vector<std::string> withheld{};  // Those of the submitter's variables that the job is not to have.
   };
   Staged staged() const;
   void save_run(const NodeRun& run) const;

@@ -47,6 +47,7 @@ void take_run(JobRecord run, JobRecord& job) {
   job.summary = std::move(run.summary);
   job.earlier_runs = std::move(run.earlier_runs);
   job.spec.folder = std::move(run.spec.folder);
+  job.spec.tether = std::move(run.spec.tether);
   // Its sampler was stopped with it.
   if (is_suspended(job) && job.summary) job.suspensions.back().began = job.summary->sampled;
   if (!job.outcome || !run.outcome) return;

@@ -50,7 +50,7 @@ ClosingReport job_report(const Submission& submission, int slots) {
                    element, name)},
       {"Done\n\n", state_names({Completed})},
       {"Exited\n\n", exited},
-      {fmt::format("Job <{0}> was submitted from host <{{host}}> by user <{1}>.\n"
+      {fmt::format("Job <{0}> was submitted from host <{6}> by user <{1}>.\n"
                    "Job was executed on host(s) <{2}{{host}}>, in queue <{{queue}}>, as user <{1}>.\n"
                    "<{3}> was used as the home directory.\n"
                    "<{{folder}}> was used as the working directory.\n"
@@ -59,7 +59,7 @@ ClosingReport job_report(const Submission& submission, int slots) {
                    "Your job looked like:\n\n{4}\n# LSBATCH: User input\n{5}{4}\n\n",
                    name, user, slots > 1 ? fmt::format("{}*", slots) : "",
                    as_report_text(os::variable("HOME").value_or("/")), rule,
-                   quoted_script(submission.payload.script))},
+                   quoted_script(submission.payload.script), as_report_text(os::host_name()))},
       ending_reason(Cancelled),
       ending_reason(TimedOut),
       ending_reason(OutOfMemory),

@@ -1,0 +1,24 @@
+#pragma once
+
+// The few questions that a job puts to Slurm's controller, all of them near its end.
+
+#include <optional>
+
+#include "job/units.h"
+
+namespace gpuq::node {
+
+struct Standing {
+  bool running = false;
+  bool timed_out = false;
+  int restarts = 0;
+  std::optional<Seconds> time_left{};  // Absent without a limit.
+};
+
+// Nothing if Slurm does not answer within a few seconds.
+std::optional<Standing> ask_standing(JobId job);
+
+// From Slurm's SIGTERM to its SIGKILL.
+Seconds ask_kill_wait();
+
+}  // namespace gpuq::node
