@@ -17,6 +17,9 @@ namespace {
 // Only for the reason that is shown, and to learn of a cancellation: a job that starts calls at once.
 constexpr Seconds between_questions{1};
 
+// Slurm leaves even a job that can start pending for a moment.
+constexpr Seconds slurms_usual_delay{3};
+
 JobRecord record_of(Backend& backend, JobId id) {
   return backend.jobs({.jobs = {id}}).at(0);
 }
@@ -61,7 +64,6 @@ pid_t start_console_step(const JobRecord& job, bool terminal) {
                 "--ntasks=1",
                 "--overlap",
                 "--mpi=none",
-                "--cpu-bind=none",
                 "--chdir=/",
                 "--job-name=console",
                 "--quiet",
@@ -128,7 +130,8 @@ bool InteractiveJob::await_start(Backend& backend, JobId id, const Hooks& hooks,
       }
       ran_out_of_patience_ = job.state != JobState::Running && patience && now >= began + *patience;
       if (ran_out_of_patience_) return false;
-      if (job.wait_reason &&
+      const bool is_settled = job.submit_host.empty() || now >= began + slurms_usual_delay;
+      if (job.wait_reason && is_settled &&
           std::exchange(reason_shown, job.wait_reason->summary) != job.wait_reason->summary)
         hooks.waiting(job);
       next_question = now + between_questions;

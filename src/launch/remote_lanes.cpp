@@ -18,11 +18,10 @@ Words whole_node_step(const SlurmSpan& span, const Words& hosts) {
   for (const char* name : {"SLURM_CPUS_PER_TASK", "SRUN_CPUS_PER_TASK", "SLURM_TRES_PER_TASK",
                            "SLURM_GPUS_PER_TASK", "SLURM_NTASKS_PER_GPU", "SLURM_GPU_BIND"})
     words.insert(words.end(), {"-u", name});
-  words.insert(
-      words.end(),
-      {span.srun, "--quiet", "--overlap", "--mpi=none", "--cpu-bind=none", "--disable-status", "--export=ALL",
-       "--ntasks-per-node=1", fmt::format("--nodes={}", hosts.size()),
-       fmt::format("--ntasks={}", hosts.size()), fmt::format("--nodelist={}", fmt::join(hosts, ","))});
+  words.insert(words.end(), {span.srun, "--quiet", "--overlap", "--mpi=none", "--disable-status",
+                             "--export=ALL", "--ntasks-per-node=1", fmt::format("--nodes={}", hosts.size()),
+                             fmt::format("--ntasks={}", hosts.size()),
+                             fmt::format("--nodelist={}", fmt::join(hosts, ","))});
   return words;
 }
 

@@ -56,7 +56,7 @@ std::optional<std::string> wire_up_for(md::Mpi mpi, std::string_view listing) {
 
 Words layout_options(const SlurmSpan& span, int ranks) {
   const int nodes = std::min(ranks, static_cast<int>(span.hosts.size()));
-  Words options{fmt::format("--nodes={}", nodes), fmt::format("--ntasks={}", ranks), "--cpu-bind=none"};
+  Words options{fmt::format("--nodes={}", nodes), fmt::format("--ntasks={}", ranks)};
   const bool is_uneven = std::ranges::adjacent_find(span.tasks, std::not_equal_to()) != span.tasks.end();
   if (is_uneven && ranks == sum_of(span.tasks)) {
     options.push_back(fmt::format("--cpus-per-task={}", span.cpus_per_task.value_or(1)));

@@ -26,7 +26,7 @@ void widen(md::Seat& seat, const SlurmSpan& span);
 // site's own choice, and nothing if srun cannot start them.
 std::optional<std::string> wire_up_for(md::Mpi mpi, std::string_view listing);
 
-// srun's options for that many ranks, spread evenly, each of which may use all of its node's share.
+// srun's options for that many ranks, spread evenly, each with its share of its node's CPUs.
 Words layout_options(const SlurmSpan& span, int ranks);
 
 // False, with the plan as it was, if srun cannot start that MPI's programs.

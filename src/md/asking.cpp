@@ -17,6 +17,7 @@ constexpr std::chrono::seconds patience_with_programs{20};
 bool belongs_to_run(const os::Environment::value_type& variable) {
   constexpr auto prefixes =
       std::to_array({"PMI_", "PMIX_", "OMPI_", "MPI_LOCAL", "MV2_COMM_", "SLURM_", "LSB_", "HYDRA_"});
+  if (variable.first.starts_with("SLURM_CONF")) return false;  // srun needs it even to list its plugins.
   return std::ranges::any_of(prefixes,
                              [&](const char* prefix) { return variable.first.starts_with(prefix); });
 }

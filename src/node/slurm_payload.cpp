@@ -18,7 +18,7 @@ bool is_slurms(std::string_view name) {
   return name.starts_with("SLURM") || std::ranges::count(others, name) > 0;
 }
 
-// The dialect wrote these for all of the slots on one host.
+// The dialect wrote these for one host.
 void spread_lsf_slots(Payload& payload, const SlurmJob& job) {
   Words slots;
   Words counts;
@@ -34,10 +34,12 @@ void spread_lsf_slots(Payload& payload, const SlurmJob& job) {
   variables["LSB_MCPU_HOSTS"] = fmt::to_string(fmt::join(counts, " "));
   payload.files["hosts"] = fmt::format("{}\n", fmt::join(slots, "\n"));
 
-  const auto one_host = fmt::format("<{}*{{host}}>", variables["LSB_DJOB_NUMPROC"]);
+  const auto written = variables["LSB_DJOB_NUMPROC"];
+  variables["LSB_DJOB_NUMPROC"] = variables["LSB_MAX_NUM_PROCESSORS"] = std::to_string(slots.size());
+  const auto one_host = fmt::format("host(s) <{}{{host}}>", written == "1" ? "" : written + '*');
   for (auto& passage : payload.closing_report.passages) {
     if (const auto at = passage.pattern.find(one_host); at != std::string::npos)
-      passage.pattern.replace(at, one_host.size(), fmt::to_string(fmt::join(shares, " ")));
+      passage.pattern.replace(at, one_host.size(), fmt::format("host(s) {}", fmt::join(shares, " ")));
   }
 }
 

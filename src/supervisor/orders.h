@@ -19,8 +19,8 @@ struct SamplingOrders {
   std::vector<std::string> notify_command{};
 };
 
-// What the daemon gives a new supervisor on its standard input. Both run the same binary, so this needs
-// no version.
+// What the daemon gives a new supervisor on its standard input. A cluster job's are kept in its folder, so
+// the members' names are a stored format.
 struct Orders {
   std::string attempt_folder{};  // As the job knows it. In a shared queue it is the owner's, and untrusted.
   JobRecord job{};
