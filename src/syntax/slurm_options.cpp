@@ -77,7 +77,7 @@ std::string parse_slurm_option(std::string_view text) {
     fail("'{}' is not one of sbatch's long options; write it as one word, such as --qos=long", text);
 
   // sbatch takes any prefix of a name, unless that is a name itself.
-  const bool is_other_option = name == "ntasks" || name == "gpu-bind" || name == "gpu-freq";
+  const bool is_other_option = name == "ntasks";
   for (const auto& kept : kept_options) {
     if (kept.name.starts_with(name) && !is_other_option)
       fail("--{} cannot be passed to Slurm: {}", name, kept.reason);

@@ -107,9 +107,12 @@ Dependencies still_to_be_met(const Dependencies& dependencies, Backend& backend)
       if (condition.kind != Condition::Kind::NoNamesake) query.jobs.push_back(condition.job);
     }
   }
-  if (query.jobs.empty()) return dependencies;
+  return query.jobs.empty() ? dependencies : still_to_be_met(dependencies, backend.jobs(query));
+}
+
+Dependencies still_to_be_met(const Dependencies& dependencies, const std::vector<JobRecord>& jobs) {
   std::map<JobId, std::vector<JobRecord>> records;  // Under each number that can mean them.
-  for (const auto& job : backend.jobs(query)) {
+  for (const auto& job : jobs) {
     records[job.id].push_back(job);
     if (job.array && job.array->id != job.id) records[job.array->id].push_back(job);
   }

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "job/dependency.h"
 
 namespace gpuq {
 class Backend;
-}
+struct JobRecord;
+}  // namespace gpuq
 
 namespace gpuq::cluster {
 
@@ -17,5 +19,6 @@ std::string dependency_argument(const Dependencies& dependencies);
 // those conditions itself, and gives the others. Throws MisfitError for a job that nobody knows, and for
 // dependencies that can no longer be met.
 Dependencies still_to_be_met(const Dependencies& dependencies, Backend& backend);
+Dependencies still_to_be_met(const Dependencies& dependencies, const std::vector<JobRecord>& jobs);
 
 }  // namespace gpuq::cluster

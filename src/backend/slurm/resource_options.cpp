@@ -31,7 +31,10 @@ void add_tasks_and_cpus(const JobSpec& spec, const Layout& layout, SlurmOptions&
   if (layout.nodes > 1 && (layout.tasks || layout.cpus))
     options.set("ntasks-per-node", std::to_string(on_each));
   if (layout.cpus > on_each) options.set("cpus-per-task", std::to_string(divided_up(*layout.cpus, on_each)));
-  if (spec.cluster.one_thread_per_core) options.set("threads-per-core", "1");
+  // Slurm refuses it beside the other ways to say the same.
+  if (spec.cluster.one_thread_per_core &&
+      !SlurmOptions(spec.cluster.slurm_options).has({"hint", "ntasks-per-core"}))
+    options.set("threads-per-core", "1");
   // A least number leaves a site's more generous default for each GPU in force.
   if (layout.cpus || layout.gpus < 2) return;
   const auto& nodes = layout.candidates;

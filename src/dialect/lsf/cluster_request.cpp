@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 #include "dialect/counts.h"
 #include "dialect/lsf/labels.h"

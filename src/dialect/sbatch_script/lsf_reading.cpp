@@ -34,6 +34,12 @@ void comment_out_the_rest(lsf::GivenOptions& options, Words& comments) {
     if (row.name.starts_with('I'))
       comments.push_back(fmt::format("{} has no equivalent in a script; give these options to `srun --pty`",
                                      as_written(option)));
+    else if (row.name == "L")
+      comments.push_back(
+          fmt::format("for {}, make the first line `#!{} -l`", as_written(option), option.value));
+    else if (row.name == "G")
+      comments.push_back(
+          fmt::format("{} is left out; the site may have an --account for that group", as_written(option)));
     else if (row.support == Support::Refused || (row.support == Support::Noticed && row.set == nullptr))
       comments.push_back(fmt::format("{} has no equivalent", as_written(option)));
     else

@@ -17,7 +17,7 @@ struct LsfVariable {
 };
 
 constexpr std::string_view hosts_line =
-    R"(lsf_hosts=$(srun --label printenv SLURMD_NODENAME </dev/null | sort -n | awk '{ print $2 }'))";
+    R"(lsf_hosts=$(srun --export=ALL --label printenv SLURMD_NODENAME </dev/null | sort -n | awk '{ print $2 }'))";
 
 constexpr auto lsf_variables = std::to_array<LsfVariable>({
     {"LSB_JOBID", "${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}", "SLURM_JOB_ID, or in an array SLURM_ARRAY_JOB_ID"},

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "dialect/counts.h"
 #include "dialect/spreading.h"
@@ -82,7 +83,7 @@ void set_cluster_request(const Job& job, const Shape& shape, const JobOptions& o
   auto& cluster = draft.submission.spec.cluster;
   SlurmOptions passed(job.passed_on);
   // GPUs for each node are said again, under the cluster's own name for their type.
-  const bool is_plain_gres = job.gpus_by_gres && !job.gpus_per_task && !job.tasks_per_gpu;
+  const bool is_plain_gres = job.gpus_by_gres && !passed.has(slurm_option::gpus) && !job.tasks_per_gpu;
   if (overrides.gpus || overrides.gpu_type || is_plain_gres) passed.remove_gpus();
   if (overrides.gpus || overrides.gpu_type) passed.remove({"ntasks-per-gpu"});
   if (overrides.memory) passed.remove(slurm_option::memory);
@@ -92,12 +93,12 @@ void set_cluster_request(const Job& job, const Shape& shape, const JobOptions& o
     cluster.tasks = times(shape.nodes, shape.tasks.value_or(1));
   }
   cluster.nodes = shape.nodes;
-  cluster.may_spread =
-      !job.nodes && !job.tasks_per_node && may_spread(draft.submission, shape.tasks.value_or(1));
-  cluster.one_thread_per_core = job.threads_per_core == 1 && !passed.has({"hint"});
+  const bool counts_by_node =
+      job.nodes || job.tasks_per_node || (job.gpus && job.gpus->per != Per::Job && shape.gpus > 0);
+  cluster.may_spread = !counts_by_node && may_spread(draft.submission, shape.tasks.value_or(1));
+  cluster.one_thread_per_core = std::exchange(draft.threads_per_core, std::nullopt) == 1;
   passed.set_all(cluster.slurm_options);
   cluster.slurm_options = passed.words();
-  draft.threads_per_core.reset();
   draft.memory_per_cpu.reset();
 }
 
