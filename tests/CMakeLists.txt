@@ -31,6 +31,16 @@ add_test(NAME Slurm.GpuqAnswersAsRecorded
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/slurm/compare --gpuq $<TARGET_FILE:gpuq> ${scenarios})
 set_tests_properties(Slurm.GpuqAnswersAsRecorded PROPERTIES TIMEOUT 600)
 
+# As with GPUQ_NEEDS_SLURM, these run only under `make test-cluster`.
+function(add_test_on_slurm name)
+  add_test(NAME OnSlurm.${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/slurm
+    COMMAND sh -c [[test -n "$GPUQ_TEST_SLURM" || exit 77 && exec "$@"]] sh ${ARGN} --gpuq $<TARGET_FILE:gpuq>)
+  set_tests_properties(OnSlurm.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+endfunction()
+add_test_on_slurm(PairsAreNeverSplit ./cluster run -- ./linked-cards)
+add_test_on_slurm(TranslationsAreAccepted ./cluster run -- ./translations)
+add_test_on_slurm(GeneratedConfigurationKeepsCardsUsable ./generated-configuration)
+
 # Stand-ins for NVIDIA's libraries, which tests put on LD_LIBRARY_PATH.
 add_library(fake_nvml MODULE fake_nvml/fake_nvml.cpp)
 add_library(fake_cuda MODULE fake_nvml/fake_cuda.cpp)
