@@ -23,6 +23,7 @@ constexpr Seconds echo_time{30};
 constexpr Milliseconds sigterm_lag{250};
 // Before Slurm's SIGKILL, which would not spare the job's report.
 constexpr Seconds time_to_close{3};
+constexpr Seconds pause_after_silence{5};
 constexpr Seconds console_patience{120};
 
 JobSpec memory_limit_of(const JobSpec& spec) {
@@ -125,8 +126,10 @@ class Attendant {
   void check_run_limit() {
     run_limit_due_.reset();
     const auto standing = ask_standing(job_.id);
-    if (!standing || !standing->time_left) return;
-    if (standing->time_left > Seconds(1) && !standing->timed_out) {
+    if (standing && !standing->time_left) return;
+    if (!standing) {
+      run_limit_due_ = os::SteadyClock::now() + pause_after_silence;
+    } else if (standing->time_left > Seconds(1) && !standing->timed_out) {
       run_limit_due_ = os::SteadyClock::now() + *standing->time_left;
     } else {
       stop_ = time_is_up();

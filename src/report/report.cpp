@@ -71,6 +71,7 @@ Verdict verdict_on_job(const JobRecord& job, const JobHistory& history, const Jo
   verdict.gpus = static_cast<int>(job.allocation->gpus.size() * std::max<std::size_t>(job.hosts.size(), 1));
   verdict.energy = total_energy(summary);
   add_costs(verdict);
+  if (job.hosts.size() > 1) verdict.ns_per_gpu_hour.reset();  // Other nodes may have runs of their own.
   verdict.elapsed = time_run(job, now);
   return verdict;
 }

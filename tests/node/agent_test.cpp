@@ -126,7 +126,8 @@ TEST_F(Agent, RecordsSlurmsReasonAtOnceAndSendsNoSecondSigterm) {
   lab.folder.write("go", "");
   finish();
   EXPECT_EQ(lab.read("heard"), "term\n");
-  EXPECT_THAT(lab.read("out.7"), testing::EndsWith("gpuq: job 7: it reached its time limit\nreport: 1\n"));
+  EXPECT_THAT(lab.read("out.7"), testing::AllOf(HasSubstr("gpuq: job 7: it reached its time limit\n"),
+                                                testing::EndsWith("report: 1\n")));
 }
 
 TEST_F(Agent, SendsLsfsSignalOnceSlurmAgreesThatTimeIsUp) {
