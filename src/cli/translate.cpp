@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "cli/usage.h"
-#include "config/instance.h"
+#include "config/settings_in_force.h"
 #include "dialect/lsf/site.h"
 #include "dialect/sbatch_script/sbatch_script.h"
 #include "dialect/submit.h"
@@ -19,7 +19,7 @@ int translate(const Words& words) {
   const auto operands = parse_arguments(usage, {}, words);
   if (operands.size() != 1) fail_usage(usage, "name one script");
 
-  auto settings = read_settings(Instance::from_environment().settings_file);
+  auto settings = settings_in_force(Instance::from_environment());
   settings.lsf = lsf::site_settings();
   const auto [text, remarks] =
       as_sbatch_script(operands[0] == "-" ? read_script_from_stdin() : read_script(operands[0]), settings);

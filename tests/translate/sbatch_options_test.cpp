@@ -53,7 +53,7 @@ Mapped mapped(const std::string& lines, const ClusterUse& cluster = small_cluste
 const std::string one_socket = " --sockets-per-node=1 --gpus-per-socket=2 --gres-flags=enforce-binding";
 
 TEST(SbatchOptions, SayWhatEachDialectAsksFor) {
-  const std::pair<std::string, std::string> cases[] = {
+  const std::vector<std::pair<std::string, std::string>> cases{
       {"#GPUQ --gpus 1", "--nodes=1 --gres=gpu:1"},
       {"#GPUQ --gpus 2", "--nodes=1 --mincpus=4 --gres=gpu:2" + one_socket},
       {"#GPUQ --gpus 2 --links any -c 6 -m 1500M -t 90s",
@@ -68,6 +68,8 @@ TEST(SbatchOptions, SayWhatEachDialectAsksFor) {
        "--nodes=3 --ntasks=6 --ntasks-per-node=2 --gres=gpu:2" + one_socket},
       {"#BSUB -n 2 -R affinity[core(4)] -M 4GB -x",
        "--nodes=1 --ntasks=2 --cpus-per-task=4 --threads-per-core=1 --mem=4G --exclusive"},
+      {"#BSUB -sp 40", "--nodes=1 --ntasks=1 --nice=10"},
+      {"#SBATCH -N 2-9 -n 90", "--nodes=2-9 --ntasks=90"},
       {"#BSUB -m n2", "--nodes=1 --ntasks=1 --nodelist=n2"},
       {"#BSUB -m 'n1.lab.org N3'", "--nodes=1 --ntasks=1 --exclude=n2"},
       {"#BSUB -R \"select[ib && (gpu32gb || x) && hname!='n1' && type==any]\"",
@@ -124,7 +126,7 @@ TEST(SbatchOptions, OnlyReplicasAndJobsWithoutCardsSpanNodesUnasked) {
 }
 
 TEST(SbatchOptions, SayWhyLinkedCardsCannotBeAskedFor) {
-  const std::tuple<std::string, std::vector<int>, std::string> cases[] = {
+  const std::vector<std::tuple<std::string, std::vector<int>, std::string>> cases{
       {"#GPUQ --gpus 2", {}, "gres.conf gives no Cores"},
       {"#GPUQ --gpus 2", {0}, "all on one socket"},
       {"#GPUQ --gpus 3", {0, 1}, "no socket has 3"},
@@ -143,22 +145,23 @@ TEST(SbatchOptions, SayWhyLinkedCardsCannotBeAskedFor) {
 }
 
 TEST(SbatchOptions, NoticeWhatSlurmCannotDo) {
-  const std::pair<std::string, std::string> cases[] = {
+  const std::vector<std::pair<std::string, std::string>> cases{
       {"#BSUB -gpu num=1:gmodel=TeslaV100_SXM2_32GB", "taken as Slurm's v100"},
       {"#GPUQ --gpus 1 --gpu-memory 16G", "cannot choose cards by their memory"},
       {"#BSUB -R select[fast]", "no node has the feature fast"},
       {"#BSUB -R 'select[mem>100 || ib]'", "select[mem>100||ib] has no effect"},
       {"#BSUB -m 'n1 n9'", "no node named n9"},
+      {"#BSUB -sp 90", "only lower"},
       {"#BSUB -R order[ut]", "no counterpart in Slurm"},
   };
   for (const auto& [lines, notice] : cases) EXPECT_THAT(mapped(lines).notices, HasSubstr(notice)) << lines;
 }
 
 TEST(SbatchOptions, RefuseWithTheReason) {
-  const std::pair<std::string, std::string> cases[] = {
+  const std::vector<std::pair<std::string, std::string>> cases{
       {"#BSUB -q night", "no partition 'night', only main, short"},
       {"#BSUB -q short -W 9:00", "the partition short allows 8h"},
-      {"#BSUB -q short -gpu num=1", "the most in the partition short is 0 (it would fit main)"},
+      {"#BSUB -q short -gpu num=1", "the most in the partition short is 0; it would fit the queue main"},
       {"#BSUB -gpu num=1:gmodel=v10", "has only v100"},
       {"#BSUB -n 33 -R span[hosts=1]", "33 CPUs on one node"},
       {"#SBATCH -n 64 --gres=gpu:2\ngmx_mpi mdrun -multidir r?", "64 CPUs on one node"},
@@ -204,7 +207,7 @@ std::string dependency_of(std::string_view expression) {
 }
 
 TEST(SbatchOptions, DependenciesGoAsFarAsSlurmCanSayThem) {
-  const std::pair<std::string, std::string> said[] = {
+  const std::vector<std::pair<std::string, std::string>> said{
       {"7 && ended(8) && started(9)", "afterok:7,afterany:8,after:9"},
       {"exit(7) || done(8[2])", "afternotok:7?afterok:8_2"},
       {"done(7[*])", "aftercorr:7"},
@@ -212,7 +215,7 @@ TEST(SbatchOptions, DependenciesGoAsFarAsSlurmCanSayThem) {
       {"exit(7[1-2])", "afternotok:7_1?afternotok:7_2"},
   };
   for (const auto& [expression, argument] : said) EXPECT_EQ(dependency_of(expression), argument);
-  const std::pair<std::string, std::string> refused[] = {
+  const std::vector<std::pair<std::string, std::string>> refused{
       {"(7 || 8) && 9", "a mixture"},      {"7[1-2] || 8", "a mixture"},
       {"!done(7)", "not to hold"},         {"exit(7,3)", "one exit code"},
       {"numdone(7,>2)", "some number of"}, {"ended(7[*])", "element by element"},

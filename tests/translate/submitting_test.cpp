@@ -22,7 +22,7 @@ TEST(SubmittingOnSlurm, SlurmUnderstandsWhatItIsAsked) {
   lab.folder.write(
       "job.sh",
       "#!/bin/sh\n#SBATCH -H -N2 -n4 --mem-per-cpu=1G --time-min=5 -t 10 -x node2\n#BSUB -W 1\ntrue\n");
-  const std::pair<std::string, Words> cases[] = {
+  const std::vector<std::pair<std::string, Words>> cases{
       {"gpuq bsub -H -q night -W 2:00 -n 4 -R 'span[ptile=2] rusage[gpu=1:mem=2000]' -m 'node2 node3' true",
        {"Partition=short ", "TimeLimit=02:00:00 ", "NumNodes=2-2 ", "NumTasks=4 ", "TresPerNode=gres:gpu:2",
         "MinMemoryNode=2000M ", "ReqNodeList=node[2-3] ", "Account=lab ", "Requeue=0 ",

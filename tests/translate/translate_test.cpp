@@ -67,7 +67,7 @@ TEST(Translate, PastedVariantsGiveTheSameScript) {
 
 TEST(Translate, CommentsOnWhatHasNoEquivalent) {
   const Lab lab;
-  const std::pair<std::string, Words> cases[] = {
+  const std::vector<std::pair<std::string, Words>> cases{
       {"#BSUB -w done(prep)", {"#SBATCH --hold\n", "-w 'done(prep)' has no equivalent"}},
       {"#BSUB -w '7 && ended(8)'", {"--dependency=afterok:7,afterany:8\n", "are LSF's"}},
       {"#BSUB -E 'test -d /x' -Is", {"-E 'test -d /x' has no equivalent", "srun --pty"}},
@@ -90,7 +90,7 @@ TEST(Translate, CommentsOnWhatHasNoEquivalent) {
 
 TEST(Translate, RefusesWhatItCannotRead) {
   const Lab lab;
-  const std::pair<std::string, std::string> cases[] = {
+  const std::vector<std::pair<std::string, std::string>> cases{
       {"#!/bin/sh\n#BSUB -W 1:00:00\n", "line 2: 1:00:00: Bad RUNLIMIT"},
       {"#!/bin/sh\n#SBATCH -n 1\n", "for Slurm already"},
       {"", "no #BSUB or #GPUQ lines"},

@@ -93,7 +93,7 @@ void choose_features(const Words& wanted, const Nodes& all, Layout& layout, Word
 
 // "a100" means the site's "nvidia_a100_80gb", and "TeslaV100_SXM2_32GB" its "v100". The closest name wins.
 std::optional<std::string> name_for_type(const std::string& type, const std::set<std::string>& names) {
-  const std::function<bool(const std::string&)> tests[] = {
+  const std::vector<std::function<bool(const std::string&)>> tests{
       [&](const std::string& name) { return lower_case(name) == lower_case(type); },
       [&](const std::string& name) { return is_of_type({.model = name}, type); },
       [&](const std::string& name) {
@@ -259,9 +259,8 @@ Layout lay_out(const JobSpec& spec, const ClusterUse& cluster, const std::vector
   } catch (const MisfitError& error) {
     const auto others = partitions_that_fit(spec, cluster);
     if (others.empty()) throw;
-    auto misfit = error.misfit;
-    misfit.cause += fmt::format(" (it would fit {})", fmt::join(others, " or "));
-    throw MisfitError(misfit);
+    throw MisfitError({error.misfit.part, fmt::format("{}; it would fit the queue {}", error.what(),
+                                                      fmt::join(others, " or "))});
   }
 }
 

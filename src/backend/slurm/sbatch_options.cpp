@@ -73,8 +73,8 @@ void add_timing(const Submission& submission, SlurmOptions& options) {
 
 // The first of the job's own options, its queue, the settings' options and the cluster's default.
 std::vector<QueueRules> partitions_meant(const SlurmOptions& options, const ClusterUse& cluster) {
-  std::vector<QueueRules> known;
-  for (const auto& queue : cluster.queues) known.push_back(queue.rules);
+  std::vector<QueueRules> known(cluster.queues.size());
+  std::ranges::transform(cluster.queues, known.begin(), &ClusterQueue::rules);
   const auto names = options.value("partition");
   if (!names || known.empty()) {
     std::erase_if(known, [](const QueueRules& rules) { return !rules.is_default; });

@@ -45,6 +45,8 @@ bool pass_on(const OptionRow& row, const Argument& argument, Job& job) {
 
   SlurmOptions passed(job.passed_on);
   auto value = printable(plain_punctuation(argument.value));
+  // Over a range of nodes, the job's size on each is the least that Slurm could make it.
+  if (row.name == "nodes") job.nodes = parse_count(value.substr(value.find('-') + 1), 1);
   // Unlike other options, these add up.
   if (const auto earlier = passed.value("mail-type"); earlier && row.name == "mail-type")
     value.insert(0, *earlier + ',');
@@ -92,7 +94,8 @@ void set_cluster_request(const Job& job, const Shape& shape, const JobOptions& o
     passed.remove(slurm_option::tasks_and_cpus);
     cluster.tasks = times(shape.nodes, shape.tasks.value_or(1));
   }
-  cluster.nodes = shape.nodes;
+  const auto range = passed.value("nodes").value_or(std::to_string(shape.nodes));
+  cluster.nodes = std::min(shape.nodes, parse_count(range.substr(0, range.find('-')), 1));
   const bool counts_by_node =
       job.nodes || job.tasks_per_node || (job.gpus && job.gpus->per != Per::Job && shape.gpus > 0);
   cluster.may_spread = !counts_by_node && may_spread(draft.submission, shape.tasks.value_or(1));
