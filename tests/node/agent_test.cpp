@@ -205,9 +205,9 @@ TEST_F(Agent, OldFoldersGoUnlessSlurmNeedsThemAndNewerFormatsAreRefused) {
   EXPECT_EQ(lab.shell("ls requests").out, "recent\nwaiting\n");
 
   const cluster::JobFolder recent(lab.folder / "requests/recent");
-  lab.folder.write("requests/recent/runs/0", "{\"format\":1,\"job\":{");
+  lab.folder.write("requests/recent/runs/0", R"({"format":1,"job":{)");
   EXPECT_THAT(recent.runs(), IsEmpty());
-  lab.folder.write("requests/recent/runs/0", "{\"format\":2}");
+  lab.folder.write("requests/recent/runs/0", R"({"format":2})");
   EXPECT_THAT([&] { recent.runs(); }, fails_with("newer gpuq"));
 }
 

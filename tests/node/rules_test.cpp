@@ -56,7 +56,7 @@ TEST(NodeRules, CardsAreKnownWithAndWithoutAFence) {
            {"2,3", "2,3", {0, 1}, "2 3", "", "it has 2 GPUs, and CUDA_VISIBLE_DEVICES is 2,3"},
            {"", "1", {0, 1}, "", "", "Slurm named no GPU of n2"},
        }) {
-    SCOPED_TRACE(numbers + " as " + visible);
+    SCOPED_TRACE(fmt::format("{} as {}", numbers, visible));
     const auto check =
         node::check_cards(job_with({{"SLURM_JOB_GPUS", numbers}, {"CUDA_VISIBLE_DEVICES", visible}}),
                           {.gpus = 2}, demo_cut_to(shown));
