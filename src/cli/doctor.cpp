@@ -1,12 +1,15 @@
 #include <algorithm>
 
+#include "backend/choice.h"
 #include "backend/daemon_client.h"
 #include "backend/service.h"
+#include "backend/slurm/slurm_backend.h"
 #include "cli/commands.h"
 #include "cli/json_output.h"
 #include "cli/usage.h"
 #include "config/settings.h"
 #include "doctor/cards.h"
+#include "doctor/cluster.h"
 #include "doctor/disks.h"
 #include "doctor/fences.h"
 #include "doctor/logout.h"
@@ -14,6 +17,7 @@
 #include "doctor/sharing.h"
 #include "machine/look.h"
 #include "os/error.h"
+#include "os/spawn.h"
 #include "syntax/paragraph.h"
 #include "syntax/sharing_text.h"
 #include "syntax/terminal.h"
@@ -70,6 +74,23 @@ Checks examine(const Instance& instance) {
   };
 
   bool has_gpus = false;
+  if (uses_slurm()) {
+    SlurmSettings slurm;
+    add("settings", "Correct that file.", [&] {
+      slurm = read_settings(instance.settings_file).slurm;
+      return doctor::check_shared_disks(
+          doctor::look_at_disk(cluster::shared_folder(instance, slurm)),
+          doctor::look_at_disk(read_symlink(Path(os::this_program)).parent_path()));
+    });
+    add("cluster", "If that is no mistake of yours, tell the cluster's administrator.", [&] {
+      const auto cluster = open_backend()->cluster().value();
+      has_gpus = std::ranges::any_of(cluster.nodes, [](const NodeUse& node) { return !node.gpus.empty(); });
+      return doctor::check_cluster(cluster, slurm);
+    });
+    add("engines", "Check PATH.",
+        [&] { return doctor::check_software(doctor::look_at_software(), has_gpus); });
+    return all;
+  }
   add("driver", "Correct or unset GPUQ_MACHINE, if it is set.", [&] {
     const auto snapshot = look_at_machine(instance.machine);
     has_gpus = !snapshot.machine.simulated() && !snapshot.machine.gpus.empty();

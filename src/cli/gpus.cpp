@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "backend/backend.h"
+#include "backend/cluster.h"
 #include "cli/commands.h"
 #include "cli/json_output.h"
 #include "cli/usage.h"
+#include "os/environment.h"
 #include "syntax/amounts.h"
 #include "syntax/sharing_text.h"
 #include "syntax/terminal.h"
@@ -33,12 +35,15 @@ Json gpu_use_json(const Gpu& gpu, const GpuUse& use, const GpuStatus& status) {
     processes.push_back(
         {{"pid", process.pid}, {"name", text_or_null(process.name)}, {"memory_bytes", process.memory}});
   }
-  return {{"index", gpu.index},
-          {"uuid", gpu.uuid},
+  const auto place =
+      card_name(gpu.uuid, gpu.index) == gpu.uuid ? split(gpu.uuid, ':') : std::vector<std::string_view>{};
+  return {{"host", place.empty() ? os::host_name() : std::string(place[0])},
+          {"index", place.empty() ? gpu.index : parse_count(place[1], 0)},
+          {"uuid", place.empty() ? Json(gpu.uuid) : Json()},
           {"model", text_or_null(gpu.model)},
           {"memory_bytes", gpu.memory},
           {"state", availability(use).text},
-          {"job", use.job},
+          {"job", use.job == JobId{} ? std::nullopt : use.job},
           {"obstacle", text_or_null(use.obstacle)},
           {"drain", drain_json(use.drain)},
           {"compute_mode", text_or_null(status.compute_mode)},
@@ -79,10 +84,11 @@ void print_gpu_uses(const MachineUse& use, Backend& backend) {
   for (const auto& gpu : machine.gpus) {
     const auto& card = use.gpus.at(gpu.index);
     const auto& load = status.at(gpu.index).utilisation;
-    rows.push_back({std::to_string(gpu.index), gpu.model.empty() ? "-" : gpu.model, size_text(gpu.memory),
+    const auto name = card_name(gpu.uuid, gpu.index);
+    rows.push_back({name, gpu.model.empty() ? "-" : gpu.model, size_text(gpu.memory),
                     size_text(status.at(gpu.index).memory_used), load ? fmt::format("{}%", *load) : "-",
                     availability(card), holder_text(card, holders)});
-    if (!card.obstacle.empty()) obstacles += fmt::format("GPU {} {}.\n", gpu.index, printable(card.obstacle));
+    if (!card.obstacle.empty()) obstacles += fmt::format("GPU {} {}.\n", name, printable(card.obstacle));
   }
   fmt::print("{}{}", format_table({"GPU", "MODEL", "MEMORY", "USED", "LOAD", "STATE", "JOB"}, rows),
              obstacles);
@@ -95,19 +101,28 @@ void print_gpu_uses(const MachineUse& use, Backend& backend) {
 
 int gpus(const Words& words) {
   constexpr Usage usage{
-      .synopsis = "gpus [OPTION...]",
+      .synopsis = "gpus [OPTION...] [NODE...]",
       .about =
           "Lists the cards, with their load and the job that holds each. A card is taken from the moment\n"
-          "that it is allocated, however idle it looks.",
+          "that it is allocated, however idle it looks. On a cluster, name nodes to see only theirs.",
       .examples = "gpuq gpus",
   };
   bool json = false;
-  if (!parse_arguments(usage, {json_flag(json)}, words).empty()) fail_usage(usage, "gpus takes no arguments");
+  const auto nodes = parse_arguments(usage, {json_flag(json)}, words);
   const auto backend = open_backend();
-  const auto use = backend->machine();
+  auto cluster = backend->cluster();
+  if (!cluster && !nodes.empty()) fail_usage(usage, "gpus takes no arguments, except on a cluster");
+  if (!nodes.empty()) {
+    std::vector<NodeUse> named;
+    for (const auto& node : nodes) named.push_back(node_named(*cluster, node));
+    cluster->nodes = std::move(named);
+  }
+  const auto use = cluster ? as_one_machine(*cluster) : backend->machine();
   const auto& problem = use.snapshot.machine.driver_problem;
   if (json) {
     print_gpu_uses_json(use);
+  } else if (use.gpus.empty() && cluster) {
+    fmt::print("Slurm has no GPU there.\n");
   } else if (use.gpus.empty()) {
     fmt::print("This machine has no GPU{}.\nGPUQ_MACHINE=demo simulates one that has four.\n",
                problem.empty() ? "" : ": " + printable(problem));

@@ -1,5 +1,6 @@
 #include "cli/job_json.h"
 
+#include "backend/ownership.h"
 #include "cli/job_text.h"
 #include "cli/json_output.h"
 #include "syntax/timestamp.h"
@@ -70,6 +71,7 @@ Json job_json(const JobRecord& job) {
           {"state", name_of(job.state)},
           {"suspended", is_suspended(job)},
           {"reason", reason_json(job.wait_reason)},
+          {"hosts", hosts_of(job)},
           {"gpus", given.gpus},
           {"gpu_uuids", given.gpu_uuids},
           {"link", text_or_null(given.link)},

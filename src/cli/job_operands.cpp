@@ -4,6 +4,7 @@
 #include <set>
 
 #include "backend/ownership.h"
+#include "cli/cluster_jobs.h"
 #include "syntax/job_refs.h"
 
 namespace gpuq::cli {
@@ -24,7 +25,7 @@ std::vector<JobRef> named_or_all(const Usage& usage, const Words& operands, bool
   if (!all) return job_refs(usage, operands);
   if (!operands.empty()) fail_usage(usage, "give either job numbers or --all");
   std::set<JobId> ids;
-  for (const auto& job : backend.jobs({})) {
+  for (const auto& job : jobs_of_interest(backend, {.overview = true})) {
     if (is_own(job)) ids.insert(ref_of(job).id);
   }
   return {ids.begin(), ids.end()};

@@ -60,7 +60,8 @@ std::string ending_sentence(const JobRecord& job) {
   auto sentence = fmt::format("Job {} {}", label_of(job), ending_verb(job.state));
   if (job.state == JobState::Cancelled && outcome.cause.starts_with("it was ")) return sentence + '.';
   if (job.state == JobState::Cancelled && !job.started) sentence += " before it started";
-  if (job.state == JobState::Failed) sentence += fmt::format(" ({})", exit_text(outcome));
+  if (job.state == JobState::Failed && !exit_text(outcome).empty())
+    sentence += fmt::format(" ({})", exit_text(outcome));
   return sentence + (outcome.cause.empty() ? "" : ": " + outcome.cause) + '.';
 }
 

@@ -2,11 +2,14 @@
 #include <array>
 #include <cmath>
 
+#include "backend/ownership.h"
+#include "cli/cluster_jobs.h"
 #include "cli/commands.h"
 #include "cli/job_json.h"
 #include "cli/job_operands.h"
 #include "cli/job_text.h"
 #include "syntax/amounts.h"
+#include "syntax/host_list.h"
 
 namespace gpuq::cli {
 namespace {
@@ -43,11 +46,12 @@ Row job_row(const JobRecord& job) {
   const auto asked = job.spec.request.gpus;
   const auto ran = time_run(job);
   auto cards = given ? cards_text(*given) : fmt::format("needs {}", asked);
+  if (cards.empty()) cards = count_of(asked, "card");
   return {label_of(job),
           job.spec.name,
           state_cell(job),
           asked > 0 && (given || !job.outcome) ? cards : "-",
-          given ? format_ranges(given->allowed_cpus) : "-",
+          given && !given->allowed_cpus.empty() ? format_ranges(given->allowed_cpus) : "-",
           format_duration(time_waited(job)),
           ran ? format_duration(*ran) : "-"};
 }
@@ -59,6 +63,14 @@ std::string jobs_table(const std::vector<JobRecord>& jobs) {
   if (jobs.front().owner) {
     headings.insert(headings.begin() + 1, "USER");
     for (std::size_t at = 0; at < jobs.size(); ++at) rows[at].emplace(rows[at].begin() + 1, jobs[at].user);
+  }
+  if (std::ranges::any_of(jobs, is_on_cluster)) {
+    constexpr int before_gpus = 3;
+    headings.emplace(headings.begin() + before_gpus, "NODES");
+    for (auto row = rows.begin(); const auto& job : jobs) {
+      row->emplace(row->begin() + before_gpus, job.started ? compress_hosts(hosts_of(job), false) : "-");
+      ++row;
+    }
   }
   for (const auto& figure : sampled_figures) {
     const auto value_of = [&](const JobRecord& job) {
@@ -91,10 +103,11 @@ int jobs(const Words& words) {
   if (all && !operands.empty()) fail_usage(usage, "give either job numbers or --all");
 
   const auto backend = open_backend();
-  const auto found = operands.empty()
-                         ? backend->jobs({.finished_since = Time{},
-                                          .most_finished = all ? std::nullopt : std::optional(recent_jobs)})
-                         : find_jobs(*backend, job_refs(usage, operands));
+  const auto found =
+      operands.empty()
+          ? jobs_of_interest(*backend, {.finished_since = Time{},
+                                        .most_finished = all ? std::nullopt : std::optional(recent_jobs)})
+          : find_jobs(*backend, job_refs(usage, operands));
   if (json) {
     print_jobs_json(found);
   } else if (found.empty()) {

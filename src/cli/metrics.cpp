@@ -4,6 +4,8 @@
 #include <map>
 
 #include "backend/backend.h"
+#include "backend/cluster.h"
+#include "backend/ownership.h"
 #include "cli/commands.h"
 #include "cli/exposition.h"
 #include "cli/job_text.h"
@@ -30,7 +32,7 @@ std::optional<double> as_ratio(std::optional<double> per_cent) {
 void expose_card(Exposition& page, const Gpu& gpu, const MachineUse& machine) {
   const auto& use = machine.gpus.at(gpu.index);
   const auto& status = machine.snapshot.status.at(gpu.index);
-  const Labels card{{"gpu", std::to_string(gpu.index)}};
+  const Labels card{{"gpu", card_name(gpu.uuid, gpu.index)}};
   page.add("gpu_info", "Names the card.",
            {card[0],
             {"uuid", gpu.uuid},
@@ -66,7 +68,8 @@ void expose_queue(Exposition& page, const std::vector<JobRecord>& jobs) {
 
 void expose_cards_of_job(Exposition& page, const JobRecord& job, const JobSummary& summary) {
   for (std::size_t at = 0; const int gpu : job.allocation->gpus) {
-    const Labels pair{{"job_id", label_of(job)}, {"gpu", std::to_string(gpu)}};
+    const Labels pair{{"job_id", label_of(job)},
+                      {"gpu", is_on_cluster(job) ? card_place(job.host, gpu) : std::to_string(gpu)}};
     page.add("job_gpu_info", "Names a card that the job holds.", pair, 1);
     if (at == summary.cards.size()) continue;
     const auto& card = summary.cards[at++];

@@ -1,10 +1,12 @@
 #include <fmt/format.h>
 
+#include "backend/ownership.h"
 #include "cli/commands.h"
 #include "cli/job_json.h"
 #include "cli/job_operands.h"
 #include "cli/job_text.h"
 #include "syntax/amounts.h"
+#include "syntax/host_list.h"
 
 namespace gpuq::cli {
 namespace {
@@ -26,7 +28,7 @@ void add_allocation_rows(std::vector<Row>& rows, const Allocation& given) {
   for (const auto& uuid : given.gpu_uuids) rows.push_back({"", {uuid, Colour::Dim}});
   auto cpus = format_ranges(given.cpus) + " reserved";
   if (given.allowed_cpus != given.cpus) cpus += "; may use " + format_ranges(given.allowed_cpus);
-  rows.push_back({"CPUs", cpus});
+  if (!given.cpus.empty()) rows.push_back({"CPUs", cpus});
   if (given.memory > 0) rows.push_back({"Memory", format_size(given.memory) + " reserved"});
 }
 
@@ -69,6 +71,7 @@ std::vector<Row> job_details(const JobRecord& job) {
   if (spec.errors) rows.push_back({"Errors", output_path(*spec.errors, job)});
   for (const auto& folder : job.scratch) rows.push_back({job.outcome ? "Kept scratch" : "Scratch", folder});
   rows.push_back({"Asked for", request_text(spec)});
+  if (job.started && is_on_cluster(job)) rows.push_back({"Nodes", compress_hosts(hosts_of(job), false)});
   if (job.allocation) add_allocation_rows(rows, *job.allocation);
   add_history_rows(rows, job);
   if (const auto idle = idle_text(job); !idle.empty()) rows.push_back({{"Warning", Colour::Red}, idle});

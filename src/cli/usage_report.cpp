@@ -1,6 +1,8 @@
 #include <array>
 
+#include "backend/choice.h"
 #include "backend/paging.h"
+#include "cli/cluster_jobs.h"
 #include "cli/commands.h"
 #include "cli/page_output.h"
 #include "cli/usage.h"
@@ -54,7 +56,7 @@ void for_each_stint(Backend& backend, report::Period period, Time now,
     }
   };
   for_each_job_since(backend, period.from, [&](const JobRecord& job) {
-    std::ranges::for_each(report::stints_of(job, period, now, history_of), visit);
+    std::ranges::for_each(report::stints_of(with_cards_by_place(job), period, now, history_of), visit);
   });
 }
 
@@ -118,9 +120,10 @@ int usage_report(const Words& words) {
                    [](const auto& stint) { fmt::print("{}", report::run_csv(stint)); });
     return 0;
   }
-  // Cards were not standing idle before the queue existed.
+  // Cards were not standing idle before the queue existed. A cluster's whole past is too long to ask for.
   const auto ledger =
-      read_ledger(*backend, period, now, !since && !has_job_finished_before(*backend, period.from));
+      read_ledger(*backend, period, now,
+                  !since && (uses_slurm() ? all : !has_job_finished_before(*backend, period.from)));
   if (page) {
     write_page(*page, html::usage_page(ledger));
   } else if (json) {

@@ -1,10 +1,13 @@
 #include <algorithm>
 
+#include "backend/ownership.h"
+#include "cli/cluster_jobs.h"
 #include "cli/commands.h"
 #include "cli/job_json.h"
 #include "cli/job_operands.h"
 #include "cli/job_text.h"
 #include "syntax/amounts.h"
+#include "syntax/host_list.h"
 #include "syntax/sharing_text.h"
 
 namespace gpuq::cli {
@@ -26,9 +29,12 @@ std::string situation_of(const JobRecord& job) {
   }
   const auto& given = job.allocation.value();
   const auto cards = fmt::format("GPU{} {}", given.gpus.size() > 1 ? "s" : "", cards_text(given));
+  auto place = given.gpus.empty() ? "without a GPU" : "on " + cards;
+  if (is_on_cluster(job))
+    place = fmt::format("on {}{}", compress_hosts(hosts_of(job), false),
+                        given.gpus.empty() ? "" : ", with " + cards);
   return fmt::format("Job {} has been running for {} {}.", label_of(job),
-                     format_duration(time_run(job).value()),
-                     given.gpus.empty() ? "without a GPU" : "on " + cards);
+                     format_duration(time_run(job).value()), place);
 }
 
 void print_prospects(const WaitReason& reason) {
@@ -52,7 +58,8 @@ int why(const Words& words) {
   bool json = false;
   const auto operands = parse_arguments(usage, {json_flag(json)}, words);
   const auto backend = open_backend();
-  auto found = operands.empty() ? backend->jobs({}) : find_jobs(*backend, job_refs(usage, operands));
+  auto found =
+      operands.empty() ? jobs_of_interest(*backend, {}) : find_jobs(*backend, job_refs(usage, operands));
   if (operands.empty()) std::erase_if(found, [](const JobRecord& job) { return !job.wait_reason; });
 
   if (json) {

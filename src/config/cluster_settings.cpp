@@ -63,12 +63,18 @@ SlurmSettings slurm_setting(const TomlValue& table) {
 }
 
 std::optional<BackendKind> read_backend_setting(const Path& file) {
+  const auto text = os::try_read_file(file).value_or("").substr(0, max_toml_size);
+  if (lower_case(text).find("backend") == std::string::npos) return std::nullopt;
   std::optional<TomlValue> value;
   try {
-    if (std::error_code unreadable; !exists(file, unreadable)) return std::nullopt;
-    value = TomlValue::parse(os::read_file(file, max_toml_size), file.native()).find("backend");
+    value = TomlValue::parse(text, file.native()).find("backend");
   } catch (const Error&) {
-    return std::nullopt;
+    // A local queue would go on with its last good settings, and so run a cluster's jobs on the login node.
+    const auto chooses_slurm = [](std::string_view line) {
+      const auto setting = lower_case(line.substr(0, line.find('#')));
+      return setting.find("backend") != std::string::npos && setting.find("slurm") != std::string::npos;
+    };
+    if (std::ranges::any_of(split(text, '\n'), chooses_slurm)) throw;
   }
   return value ? std::optional(backend_setting(*value)) : std::nullopt;
 }

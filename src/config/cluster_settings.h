@@ -17,8 +17,7 @@ std::optional<BackendKind> backend_named(std::string_view name);
 BackendKind backend_setting(const TomlValue& value);
 SlurmSettings slurm_setting(const TomlValue& table);
 
-// Only that key, so that a mistake in another does not stop a user from seeing jobs. Nothing if the file is
-// not TOML: neither back end takes a job then.
+// Only that key, so that a mistake in another does not stop a user from seeing jobs.
 std::optional<BackendKind> read_backend_setting(const Path& file);
 
 }  // namespace gpuq

@@ -107,6 +107,7 @@ std::string Table::format(std::span<const std::string_view> fields) const {
 
 std::vector<std::string_view> Table::cells(std::string_view text, std::size_t columns) const {
   std::vector<std::string_view> found;
+  found.reserve(text.size() / mark_.size());
   for (auto end = text.find(mark_); end != std::string_view::npos; end = text.find(mark_)) {
     auto cell = text.substr(0, end);
     // The first is never a user's text. Before it come the last row's end and whatever a site's wrapper says.

@@ -85,7 +85,8 @@ std::optional<Time> time_in(std::string_view text) {
 
 std::optional<Seconds> limit_in(std::string_view text) {
   const auto limit = read_slurm_time(text);
-  return limit > Seconds(0) ? limit : std::nullopt;
+  // Backfill gives a job that has no limit one of a year.
+  return limit > Seconds(0) && limit != std::chrono::days(365) ? limit : std::nullopt;
 }
 
 void set_array(JobRecord& job, JobId array, std::string_view tasks) {

@@ -34,7 +34,9 @@ void describe_cards(const JobFolder& folder, const JobRecord& job, NodeUse& node
   }
   for (std::size_t at = 0; at < run->cards.size(); ++at) {
     const auto index = static_cast<std::size_t>(job.allocation->gpus.at(at));
-    if (index < node.gpus.size()) node.gpus[index].seen = {run->cards[at], status[at], run->simulated};
+    auto card = run->cards[at];
+    if (run->simulated) card.model += " (simulated)";
+    if (index < node.gpus.size()) node.gpus[index].seen = {std::move(card), status[at], run->simulated};
   }
 }
 

@@ -10,6 +10,7 @@
 
 #include "backend/slurm/wait_reasons.h"
 #include "job/pattern.h"
+#include "os/environment.h"
 #include "syntax/amounts.h"
 #include "syntax/slurm_values.h"
 
@@ -67,6 +68,8 @@ struct QueuedRow {
     const auto place = static_cast<std::size_t>(field);
     return place < cells.size() ? cells[place] : "";
   }
+
+  bool is_overview() const { return cells.size() < queued_fields.size(); }
 
   JobId id{};
   Table::Row cells;
@@ -132,8 +135,12 @@ void read_progress(const QueuedRow& row, JobRecord& job) {
   const auto state = row[Queued::State];
   const auto start = time_in(row[Queued::Started]);
   job.state = state_in(state);
-  if (job.state == JobState::Waiting || job.state == JobState::Held)
-    return set_wait_reason(job, row[Queued::Reason], start, unless_blank(row[Queued::Dependency]));
+  if (job.state == JobState::Waiting || job.state == JobState::Held) {
+    mark_if_held(job, row[Queued::Reason]);
+    if (!row.is_overview())
+      set_wait_reason(job, row[Queued::Reason], start, unless_blank(row[Queued::Dependency]));
+    return;
+  }
 
   set_start(job, start, row[Queued::Nodes]);
   if (is_finished(job.state)) {
@@ -150,10 +157,16 @@ void read_progress(const QueuedRow& row, JobRecord& job) {
     job.suspensions = {{*job.started + time_used_in(row[Queued::Used])}};
 }
 
+std::string_view submit_host_in(std::string_view text) {
+  static const auto here = os::host_name();
+  if (text == "localhost") return here;
+  return unless_blank(text).empty() ? "-" : text;
+}
+
 void read_job(const QueuedRow& row, JobRecord& job) {
   job.id = row.id;
   job.user = row[Queued::User];
-  job.host = job.submit_host = row[Queued::From];
+  job.host = job.submit_host = submit_host_in(row[Queued::From]);
   job.submitted = time_in(row[Queued::Submitted]).value_or(Time{});
   job.spec.name = row[Queued::Name];
   job.spec.dialect = "slurm";
@@ -161,9 +174,9 @@ void read_job(const QueuedRow& row, JobRecord& job) {
   job.spec.request.cpus = count_in(row[Queued::Cpus], 1);
   if (const auto tasks = unless_blank(row[Queued::Tasks]); !tasks.empty())
     set_array(job, JobId{to_integer(row[Queued::Array]).value_or(0)}, tasks);
-  if (row.cells.size() == queued_fields.size()) read_details(row, job);
+  if (!row.is_overview()) read_details(row, job);
   read_progress(row, job);
-  if (row.cells.size() < queued_fields.size() && !job.hosts.empty()) {
+  if (row.is_overview() && !job.hosts.empty()) {
     job.spec.cluster.nodes = static_cast<int>(job.hosts.size());
     job.spec.request.cpus = std::max(*job.spec.request.cpus / job.spec.cluster.nodes, 1);
   }
@@ -228,6 +241,7 @@ QueuedJobs queued_jobs(const Commands& slurm, const JobQuery& query) {
 
   const auto cells = table.cells(answer.out, columns);
   std::vector<QueuedRow> rows;
+  rows.reserve(cells.size() / columns);
   for (std::size_t at = 0; at < cells.size(); at += columns) {
     if (const auto id = to_integer(cells[at])) rows.push_back({JobId{*id}, {&cells[at], columns}});
   }

@@ -55,19 +55,27 @@ constexpr auto reason_codes = std::to_array<ReasonCode>({
     {"", WaitKind::Turn, "Slurm", "Slurm keeps it waiting."},
 });
 
+const ReasonCode& meaning_of_code(std::string_view code) {
+  return *std::ranges::find_if(reason_codes,
+                               [&](const ReasonCode& one) { return code.starts_with(one.prefix); });
+}
+
 }  // namespace
+
+bool mark_if_held(JobRecord& job, std::string_view code) {
+  if (meaning_of_code(code).kind == WaitKind::Held) job.state = JobState::Held;
+  job.held_by_administrator = code == "JobHeldAdmin";
+  return job.state == JobState::Held;
+}
 
 void set_wait_reason(JobRecord& job, std::string_view code, std::optional<Time> start,
                      std::string_view dependency) {
-  const auto& known = *std::ranges::find_if(
-      reason_codes, [&](const ReasonCode& one) { return code.starts_with(one.prefix); });
+  const auto& known = meaning_of_code(code);
   auto& reason = job.wait_reason.emplace();
-  reason.kind = job.state == JobState::Held ? WaitKind::Held : known.kind;
+  reason.kind = mark_if_held(job, code) ? WaitKind::Held : known.kind;
   reason.summary = known.summary;
   auto& text = reason.explanation = known.explanation;
   if (reason.kind == WaitKind::Held) {
-    job.state = JobState::Held;
-    job.held_by_administrator = code == "JobHeldAdmin";
     if (!job.held_by_administrator)
       text += fmt::format(" `gpuq release {}` lets it start.", shell_quote(label_of(job)));
   } else if (reason.kind == WaitKind::Dependency || reason.kind == WaitKind::Hopeless) {
@@ -79,7 +87,6 @@ void set_wait_reason(JobRecord& job, std::string_view code, std::optional<Time> 
     text += fmt::format(" It may not start before {}.", format_time(*start));
   } else if (start && (reason.kind == WaitKind::Turn || reason.kind == WaitKind::Resources)) {
     reason.expected_start = start;
-    text += fmt::format(" Slurm expects to start it by {}.", format_time(*start));
   }
 }
 

@@ -6,8 +6,10 @@
 
 namespace gpuq::cluster {
 
-// Puts one of Slurm's reason codes, such as "Priority", into words. A job that the code shows to be held
-// becomes so. `start` is Slurm's estimate, and `dependency` its account of what is awaited.
+// Whether one of Slurm's reason codes, such as "Priority", shows a waiting job to be held. Marks it if so.
+bool mark_if_held(JobRecord& job, std::string_view code);
+
+// Puts the code into words. `start` is Slurm's estimate, and `dependency` its account of what is awaited.
 void set_wait_reason(JobRecord& job, std::string_view code, std::optional<Time> start,
                      std::string_view dependency);
 

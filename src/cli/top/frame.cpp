@@ -6,6 +6,8 @@
 #include <functional>
 #include <tuple>
 
+#include "backend/cluster.h"
+#include "backend/ownership.h"
 #include "report/wording.h"
 #include "syntax/amounts.h"
 #include "syntax/text.h"
@@ -63,10 +65,13 @@ Row card_row(const Scene& scene, const Gpu& gpu, const std::string& trail) {
   const auto job = std::ranges::find(scene.jobs, use.job, &JobRecord::id);
   const bool is_listed = job != scene.jobs.end();
   Cell holder = use.obstacle.empty() ? Cell("free", Colour::Green) : Cell(use.obstacle, Colour::Red);
-  if (use.job) holder = is_listed ? label_of(*job) + ' ' + job->spec.name : fmt::to_string(*use.job);
+  if (use.job)
+    holder = is_listed            ? label_of(*job) + ' ' + job->spec.name
+             : use.job == JobId{} ? "allocated"
+                                  : fmt::to_string(*use.job);
   if (use.job && use.drain) holder = {"draining: " + holder.text, Colour::Red};
   return {
-      std::to_string(gpu.index),
+      card_name(gpu.uuid, gpu.index),
       gpu.model.empty() ? "-" : gpu.model,
       with_unit(status.utilisation, "%"),
       {trail, Colour::Green},
@@ -128,7 +133,7 @@ Row running_row(const JobRecord& job, Time now, bool unicode) {
       label_of(job),
       job.spec.name,
       job.user,
-      gpus.empty() ? "-" : format_ranges(gpus),
+      gpus.empty() ? "-" : (is_on_cluster(job) ? job.host + ':' : "") + format_ranges(gpus),
       or_dash(
           summary.busy_cores,
           [&](double busy) { return fmt::format("{:.1f}/{}", busy, job.allocation->allowed_cpus.size()); }),

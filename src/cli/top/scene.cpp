@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "cli/cluster_jobs.h"
 #include "job/history.h"
 #include "os/environment.h"
 
@@ -36,7 +37,7 @@ void refresh(Scene& scene, Backend& backend, Milliseconds interval) {
   if (before == Time{}) {
     scene.host = os::host_name();
     for (const auto& job : scene.jobs) {
-      if (job.state == JobState::Running) recall_loads(scene, backend, job);
+      if (job.state == JobState::Running) recall_loads(scene, backend, with_cards_by_place(job));
     }
   }
   // A reading does not stand for the time for which this program was stopped.

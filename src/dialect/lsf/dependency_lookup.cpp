@@ -5,6 +5,7 @@
 #include "backend/ownership.h"
 #include "dialect/lsf/dependencies.h"
 #include "dialect/lsf/job_ids.h"
+#include "os/environment.h"
 
 namespace gpuq::lsf {
 namespace {
@@ -77,7 +78,9 @@ class JobFinder {
   std::set<JobId> named(const std::string& name) {
     if (backend_ == nullptr)
       fail("Slurm knows jobs only by number; give sbatch --dependency, and remove --hold");
-    if (!recent_) recent_ = backend_->jobs({.finished_since = current_time() - name_lifetime});
+    if (!recent_)
+      recent_ = backend_->jobs(
+          {.finished_since = current_time() - name_lifetime, .only_user = os::user_name(), .overview = true});
     std::set<JobId> ids;
     for (const auto& job : *recent_) {
       if (is_own(job) && name_matches(name, job.spec.name)) ids.insert(ref_of(job).id);

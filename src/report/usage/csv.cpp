@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backend/cluster.h"
 #include "syntax/text.h"
 #include "syntax/timestamp.h"
 
@@ -62,8 +63,10 @@ std::string runs_csv_heading() {
 
 std::string run_csv(const Stint& stint) {
   // With blanks between, since a spreadsheet reads "1,2" as a number and "1-2" as a date.
-  std::vector<int> gpus(stint.cards.size());
-  std::ranges::transform(stint.cards, gpus.begin(), &Stint::Card::gpu);
+  std::vector<std::string> gpus(stint.cards.size());
+  std::ranges::transform(stint.cards, gpus.begin(), [](const Stint::Card& card) {
+    return card.uuid.empty() ? "?" : card_name(card.uuid, card.gpu);
+  });
   return fmt::format("{},{},{},{},{},{},{}\n", stint.job, text_field(stint.name), text_field(stint.user),
                      name_of(stint.state), fmt::join(gpus, " "), period_fields(stint.period),
                      tally_fields(stint.tally));

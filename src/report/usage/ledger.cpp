@@ -24,6 +24,7 @@ void Ledger::add(const Stint& stint) {
   total += stint.tally;
   users[stint.user] += stint.tally;
   for (const auto& [gpu, uuid, tally] : stint.cards) {
+    if (uuid.empty()) continue;  // Slurm keeps how many cards a job had, but not which.
     auto card = std::ranges::find(cards, uuid, &CardAccount::uuid);
     if (card == cards.end()) card = cards.insert(card, {.gpu = gpu, .uuid = uuid, .removed = true});
     card->tally += tally;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backend/cluster.h"
 #include "syntax/amounts.h"
 #include "syntax/text.h"
 
@@ -57,7 +58,7 @@ std::string period_text(Period period) {
 }
 
 std::string card_label(const CardAccount& card) {
-  return fmt::format("GPU {}{}", card.gpu, card.removed ? " (removed)" : "");
+  return fmt::format("GPU {}{}", card_name(card.uuid, card.gpu), card.removed ? " (removed)" : "");
 }
 
 std::string headline(const Ledger& ledger) {

@@ -11,10 +11,11 @@ namespace gpuq::lsf::query {
 namespace {
 
 constexpr Manual bhosts_manual{
-    "[OPTION...] [HOST]", "Shows the host's slots, as LSF does; with -l, also its free and reserved GPUs.",
-    "bhosts -l"};
+    "[OPTION...] [HOST...]",
+    "Shows the hosts' slots, as LSF does; with -l, also their free and reserved GPUs.", "bhosts -l"};
 
 std::string host_status(const HostView& host, bool in_full) {
+  if (!host.is_reachable()) return "unavail";
   if (host.drain) return in_full ? "closed_Adm" : "closed";
   if (!host.is_full()) return "ok";
   return in_full ? "closed_Full" : "closed";
@@ -25,11 +26,13 @@ std::array<std::int64_t, 6> slot_counts(const HostView& host) {
   return {host.cpus, host.slots.total(), host.slots[Status::Running], 0, host.slots[Status::Suspended], 0};
 }
 
-void print_host_row(const HostView& host, const Shape& shape) {
+void print_host_rows(const std::vector<HostView>& hosts, const Shape& shape) {
   if (!shape.no_header)
     fmt::print("HOST_NAME          STATUS       JL/U    MAX  NJOBS    RUN  SSUSP  USUSP    RSV\n");
-  fmt::print("{:<18} {:<15} - {:>6}\n", head_of(host.name, shape.wide ? 0 : 18),
-             host_status(host, shape.wide), fmt::join(slot_counts(host), " "));
+  for (const auto& host : hosts) {
+    fmt::print("{:<18} {:<15} - {:>6}\n", head_of(host.name, shape.wide ? 0 : 18),
+               host_status(host, shape.wide), fmt::join(slot_counts(host), " "));
+  }
 }
 
 void print_host_in_full(const HostView& host) {
@@ -50,7 +53,7 @@ void print_host_in_full(const HostView& host) {
   if (host.drain) fmt::print(" ADMIN ACTION COMMENT: \"{}\"\n", printable(host.drain->reason));
 }
 
-void print_custom_host(const HostView& host, const Shape& shape) {
+void print_custom_hosts(const std::vector<HostView>& hosts, const Shape& shape) {
   constexpr auto fields = std::to_array<FieldName>({{"host_name hname", 20},
                                                     {"status stat", 15},
                                                     {"max", 8},
@@ -61,11 +64,13 @@ void print_custom_host(const HostView& host, const Shape& shape) {
                                                     {"rsv", 8},
                                                     {"ngpus ng", 8},
                                                     {"ngpus_alloc ngu", 8}});
-  Words values{host.name, host_status(host, true)};
-  for (const auto count : slot_counts(host)) values.push_back(fmt::to_string(count));
-  values.insert(values.end(), {fmt::to_string(host.gpus), fmt::to_string(host.reserved_gpus)});
   CustomListing listing("bhosts", shape, fields);
-  listing.add([&](std::size_t field) { return values.at(field); });
+  for (const auto& host : hosts) {
+    Words values{host.name, host_status(host, true)};
+    for (const auto count : slot_counts(host)) values.push_back(fmt::to_string(count));
+    values.insert(values.end(), {fmt::to_string(host.gpus), fmt::to_string(host.reserved_gpus)});
+    listing.add([&](std::size_t field) { return values.at(field); });
+  }
   listing.print();
 }
 
@@ -78,13 +83,16 @@ int run_bhosts(const Invocation& invocation) {
   std::ranges::move(refused_host_options(), std::back_inserter(switches));
   const auto named = invocation.parse(bhosts_manual, switches);
   shape.check(in_full);
-  const HostView host(named);
+  const auto hosts = hosts_named(named);
   if (shape.format) {
-    print_custom_host(host, shape);
+    print_custom_hosts(hosts, shape);
   } else if (in_full) {
-    print_host_in_full(host);
+    for (const auto& host : hosts) {
+      if (&host != hosts.data()) fmt::print("\n");
+      print_host_in_full(host);
+    }
   } else {
-    print_host_row(host, shape);
+    print_host_rows(hosts, shape);
   }
   return 0;
 }

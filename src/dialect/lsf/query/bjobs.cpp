@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "backend/ownership.h"
 #include "dialect/lsf/job_ids.h"
 #include "dialect/lsf/query/commands.h"
 #include "dialect/lsf/query/job_fields.h"
@@ -71,6 +72,7 @@ void read_jobs_wanted(const Invocation& invocation, JobsWanted& wanted) {
   if (layouts == 0 && !shape.wide) shape.format = os::variable("LSB_BJOBS_FORMAT");
   shape.check(wanted.long_form);
   shape.wide |= wanted.usage;
+  selection.overview = layouts == 0 && !shape.format && !wanted.has_reasons();
   if (wanted.all) selection.statuses.clear();
   if (wanted.all || selection.statuses.contains(Done)) selection.finished_since = current_time() - recently;
 }
@@ -100,11 +102,15 @@ void print_job_row(const Element& element, const JobsWanted& wanted) {
   auto hosts = job.started ? cut(job.host, 11) : "";
   if (wide) hosts = job.started ? slot_hosts(job) : "   -";
   fmt::print("{:<7} {:<7} {:<5} {:<10} {:<11} {:<11} {:<10} {}\n", format_as(element.id()), cut(job.user, 7),
-             status_names.of(status_of(job)), cut(job.spec.queue, 10), cut(job.host, 11), hosts,
+             status_names.of(status_of(job)), cut(job.spec.queue, 10), cut(submit_host_of(job), 11), hosts,
              tail_of(element.name(), wide ? 0 : 10),
              wanted.usage ? numeric_time(job.submitted) + usage_columns(job) : short_time(job.submitted));
-  const int further_slots = job.started && !wide ? slots_of(job) - 1 : 0;
-  for (int slot = 0; slot < further_slots; ++slot) fmt::print("{:45}{}\n", "", hosts);
+  if (job.started && !wide) {
+    for (int shown = 1; const auto& [host, slots] : slots_by_host(job)) {
+      for (int slot = std::exchange(shown, 0); slot < slots; ++slot)
+        fmt::print("{:45}{}\n", "", cut(host, 11));
+    }
+  }
   if (wanted.has_reasons()) fmt::print("{}", reason_lines(job));
 }
 
@@ -186,7 +192,8 @@ int run_bjobs(const Invocation& invocation) {
   auto& jobs = found.jobs;
   if (wanted.arrays) std::erase_if(jobs, [](const JobRecord& job) { return !job.array; });
   auto elements = elements_of(jobs);
-  if (wanted.selection.named.empty()) std::ranges::sort(elements, {}, place_in_listing);
+  if (wanted.selection.named.empty() && !std::ranges::is_sorted(elements, {}, place_in_listing))
+    std::ranges::sort(elements, {}, place_in_listing);
 
   if (wanted.shape.format) {
     print_custom_jobs(elements, found.missing, wanted.shape);

@@ -37,7 +37,7 @@ JobRecord job_to_peek_at(const Selection& selection, Backend& backend) {
 // LSF keeps each job's output apart until the job ends. gpuq writes straight to the file.
 void notice_shared_file(const JobRecord& job, Backend& backend, const Invocation& invocation) {
   const auto path = output_path(job.spec.output, job);
-  for (const auto& other : backend.jobs({.without_waiting = true})) {
+  for (const auto& other : backend.jobs({.only_user = job.user, .without_waiting = true})) {
     if (other.id == job.id || !other.started || output_path(other.spec.output, other) != path) continue;
     return invocation.notice(fmt::format("job {} writes to {} too; put %J in the name to keep them apart",
                                          lsf_id(ref_of(other)), path));

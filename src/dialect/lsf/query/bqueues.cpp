@@ -22,12 +22,37 @@ constexpr int usual_queue_priority = 30;
 
 struct QueueView {
   QueueRules rules;
+  std::string status = "Open:Active";
+  Words hosts{};  // Empty for all.
   Tally slots{};
 
   int priority() const { return usual_queue_priority + rules.priority; }
   std::int64_t suspended() const { return slots[Status::Suspended]; }
   std::int64_t pending() const { return slots[Status::Pending] + slots[Status::Held]; }
 };
+
+std::vector<QueueView> queues_of_cluster(const Words& asked, const ClusterUse& cluster, Backend& backend) {
+  const auto jobs = backend.jobs({.overview = true});
+  std::vector<QueueRules> known;
+  std::vector<QueueView> queues;
+  for (const auto& [rules, accepts_jobs, starts_jobs, tier] : cluster.queues) {
+    known.push_back(rules);
+    if (!asked.empty() && std::ranges::count(asked, rules.name) == 0) continue;
+    auto& queue = queues.emplace_back(QueueView{rules});
+    queue.rules.priority = tier - 1;
+    queue.status = fmt::format("{}:{}", accepts_jobs ? "Open" : "Closed", starts_jobs ? "Active" : "Inact");
+    for (const auto& node : cluster.nodes) {
+      if (std::ranges::count(node.queues, rules.name) > 0) queue.hosts.push_back(node.name);
+    }
+    for (const auto& job : jobs) {
+      // One that waits in several counts in the first.
+      if (std::string_view(job.spec.queue).substr(0, job.spec.queue.find(',')) == rules.name)
+        queue.slots.add_slots(job);
+    }
+  }
+  for (const auto& name : asked) check_queue(name, known);
+  return queues;
+}
 
 // With none configured: those asked for, or else the default one and any that holds a job.
 std::vector<QueueView> queues_asked_for(const Words& asked, Backend& backend) {
@@ -59,9 +84,9 @@ void print_queue_table(const std::vector<QueueView>& queues, const Shape& shape)
   if (!shape.no_header)
     fmt::print("QUEUE_NAME     PRIO      STATUS      MAX  JL/U JL/P JL/H NJOBS  PEND  RUN  SUSP\n");
   for (const auto& queue : queues) {
-    fmt::print("{:<14} {:>3}    Open:Active      -    -    -    - {:>5} {:>5} {:>5} {:>5}\n",
-               head_of(queue.rules.name, shape.wide ? 0 : 14), queue.priority(), queue.slots.total(),
-               queue.pending(), queue.slots[Status::Running], queue.suspended());
+    fmt::print("{:<14} {:>3}    {:<13}    -    -    -    - {:>5} {:>5} {:>5} {:>5}\n",
+               head_of(queue.rules.name, shape.wide ? 0 : 14), queue.priority(), queue.status,
+               queue.slots.total(), queue.pending(), queue.slots[Status::Running], queue.suspended());
   }
 }
 
@@ -80,13 +105,14 @@ void print_queues_in_full(const std::vector<QueueView>& queues) {
     fmt::print(
         "{}\nQUEUE: {}\n  -- {}\n\nPARAMETERS/STATISTICS\n"
         "PRIO NICE STATUS          MAX JL/U JL/P JL/H NJOBS  PEND   RUN SSUSP USUSP  RSV\n"
-        "{:>3}    0  Open:Active       -    -    -    - {:>5} {:>5} {:>5}     0 {:>5}    0\n",
+        "{:>3}    0  {:<13}     -    -    -    - {:>5} {:>5} {:>5}     0 {:>5}    0\n",
         std::exchange(rule, rule_between_entries), printable(rules.name), queue_description(rules),
-        queue.priority(), queue.slots.total(), queue.pending(), queue.slots[Status::Running],
+        queue.priority(), queue.status, queue.slots.total(), queue.pending(), queue.slots[Status::Running],
         queue.suspended());
     if (rules.time_limit)
       fmt::print("\n RUNLIMIT\n {} min of {}\n", in_minutes(*rules.time_limit), os::host_name());
-    fmt::print("\nSCHEDULING PARAMETERS\n{}\nUSERS: all\nHOSTS:  all\n", no_thresholds);
+    fmt::print("\nSCHEDULING PARAMETERS\n{}\nUSERS: all\nHOSTS:  {}\n", no_thresholds,
+               fmt::join(queue.hosts.empty() ? Words{"all"} : queue.hosts, " "));
   }
 }
 
@@ -108,7 +134,7 @@ void print_custom_queues(const std::vector<QueueView>& queues, const Shape& shap
         rules.name,
         queue_description(rules),
         fmt::to_string(queue.priority()),
-        "Open:Active",
+        queue.status,
         "",
         fmt::to_string(queue.slots.total()),
         fmt::to_string(queue.pending()),
@@ -123,17 +149,23 @@ void print_custom_queues(const std::vector<QueueView>& queues, const Shape& shap
 int run_bqueues(const Invocation& invocation) {
   Shape shape;
   bool in_full = false;
+  std::optional<std::string> host;
   auto switches = shape.switches();
-  switches.insert(
-      switches.end(),
-      {flag("l", "each queue in full", in_full),
-       flag("r", "", in_full),
-       {"m", "HOST", "the queues that can use this host: all of them",
-        [](const std::string& host) { host == "all" ? void() : check_host(host); }},
-       {"u", "USER", "the queues that this user can use: all of them", [](const std::string&) {}}});
+  switches.insert(switches.end(), {flag("l", "each queue in full", in_full),
+                                   flag("r", "", in_full),
+                                   setting("m", "HOST", "only the queues that can use this host", host),
+                                   {"u", "USER", "the queues that this user can use: all of them",
+                                    [](const std::string&) {}}});
   const auto asked = invocation.parse(bqueues_manual, switches);
   shape.check(in_full);
-  const auto queues = queues_asked_for(asked, *open_backend());
+  const auto backend = open_backend();
+  const auto cluster = backend->cluster();
+  auto queues = cluster ? queues_of_cluster(asked, *cluster, *backend) : queues_asked_for(asked, *backend);
+  if (host && host != "all") {
+    std::erase_if(queues, [name = host_named(*host, cluster)](const QueueView& queue) {
+      return !queue.hosts.empty() && std::ranges::count(queue.hosts, name) == 0;
+    });
+  }
   if (shape.format) {
     print_custom_queues(queues, shape);
   } else if (in_full) {

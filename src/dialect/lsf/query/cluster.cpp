@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "backend/choice.h"
+#include "config/slurm_programs.h"
 #include "dialect/lsf/query/commands.h"
 #include "dialect/lsf/query/host_view.h"
 #include "dialect/lsf/query/values.h"
@@ -26,8 +28,8 @@ std::vector<LoadIndex> indices_named(std::string_view list, const std::vector<Lo
 }
 
 int run_lsload(const Invocation& invocation) {
-  constexpr Manual manual{"[OPTION...] [HOST]",
-                          "Shows the host's load, as LSF does. With -l, `gpu` is the number of free cards.",
+  constexpr Manual manual{"[OPTION...] [HOST...]",
+                          "Shows the hosts' load, as LSF does. With -l, `gpu` is the number of free cards.",
                           "lsload -I gpu"};
   bool every_index = false;
   bool wide = false;
@@ -38,34 +40,40 @@ int run_lsload(const Invocation& invocation) {
                    setting("I", "INDEX:...", "only these indices", list),
                    invocation.noticed("N", "", "run queues are never scaled"),
                    invocation.noticed("E", "", "run queues are never scaled"),
-                   invocation.noticed("n", "COUNT", "there is only one host")});
-  const HostView host(invocation.parse(manual, switches));
-  auto indices = measure_load_indices(host);
-  if (list) {
-    indices = indices_named(*list, indices);
-  } else if (!every_index) {
-    indices = indices_named("r15s:r1m:r15m:ut:pg:ls:it:tmp:swp:mem", indices);
+                   invocation.noticed("n", "COUNT", "every host is listed")});
+  const auto hosts = hosts_named(invocation.parse(manual, switches));
+  if (!list && !every_index) list = "r15s:r1m:r15m:ut:pg:ls:it:tmp:swp:mem";
+  const auto name_of_host = [&](const HostView& host) {
+    return head_of(host.name, wide || every_index ? 0 : 15);
+  };
+  std::size_t width = 15;
+  for (const auto& host : hosts) width = std::max(width, name_of_host(host).size());
+  for (const auto& host : hosts) {
+    auto indices = measure_load_indices(host);
+    if (list) indices = indices_named(*list, indices);
+    if (&host == hosts.data())
+      fmt::print("{:<{}} status{}\n", "HOST_NAME", width, index_cells(indices, &LoadIndex::name));
+    fmt::print("{:<{}} {}\n", name_of_host(host), width,
+               host.is_reachable() ? "    ok" + index_cells(indices, &LoadIndex::value) : "unavail");
   }
-  const auto name = head_of(host.name, wide || every_index ? 0 : 15);
-  fmt::print("{0:<{1}} status{2}\n{3:<{1}}     ok{4}\n", "HOST_NAME", std::max<std::size_t>(name.size(), 15),
-             index_cells(indices, &LoadIndex::name), name, index_cells(indices, &LoadIndex::value));
   return 0;
 }
 
 int run_lshosts(const Invocation& invocation) {
-  constexpr Manual manual{"[OPTION...] [HOST]",
-                          "Shows the host's size, and the features that select[] finds, as LSF does.",
+  constexpr Manual manual{"[OPTION...] [HOST...]",
+                          "Shows the hosts' sizes, and the features that select[] finds, as LSF does.",
                           "lshosts -w"};
   bool wide = false;
   auto switches = refused_host_options();
   switches.push_back(flag("w", "cut nothing short", wide));
   switches.push_back(refused("l", "`gpuq topo` describes the host in full"));
-  const HostView host(invocation.parse(manual, switches));
-  fmt::print(
-      "HOST_NAME      type    model  cpuf ncpus maxmem maxswp server RESOURCES\n"
-      "{:<11} {:>7}        -   1.0 {:>5} {:>6} {:>6}    Yes ({})\n",
-      head_of(host.name, wide ? 0 : 11), "linux", host.cpus, host_size(host.memory),
-      host_size(os::total_swap()), fmt::join(host.site.features, " "));
+  const auto hosts = hosts_named(invocation.parse(manual, switches));
+  fmt::print("HOST_NAME      type    model  cpuf ncpus maxmem maxswp server RESOURCES\n");
+  for (const auto& host : hosts) {
+    fmt::print("{:<11} {:>7}        -   1.0 {:>5} {:>6} {:>6}    Yes ({})\n",
+               head_of(host.name, wide ? 0 : 11), "linux", host.cpus, host_size(host.memory),
+               host.node ? "-" : host_size(os::total_swap()), fmt::join(host.site.features, " "));
+  }
   return 0;
 }
 
@@ -74,7 +82,8 @@ int run_lsid(const Invocation& invocation) {
                           "lsid"};
   if (const auto stray = invocation.parse(manual, {}); !stray.empty())
     fail("{}: lsid takes no arguments.", stray[0]);
-  fmt::print("gpuq {}\n\nMy cluster name is gpuq\nMy master name is {}\n", GPUQ_VERSION, os::host_name());
+  fmt::print("gpuq {}\n\nMy cluster name is {}\nMy master name is {}\n", GPUQ_VERSION,
+             uses_slurm() ? printable(slurm_cluster_name().value_or("slurm")) : "gpuq", os::host_name());
   return 0;
 }
 

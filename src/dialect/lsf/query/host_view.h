@@ -1,8 +1,9 @@
 #pragma once
 
-// The machine as LSF's one host.
+// The machine, or each node of a cluster, as one of LSF's hosts.
 
 #include "backend/backend.h"
+#include "backend/cluster.h"
 #include "config/lsf_settings.h"
 #include "dialect/lsf/query/invocation.h"
 #include "dialect/lsf/query/job_view.h"
@@ -10,9 +11,6 @@
 namespace gpuq::lsf::query {
 
 struct HostView {
-  // Fails unless each of `named` is this machine.
-  explicit HostView(const Words& named);
-
   // Whether every core is reserved. As no core is split, that can be so with slots to spare.
   bool is_full() const { return reserved_cpus >= cpus; }
 
@@ -26,8 +24,14 @@ struct HostView {
   int free_gpus = 0;
   int reserved_gpus = 0;
   std::optional<Drain> drain;
-  Tally slots;  // Of the jobs that have started.
+  Tally slots;                  // Of the jobs that have started.
+  std::optional<NodeUse> node;  // Absent for this machine.
+
+  bool is_reachable() const { return !node || node->reachable; }
 };
+
+// Those named, or else all. Fails on a name that is none's.
+std::vector<HostView> hosts_named(const Words& named);
 
 // One column of lsload and of `bhosts -l`.
 struct LoadIndex {

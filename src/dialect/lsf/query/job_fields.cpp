@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backend/ownership.h"
 #include "dialect/lsf/job.h"
 #include "dialect/lsf/labels.h"
 #include "dialect/lsf/query/values.h"
@@ -108,10 +109,11 @@ const std::vector<JobField> job_fields{
      }},
     {{"exit_reason", 50}, [](const Subject& of) { return Text(termination_reason(of.job.state)); }},
 
-    {{"from_host", 11}, [](const Subject& of) { return of.job.host; }},
+    {{"from_host", 11}, [](const Subject& of) { return submit_host_of(of.job); }},
     {{"first_host", 11}, [](const Subject& of) { return of.job.started ? of.job.host : ""; }},
     {{"exec_host", 11}, [](const Subject& of) { return slot_hosts(of.job); }},
-    {{"nexec_host", 10}, [](const Subject& of) { return Text(of.job.started ? "1" : ""); }},
+    {{"nexec_host", 10},
+     [](const Subject& of) { return of.job.started ? as_number(std::ssize(hosts_of(of.job))) : ""; }},
     {{"alloc_slot", 20}, [](const Subject& of) { return slot_hosts(of.job); }},
     {{"nalloc_slot", 10}, slots_held},
     {{"slots", 5}, slots_held},
@@ -120,7 +122,8 @@ const std::vector<JobField> job_fields{
     {{"max_req_proc", 12}, slots_asked},
     {{"gpu_num gnum", 10},
      [](const Subject& of) {
-       return as_number(of.job.allocation ? std::ssize(of.job.allocation->gpus) : of.spec.request.gpus);
+       return as_number(std::max<std::int64_t>(of.job.allocation ? std::ssize(of.job.allocation->gpus) : 0,
+                                               of.spec.request.gpus));
      }},
     {{"gpu_alloc galloc", 30}, [](const Subject& of) { return cards_of(of.job); }},
     {{"combined_resreq cresreq", 20}, requirements_text},
@@ -186,7 +189,9 @@ std::string job_field(std::size_t place, const Element& element) {
 }
 
 std::string slot_hosts(const JobRecord& job) {
-  return job.started ? fmt::to_string(fmt::join(Words(slots_of(job), job.host), ":")) : "";
+  Words each;
+  for (const auto& [host, slots] : slots_by_host(job)) each.insert(each.end(), slots, host);
+  return fmt::to_string(fmt::join(each, ":"));
 }
 
 }  // namespace gpuq::lsf::query

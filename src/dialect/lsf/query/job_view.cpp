@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "backend/ownership.h"
 #include "dialect/lsf/labels.h"
 #include "syntax/amounts.h"
 
@@ -39,8 +40,19 @@ Status status_of(const JobRecord& job) {
 int slots_of(const JobRecord& job) {
   if (const auto slots = to_integer(label_in(job, label::slots))) return static_cast<int>(*slots);
   const auto& request = job.spec.request;
-  if (job.allocation && request.whole_machine) return static_cast<int>(job.allocation->cpus.size());
-  return request.cpus.value_or(std::max(request.gpus, 1));
+  const int nodes = job.spec.cluster.nodes;
+  if (job.allocation && request.whole_machine) return nodes * static_cast<int>(job.allocation->cpus.size());
+  return nodes * request.cpus.value_or(std::max(request.gpus, 1));
+}
+
+std::vector<std::pair<std::string, int>> slots_by_host(const JobRecord& job) {
+  auto hosts = hosts_of(job);
+  std::vector<std::pair<std::string, int>> shares;
+  for (int slots = slots_of(job), left = static_cast<int>(hosts.size()); auto& host : hosts) {
+    slots -= shares.emplace_back(std::move(host), (slots + left - 1) / left).second;
+    --left;
+  }
+  return shares;
 }
 
 std::string label_in(const JobRecord& job, const char* key) {

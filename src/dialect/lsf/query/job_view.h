@@ -18,6 +18,9 @@ Status status_of(const JobRecord& job);
 // What bsub was asked for; of any other job, its CPUs.
 int slots_of(const JobRecord& job);
 
+// The hosts of a job that has started, each with an even share of its slots.
+std::vector<std::pair<std::string, int>> slots_by_host(const JobRecord& job);
+
 // Empty if the job has no such label.
 std::string label_in(const JobRecord& job, const char* key);
 std::string project_of(const JobRecord& job);
@@ -52,6 +55,7 @@ std::vector<Element> elements_of(const std::vector<JobRecord>& jobs);
 // How many elements, or slots, are in each status.
 class Tally {
  public:
+  void add(const JobRecord& job, std::int64_t weight);
   void add_elements(const JobRecord& job) { add(job, 1); }
   void add_slots(const JobRecord& job) { add(job, slots_of(job)); }
 
@@ -59,8 +63,6 @@ class Tally {
   std::int64_t total() const;
 
  private:
-  void add(const JobRecord& job, std::int64_t weight);
-
   std::array<std::int64_t, status_names.names.size()> counts_{};
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backend/ownership.h"
 #include "dialect/lsf/labels.h"
 #include "dialect/lsf/query/values.h"
 #include "syntax/text.h"
@@ -72,7 +73,7 @@ class Account {
   void tell_submission() {
     const auto& spec = job_.spec;
     const int slots = slots_of(job_);
-    add_event(job_.submitted, fmt::format("Submitted from host <{}>", job_.host) +
+    add_event(job_.submitted, fmt::format("Submitted from host <{}>", submit_host_of(job_)) +
                                   (history_ ? clause("to Queue", spec.queue) : "") +
                                   clause("CWD", spec.folder) + file_clause("Output", spec.output) +
                                   (spec.errors ? file_clause("Error", *spec.errors) : "") +
@@ -99,8 +100,12 @@ class Account {
 
   void tell_start(Time time, const Allocation& given) {
     const int slots = slots_of(job_);
-    const auto place =
-        slots > 1 ? fmt::format("{0} Hosts/Processors <{0}*{1}>", slots, job_.host) : '<' + job_.host + '>';
+    auto place = slots > 1 ? fmt::format("{} Hosts/Processors", slots) : '<' + job_.host + '>';
+    // A job that was requeued has no hosts, and its earlier runs do not keep theirs.
+    for (const auto& [host, share] :
+         job_.started ? slots_by_host(job_) : std::vector{std::pair(job_.host, slots)}) {
+      if (slots > 1) place += fmt::format(" <{}*{}>", share, host);
+    }
     add_event(time, fmt::format("{} {}{}{};", history_ ? "Dispatched to" : "Started on", place,
                                 clause("Execution CWD", job_.spec.folder),
                                 clause("GPUs", fmt::to_string(fmt::join(given.gpus, ",")))));

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "backend/ownership.h"
 #include "dialect/lsf/job_ids.h"
 #include "dialect/lsf/labels.h"
 #include "os/environment.h"
+#include "syntax/host_list.h"
 #include "syntax/job_refs.h"
 #include "syntax/pasted.h"
 
@@ -55,7 +57,7 @@ bool is_in_group(const JobRecord& job, const std::string& group) {
 
 bool passes(const JobRecord& job, const Selection& selection, const std::string& user) {
   return (user == "all" || job.user == user) && (!selection.queue || job.spec.queue == selection.queue) &&
-         (!selection.host || job.started) && (!selection.project || project_of(job) == selection.project) &&
+         (!selection.project || project_of(job) == selection.project) &&
          (!selection.group || is_in_group(job, *selection.group)) &&
          (!selection.description ||
           name_matches(*selection.description, label_in(job, label::description))) &&
@@ -98,16 +100,24 @@ Switch Selection::status_flag(std::string_view flag_name, std::string_view help,
 }
 
 Found find_jobs(const Selection& selection, Backend& backend) {
-  if (selection.host) check_host(*selection.host);
+  const auto host = selection.host ? host_named(*selection.host, backend.cluster()) : "";
   const auto user = selection.user.value_or(selection.named.empty() ? os::user_name() : "all");
-  Found found;
-  for (auto& job : backend.jobs({.jobs = selection.named,
-                                 .finished_since = selection.finished_since,
-                                 .only_user = user == "all" ? "" : user})) {
-    if (passes(job, selection, user) && (!selection.name || fit_to_name(job, *selection.name)))
-      found.jobs.push_back(std::move(job));
+  const bool asks_of_labels = selection.project || selection.group || selection.description;
+  Found found{backend.jobs({.jobs = selection.named,
+                            .finished_since = selection.finished_since,
+                            .only_user = user == "all" ? "" : user,
+                            .overview = selection.overview && !asks_of_labels})};
+  auto kept = found.jobs.begin();
+  for (auto& job : found.jobs) {
+    const bool is_there = host.empty() || (is_on_cluster(job) ? std::ranges::count(hosts_of(job), host) > 0
+                                                              : job.started.has_value());
+    if (!is_there || !passes(job, selection, user) || (selection.name && !fit_to_name(job, *selection.name)))
+      continue;
+    if (&*kept != &job) *kept = std::move(job);
+    ++kept;
   }
-  std::ranges::sort(found.jobs, {}, place_of);
+  found.jobs.erase(kept, found.jobs.end());
+  if (!std::ranges::is_sorted(found.jobs, {}, place_of)) std::ranges::sort(found.jobs, {}, place_of);
   for (const auto& meant : selection.named) {
     if (std::ranges::none_of(found.jobs, [&](const JobRecord& job) { return is_meant(job, meant); }))
       found.missing.push_back(meant);
@@ -117,10 +127,13 @@ Found find_jobs(const Selection& selection, Backend& backend) {
   return found;
 }
 
-void check_host(std::string_view name) {
-  const auto bare = lower_case(name.substr(0, name.find('.')));
-  if (bare != lower_case(os::host_name()) && bare != "localhost")
-    fail("{}: Bad host name, host group name or cluster name. The only host is {}.", name, os::host_name());
+std::string host_named(std::string_view name, const std::optional<ClusterUse>& cluster) {
+  const auto known = cluster.value_or(ClusterUse{{{os::host_name()}, {"localhost"}}});
+  if (const auto* node = find_node(known, name)) return cluster ? node->name : os::host_name();
+  Words names;
+  for (const auto& node : known.nodes) names.push_back(node.name);
+  fail("{}: Bad host name, host group name or cluster name. {}.", name,
+       cluster ? "The hosts are " + compress_hosts(names, true) : "The only host is " + names[0]);
 }
 
 void check_queue(std::string_view name, const std::vector<QueueRules>& configured) {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "backend/backend.h"
+#include "backend/cluster.h"
 #include "dialect/lsf/query/invocation.h"
 #include "dialect/lsf/query/job_view.h"
 
@@ -24,6 +25,7 @@ struct Selection {
 
   std::set<Status> statuses{};           // Empty for any.
   std::optional<Time> finished_since{};  // Finished jobs that are not named count only from then on.
+  bool overview = false;                 // As in JobQuery.
 
   // Parses the command line, with -u, -q, -m, -J, -Jd, -P and -g added to the command's own options.
   // An operand is "7", "12[3-5]", or several of those with commas between.
@@ -43,8 +45,8 @@ struct Found {
 // Fails on a queue or a host that does not exist.
 Found find_jobs(const Selection& selection, Backend& backend);
 
-// Fails unless the name is this machine's, in any case and with or without its domain.
-void check_host(std::string_view name);
+// The host's own spelling of a name given in any case, with or without its domain. Fails if there is none.
+std::string host_named(std::string_view name, const std::optional<ClusterUse>& cluster);
 
 // With none configured, any name is a queue.
 void check_queue(std::string_view name, const std::vector<QueueRules>& configured);

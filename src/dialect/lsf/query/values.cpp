@@ -2,6 +2,8 @@
 
 #include <fmt/chrono.h>
 
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "syntax/text.h"
@@ -33,7 +35,11 @@ std::string scaled(Bytes size, Bytes least_in_gigabytes, std::string_view gap, s
 }  // namespace
 
 std::string short_time(Time time) {
-  return fmt::format("{:%b %e %H:%M}", on_local_clock(time));
+  // Most rows of a long listing are of the same minute as the last.
+  thread_local std::pair<std::optional<Time>, std::string> last;
+  if (const Time minute = std::chrono::floor<std::chrono::minutes>(time); last.first != minute)
+    last = {minute, fmt::format("{:%b %e %H:%M}", on_local_clock(time))};
+  return last.second;
 }
 
 std::string event_time(Time time) {
@@ -62,6 +68,7 @@ std::string host_size(Bytes size) {
 
 std::string head_of(std::string_view text, std::size_t width) {
   auto shown = printable(text);
+  if (shown.size() <= width) return shown;
   if (const auto starts = character_starts(shown); width > 0 && starts.size() > width)
     shown.resize(starts[width]);
   return shown;
@@ -69,6 +76,7 @@ std::string head_of(std::string_view text, std::size_t width) {
 
 std::string tail_of(std::string_view text, std::size_t width) {
   auto shown = printable(text);
+  if (shown.size() <= width) return shown;
   if (const auto starts = character_starts(shown); width > 0 && starts.size() > width)
     shown.replace(0, width == 1 ? shown.size() : starts[starts.size() - width + 1], "*");
   return shown;
