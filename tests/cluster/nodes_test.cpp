@@ -24,7 +24,7 @@ TEST(NodesOnSlurm, TheLsfExamplesRunUnchangedAndEveryToolAgrees) {
   for (const auto* engine : {"amber/bin/pmemd.cuda.MPI", "lammps/lmp", "namd/charmrun", "namd/namd2",
                              "gromacs/bin/gmx", "matlab/bin/matlab"})
     lab.folder.write(Path("site") / engine, engine_on_node);
-  lab.out("gpuq install -q $SITE/bin; mkdir inputs");
+  lab.out("gpuq install -q $SITE/bin; mkdir inputs $SITE/scratch");
   lab.configure(
       fmt::format("scratch = ['{}/scratch']\n[slurm.queues]\ngpu = 'gpu-main'", lab.environment["SITE"]));
 

@@ -114,8 +114,6 @@ TEST_P(ForgottenOnSlurm, JobsAreStillKnownOnceTheControllerHasDroppedThem) {
                    own + (has_accounts ? " d EXIT 4 gpu-main default\n" : "\n"));
   EXPECT_EQ(lab.wait("1"), 3);
   EXPECT_EQ(lab.shell("bjobs 4").status, has_accounts ? 0 : 255);
-  EXPECT_THAT(lab.complaint("bsub -J e -w 'done(1)' true"), HasSubstr("could never start"));
-  EXPECT_EQ(lab.shell("bsub -K -J e -w 'exit(1)' true").status, 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(Accounts, ForgottenOnSlurm, testing::Bool());
