@@ -40,6 +40,7 @@ os::Environment environment_for(const std::string& program) {
   environment[caller_variable] = caller_mark(program, getpid());
   if (program == "sbatch") return environment;  // Which hands its own on to the job.
   environment["SLURM_TIME_FORMAT"] = "%s";
+  environment["TZ"] = "UTC0";  // It has no hour twice, and spares a look at /etc/localtime for each time.
   environment["SLURM_BITSTR_LEN"] = "0";  // Or a long list of an array's tasks is cut short.
   return environment;
 }

@@ -138,8 +138,8 @@ std::vector<Element> elements_of(const std::vector<JobRecord>& jobs) {
       elements.push_back({&job});
     }
   }
-  std::ranges::sort(elements, {},
-                    [](const Element& element) { return std::pair(element.id(), element.index); });
+  const auto number = [](const Element& element) { return std::pair(element.id(), element.index); };
+  if (!std::ranges::is_sorted(elements, {}, number)) std::ranges::sort(elements, {}, number);
   return elements;
 }
 
