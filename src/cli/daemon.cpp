@@ -169,7 +169,7 @@ int daemon(const Words& words) {
   if (to_log && verb != "run") fail_usage(daemon_usage, "--log goes only with run");
   if (shared && verb != "enable" && verb != "start" && verb != "run")
     fail_usage(daemon_usage, "--shared goes only with enable, start and run");
-  if ((verb == "start" || verb == "enable") && !shared && uses_slurm())
+  if ((verb == "start" || verb == "enable" || verb == "reload") && !shared && uses_slurm())
     fail(
         "jobs go to the cluster's Slurm, which needs no daemon; GPUQ_BACKEND=local runs them on this "
         "machine");

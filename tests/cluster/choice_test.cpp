@@ -39,7 +39,7 @@ TEST_F(BackendChoice, TheVariableBeatsTheSettingWhichBeatsTheHost) {
 TEST_F(BackendChoice, AFailingSlurmNeverSendsAJobToThisMachine) {
   lab.configure("backend = 'slurm'");
   EXPECT_THAT(lab.complaint("bsub touch ran"), HasSubstr("Slurm's sinfo failed"));
-  for (const auto* verb : {"daemon start", "daemon enable", "shares"})
+  for (const auto* verb : {"daemon start", "daemon enable", "daemon reload", "shares"})
     EXPECT_THAT(lab.shell(std::string("gpuq ") + verb).err, HasSubstr("cluster")) << verb;
   EXPECT_FALSE(exists(lab.home() / "gpuq.db"));
 }
