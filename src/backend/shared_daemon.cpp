@@ -22,15 +22,16 @@ os::Fd await_shared_daemon(const Instance& instance) {
   const auto news =
       fmt::format("the shared queue's daemon is not running. An administrator starts it with `{}`",
                   instance.is_private ? "gpuq daemon start" : "systemctl start gpuq");
-  std::optional deadline = os::SteadyClock::now() + restart_patience;
+  const auto deadline = os::SteadyClock::now() + restart_patience;
+  bool has_told = false;
   while (std::filesystem::exists(instance.shared_mark())) {
     if (auto connection = connect_to_daemon(instance)) return connection;
-    if (deadline && os::SteadyClock::now() > *deadline) {
+    if (!has_told && os::SteadyClock::now() > deadline) {
       if (!os::variable(attempt_variable)) fail("{}; running jobs carry on meanwhile.", news);
       tell("gpuq", "notice", news + "; this command waits for that.");
-      deadline.reset();
+      has_told = true;
     }
-    std::this_thread::sleep_for(deadline ? Milliseconds(20) : Milliseconds(500));
+    std::this_thread::sleep_for(has_told ? Milliseconds(500) : Milliseconds(20));
   }
   fail("the shared queue in {} was removed", instance.state.native());
 }

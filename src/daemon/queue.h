@@ -21,7 +21,7 @@ class Queue {
   explicit Queue(const Path& database);
 
   const Jobs& running() const { return running_; }
-  const Line& line() const { return line_; }
+  const WaitingLine& line() const { return line_; }
   const std::set<JobId>& tethered() const { return tethered_; }
   std::size_t waiting_count() const { return waiting_.size(); }  // With the held ones.
   bool gpu_jobs_wait() const { return ready_for_gpus_ > 0; }
@@ -87,7 +87,7 @@ class Queue {
   std::map<JobId, bool> waiting_;  // Whether each is ready.
   mutable Jobs read_;              // Some of their records.
   std::set<JobId> tethered_;
-  Line line_;
+  WaitingLine line_;
   std::set<std::pair<JobId, JobId>> by_array_;
   std::set<std::pair<std::string, JobId>> by_name_;  // Each after its user's.
   int ready_for_gpus_ = 0;

@@ -76,7 +76,7 @@ class Order : public testing::Test {
   Settings settings;
   Machine machine;
   UseLedger ledger;
-  Line line;
+  WaitingLine line;
   std::map<JobId, JobRecord> waiting;
   std::map<JobId, JobRecord> running;
   Time now{days(20'000)};

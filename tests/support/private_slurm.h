@@ -8,9 +8,10 @@
 #include "support/lab.h"
 
 // Starts each test that uses a PrivateSlurm. Its name must hold "OnSlurm", by which the Makefile picks it.
-#define GPUQ_NEEDS_SLURM()                                                                               \
-  if (!gpuq::test::PrivateSlurm::is_wanted()) GTEST_SKIP() << "`make test-cluster` runs this on a real " \
-                                                              "Slurm"
+#define GPUQ_NEEDS_SLURM()                                   \
+  if (!gpuq::test::PrivateSlurm::is_wanted())                \
+  GTEST_SKIP() << "`make test-cluster` runs this on a real " \
+                  "Slurm"
 
 namespace gpuq::test {
 

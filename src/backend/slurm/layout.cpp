@@ -13,7 +13,7 @@
 namespace gpuq::cluster {
 namespace {
 
-using Nodes = std::vector<NodeUse>;
+using NodeList = std::vector<NodeUse>;
 
 bool is_listed(const Words& list, std::string_view name) {
   return std::ranges::count(list, name) > 0;
@@ -30,7 +30,7 @@ std::string plain_name(const std::string& name, std::string_view kind) {
 }
 
 // "n1.lab.org" is the node n1, and LSF ignores the case of letters.
-Words nodes_named(const Words& names, const Nodes& all, Words& notices) {
+Words nodes_named(const Words& names, const NodeList& all, Words& notices) {
   Words found;
   for (const auto& name : names) {
     const auto wanted = lower_case(plain_name(name, "a host"));
@@ -47,7 +47,7 @@ Words nodes_named(const Words& names, const Nodes& all, Words& notices) {
 
 // Slurm's list is of nodes that a job must have all of, so a choice among hosts is said by excluding the
 // rest.
-void choose_hosts(const ClusterRequest& wishes, const Nodes& all, Layout& layout, Words& notices) {
+void choose_hosts(const ClusterRequest& wishes, const NodeList& all, Layout& layout, Words& notices) {
   layout.excluded_hosts = nodes_named(wishes.excluded_hosts, all, notices);
   const auto hosts = nodes_named(wishes.hosts, all, notices);
   if (hosts.empty() && !wishes.hosts.empty())
@@ -68,7 +68,7 @@ void choose_hosts(const ClusterRequest& wishes, const Nodes& all, Layout& layout
 }
 
 // Each of the job's features is a list of alternatives: "a|b".
-void choose_features(const Words& wanted, const Nodes& all, Layout& layout, Words& notices) {
+void choose_features(const Words& wanted, const NodeList& all, Layout& layout, Words& notices) {
   for (const auto& alternatives : wanted) {
     Words known;
     for (const auto name : split(alternatives, '|')) {
@@ -125,7 +125,7 @@ void choose_gpu_type(const std::string& type, std::string_view where, Layout& la
     if (lower_case(*name) != lower_case(type))
       notices.push_back(fmt::format("the GPU type {} is taken as Slurm's {}", type, *name));
   } else if (const auto feature = name_for_type(type, features)) {
-    choose_features({*feature}, Nodes(layout.candidates), layout, notices);
+    choose_features({*feature}, NodeList(layout.candidates), layout, notices);
   } else if (types.empty()) {
     throw MisfitError(
         {Misfit::Part::GpuType,
@@ -189,7 +189,7 @@ std::optional<Layout> spread_out(const JobSpec& spec, const Layout& whole) {
   return std::nullopt;
 }
 
-Layout lay_out_within(const JobSpec& spec, const Nodes& all, const Words& partitions, Words& notices) {
+Layout lay_out_within(const JobSpec& spec, const NodeList& all, const Words& partitions, Words& notices) {
   const auto& request = spec.request;
   Layout layout{spec.cluster.nodes, spec.cluster.tasks, request.gpus, request.cpus,
                 std::max(request.memory, spec.memory_limit)};

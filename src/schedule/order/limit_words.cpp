@@ -39,14 +39,14 @@ std::string why_never(const Overdraft& overdraft) {
 }  // namespace
 
 std::optional<Misfit> beyond_limits(const JobRecord& job, const Settings& settings, const Machine& machine) {
-  const auto overdraft =
-      Quotas(settings).overdraft(Line::lane_of(job), Tariff(machine).amount(Claimed(job.spec.request)));
+  const auto overdraft = Quotas(settings).overdraft(WaitingLine::lane_of(job),
+                                                    Tariff(machine).amount(Claimed(job.spec.request)));
   if (!overdraft) return std::nullopt;
   return Misfit{Misfit::Part::Limit, why_never(*overdraft)};
 }
 
 std::optional<Misfit> no_room_to_wait(const JobRecord& job, const std::optional<std::string>& from,
-                                      const Line& line, const Settings& settings) {
+                                      const WaitingLine& line, const Settings& settings) {
   if (from == job.spec.queue) return std::nullopt;
   int queues_in_use = 0;
   for (const auto& [whose, count] : line.counts())
@@ -57,7 +57,7 @@ std::optional<Misfit> no_room_to_wait(const JobRecord& job, const std::optional<
                               "name one of those",
                               job.user, queues_in_use)};
   }
-  for (const auto& sharers : sharers_in(Line::lane_of(job))) {
+  for (const auto& sharers : sharers_in(WaitingLine::lane_of(job))) {
     const auto limit = Quotas(settings).limits_of(sharers).waiting_jobs;
     if (!limit || (from && sharers.scope == LimitKind::Scope::User)) continue;
     int waiting = 0;

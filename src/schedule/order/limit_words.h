@@ -17,7 +17,7 @@ std::optional<Misfit> beyond_limits(const JobRecord& job, const Settings& settin
 
 // Why the job cannot join those that wait, if it cannot. `from` is the queue that it is in already, if any.
 std::optional<Misfit> no_room_to_wait(const JobRecord& job, const std::optional<std::string>& from,
-                                      const Line& line, const Settings& settings);
+                                      const WaitingLine& line, const Settings& settings);
 
 WaitReason waits_for_limit(const Overdraft& overdraft, const std::map<JobId, JobRecord>& running);
 

@@ -2,22 +2,22 @@
 
 namespace gpuq {
 
-Line::Lane Line::lane_of(const JobRecord& job) {
+WaitingLine::Lane WaitingLine::lane_of(const JobRecord& job) {
   return {job.user, job.spec.queue, job.spec.request.gpus > 0};
 }
 
-Line::Place Line::place_of(const JobRecord& job) {
+WaitingLine::Place WaitingLine::place_of(const JobRecord& job) {
   return {job.submitted + std::chrono::hours(job.spec.nice), job.id, Claimed(job.spec.request)};
 }
 
-void Line::enter(const JobRecord& job, bool is_ready) {
+void WaitingLine::enter(const JobRecord& job, bool is_ready) {
   ++counts_[{job.user, job.spec.queue}];
   if (!is_ready) return;
   auto& lane = lanes_[lane_of(job)];
   lane.insert(lane.end(), place_of(job));
 }
 
-void Line::leave(const JobRecord& job) {
+void WaitingLine::leave(const JobRecord& job) {
   const auto count = counts_.find({job.user, job.spec.queue});
   if (count != counts_.end() && --count->second == 0) counts_.erase(count);
   const auto lane = lanes_.find(lane_of(job));

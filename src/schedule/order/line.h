@@ -20,7 +20,7 @@ struct Claimed {
 
 // The jobs that wait, sorted into lanes. Time and use move all of a lane's ranks alike, so a lane is never
 // sorted again, and the best job of all is at the head of one of them.
-class Line {
+class WaitingLine {
  public:
   struct Lane {
     std::string user;

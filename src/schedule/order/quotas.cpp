@@ -22,7 +22,7 @@ Sharers::Sharers(LimitKind::Scope whose, const std::string& user_name, const std
       user(whose == LimitKind::Scope::Queue ? "" : user_name),
       queue(whose == LimitKind::Scope::User ? "" : queue_name) {}
 
-std::vector<Sharers> sharers_in(const Line::Lane& lane) {
+std::vector<Sharers> sharers_in(const WaitingLine::Lane& lane) {
   using enum LimitKind::Scope;
   return {
       {UserInQueue, lane.user, lane.queue}, {User, lane.user, lane.queue}, {Queue, lane.user, lane.queue}};
@@ -48,14 +48,14 @@ Amount Quotas::taken_by(const Sharers& sharers) const {
   return found == taken_.end() ? Amount{} : found->second;
 }
 
-void Quotas::take(const Line::Lane& lane, Amount amount) {
+void Quotas::take(const WaitingLine::Lane& lane, Amount amount) {
   for (const auto& sharers : sharers_in(lane)) {
     auto& taken = taken_[sharers];
     taken = {taken.gpus + amount.gpus, taken.cores + amount.cores, taken.jobs + amount.jobs};
   }
 }
 
-std::optional<Overdraft> Quotas::overdraft(const Line::Lane& lane, Amount amount) const {
+std::optional<Overdraft> Quotas::overdraft(const WaitingLine::Lane& lane, Amount amount) const {
   using enum LimitKind::Measure;
   std::optional<Overdraft> first;
   for (const auto& sharers : sharers_in(lane)) {

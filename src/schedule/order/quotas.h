@@ -50,10 +50,10 @@ class Quotas {
 
   Limits limits_of(const Sharers& sharers) const;
   Amount taken_by(const Sharers& sharers) const;
-  void take(const Line::Lane& lane, Amount amount);
+  void take(const WaitingLine::Lane& lane, Amount amount);
 
   // One that it can never meet, if there is any; otherwise the narrowest.
-  std::optional<Overdraft> overdraft(const Line::Lane& lane, Amount amount) const;
+  std::optional<Overdraft> overdraft(const WaitingLine::Lane& lane, Amount amount) const;
 
   // What is left of that limit goes to no other job, or a stream of small ones would starve a large one.
   void keep_for(JobId job, const Overdraft& overdraft);
@@ -65,7 +65,7 @@ class Quotas {
 };
 
 // From the narrowest to the widest.
-std::vector<Sharers> sharers_in(const Line::Lane& lane);
+std::vector<Sharers> sharers_in(const WaitingLine::Lane& lane);
 
 // Null if no such queue is configured.
 const QueueRules* find_queue(const Settings& settings, const std::string& name);

@@ -49,7 +49,7 @@ const PastUse& charge_run(UseLedger& ledger, const JobRecord& job, Time ended, c
 // Merges the lanes by the points of their heads.
 class Standing::Walk : public Turns {
  public:
-  Walk(Standing& standing, const Line& line, FindJob find)
+  Walk(Standing& standing, const WaitingLine& line, FindJob find)
       : standing_(standing), find_(std::move(find)), quotas_(standing.quotas_) {
     standing_.as_walked_ = quotas_;
     for (const auto& [lane, places] : line.lanes()) {
@@ -76,10 +76,10 @@ class Standing::Walk : public Turns {
   bool call_up(JobId id) override {
     const auto* job = find_(id);
     if (job == nullptr) return false;
-    const auto lane = Line::lane_of(*job);
+    const auto lane = WaitingLine::lane_of(*job);
     const auto cursor = std::ranges::find_if(cursors_, [&](const Cursor& one) { return *one.lane == lane; });
     if (cursor == cursors_.end()) return false;
-    const auto place = cursor->places->find(Line::place_of(*job));
+    const auto place = cursor->places->find(WaitingLine::place_of(*job));
     if (place == cursor->places->end() || quotas_.overdraft(lane, standing_.tariff_.amount(place->claimed)))
       return false;
     called_up_ = give(*cursor, *place);
@@ -103,9 +103,9 @@ class Standing::Walk : public Turns {
     bool is_finished() const { return head == places->end(); }
     void finish() { head = places->end(); }
 
-    const Line::Lane* lane;
-    const std::set<Line::Place>* places;
-    std::set<Line::Place>::const_iterator head;
+    const WaitingLine::Lane* lane;
+    const std::set<WaitingLine::Place>* places;
+    std::set<WaitingLine::Place>::const_iterator head;
     double points;  // Those that all of the lane's jobs have alike.
     int stepped_over = 0;
   };
@@ -123,7 +123,7 @@ class Standing::Walk : public Turns {
     return first;
   }
 
-  JobId give(Cursor& cursor, const Line::Place& place) {
+  JobId give(Cursor& cursor, const WaitingLine::Place& place) {
     given_in_ = &cursor;
     given_ = &place;
     return place.id;
@@ -140,7 +140,7 @@ class Standing::Walk : public Turns {
   Quotas quotas_;
   std::vector<Cursor> cursors_;
   Cursor* given_in_ = nullptr;
-  const Line::Place* given_ = nullptr;
+  const WaitingLine::Place* given_ = nullptr;
   std::optional<JobId> called_up_;
 };
 
@@ -157,7 +157,7 @@ Standing::Standing(const Settings& settings, const Machine& machine, const UseLe
     const double cards = tariff_.cards(claimed);
     running_hours_[job.user] += (cards * advance_hours) + faded_hours(cards, job.started.value_or(now), now,
                                                                       settings.fair_share.half_life);
-    quotas_.take(Line::lane_of(job), tariff_.amount(claimed));
+    quotas_.take(WaitingLine::lane_of(job), tariff_.amount(claimed));
   }
   as_walked_ = quotas_;
 }
@@ -170,12 +170,12 @@ Rank Standing::rank(const JobRecord& job) const {
 }
 
 std::optional<Overdraft> Standing::overdraft(const JobRecord& job) const {
-  auto found = as_walked_.overdraft(Line::lane_of(job), tariff_.amount(Claimed(job.spec.request)));
+  auto found = as_walked_.overdraft(WaitingLine::lane_of(job), tariff_.amount(Claimed(job.spec.request)));
   if (found && found->behind == job.id) found->behind.reset();
   return found;
 }
 
-Shares Standing::shares(const Line& line) const {
+Shares Standing::shares(const WaitingLine& line) const {
   std::map<std::string, int> waiting;
   for (const auto& [whose, count] : line.counts()) waiting[whose.first] += count;
   for (const auto& [user, hours] : running_hours_) waiting.try_emplace(user);
@@ -196,7 +196,7 @@ Shares Standing::shares(const Line& line) const {
   return shares;
 }
 
-std::unique_ptr<Turns> Standing::walk(const Line& line, FindJob find) {
+std::unique_ptr<Turns> Standing::walk(const WaitingLine& line, FindJob find) {
   return std::make_unique<Walk>(*this, line, std::move(find));
 }
 

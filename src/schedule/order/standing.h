@@ -40,11 +40,11 @@ class Standing {
   // This knows of the jobs that the latest walk found waiting for a limit.
   std::optional<Overdraft> overdraft(const JobRecord& job) const;
 
-  Shares shares(const Line& line) const;
+  Shares shares(const WaitingLine& line) const;
 
   // `find` gives an unfinished job, or null. Nothing may enter or leave the line during the walk.
   using FindJob = std::function<const JobRecord*(JobId)>;
-  std::unique_ptr<Turns> walk(const Line& line, FindJob find);
+  std::unique_ptr<Turns> walk(const WaitingLine& line, FindJob find);
 
  private:
   class Walk;

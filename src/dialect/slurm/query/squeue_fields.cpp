@@ -1,8 +1,8 @@
 #include "dialect/slurm/query/squeue_fields.h"
 
-#include <cmath>
 #include <fmt/format.h>
 
+#include <cmath>
 #include <limits>
 
 #include "dialect/slurm/query/invocation.h"
