@@ -31,7 +31,7 @@ TEST(Sbatch, StandardOutputHoldsOnlyWhatSlurmPrints) {
   EXPECT_EQ(parsable.out, "1\n");
   EXPECT_EQ(parsable.err, "sbatch: notice: --tmp has no effect: gpuq does not reserve disk space\n");
   EXPECT_EQ(lab.gpuq({"sbatch", "-Q", "--wrap=true"}).out, "");
-  EXPECT_THAT(lab.shell("gpuq sbatch --nice --wrap=true 2>&1").out,
+  EXPECT_THAT(lab.shell("gpuq sbatch --tmp=1G --wrap=true 2>&1").out,
               testing::EndsWith("\nSubmitted batch job 3\n"));
 }
 

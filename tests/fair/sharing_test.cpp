@@ -64,9 +64,9 @@ TEST(Rank, GpuTimeOutlivesTheDaemon) {
   const QueueLab lab;
   ASSERT_EQ(lab.wait(lab.submit({"-g3"}, "true")), 0);
   lab.gpuq({"daemon", "stop"});
-  const double hours = std::stod(lab.json({"shares"}, "/users/0/gpu_hours"));
-  EXPECT_GT(hours, 0.049);  // Three cards, for at least a minute.
-  EXPECT_LT(hours, 1);
+  const double used = std::stod(lab.json({"shares"}, "/users/0/gpu_hours"));
+  EXPECT_GT(used, 0.049);  // Three cards, for at least a minute.
+  EXPECT_LT(used, 1);
 }
 
 TEST(Limits, HoldJobsBackRefuseTheImpossibleAndFollowTheSettings) {

@@ -6,11 +6,11 @@
 namespace gpuq::test {
 namespace {
 
-TEST(Codec, ConditionsThatWereStoredEarlierKeepTheirMeaning) {
+TEST(Codec, KindsOfConditionKeepTheirStoredNumbers) {
   using enum Condition::Kind;
-  EXPECT_EQ(Json::parse(R"({"kind": 4})").get<Condition>(),
-            (Condition{.kind = Succeeded, .task_by_task = true}));
-  EXPECT_EQ(Json::parse(R"({"kind": 5})").get<Condition>(), Condition{NoNamesake});
+  for (const auto& [number, kind] :
+       {std::pair{0, Started}, {1, Ended}, {2, Succeeded}, {3, Failed}, {5, NoNamesake}, {8, Running}})
+    EXPECT_EQ((Json{{"kind", number}}.get<Condition>().kind), kind) << number;
 }
 
 }  // namespace
