@@ -48,6 +48,18 @@ constexpr auto kept_options = std::to_array<KeptOption>({
     {"wrap", not_about_the_job},
 });
 
+// Without its value, sbatch would take the next option for it.
+constexpr std::string_view options_with_values =
+    "account acctg-freq batch bb bbf begin cluster-constraint constraint container core-spec "
+    "cores-per-socket "
+    "cpu-freq cpus-per-gpu cpus-per-task deadline delay-boot dependency distribution exclude extra-node-info "
+    "gpu-bind gpu-freq gres gres-flags hint kill-on-invalid-dep licenses mail-type mail-user mcs-label mem "
+    "mem-bind mem-per-cpu mem-per-gpu mincpus network nodefile nodelist ntasks ntasks-per-core "
+    "ntasks-per-node "
+    "ntasks-per-socket partition power prefer priority profile qos reservation signal sockets-per-node "
+    "switches "
+    "thread-spec threads-per-core time time-min tmp wait-all-nodes wckey";
+
 std::string_view resource_of(std::string_view item) {
   if (item.starts_with("gres:") || item.starts_with("gres/")) item.remove_prefix(5);
   return item.substr(0, item.find(':'));
@@ -81,6 +93,10 @@ std::string parse_slurm_option(std::string_view text) {
   for (const auto& kept : kept_options) {
     if (kept.name.starts_with(name) && !is_other_option)
       fail("--{} cannot be passed to Slurm: {}", name, kept.reason);
+  }
+  for (const auto full_name : split(options_with_values, ' ')) {
+    if (full_name.starts_with(name) && option.find('=') == std::string::npos)
+      fail("--{0} needs a value in the same word: --{0}=VALUE", name);
   }
   if (SlurmOptions({option}).has_gres("gpu"))
     fail("GPUs in --gres cannot be passed to Slurm: {}", say_it_to_gpuq);

@@ -174,6 +174,8 @@ TEST(SbatchOptions, RefuseWithTheReason) {
       {"#BSUB -wa USR1 -wt 20:00", "warns of a time limit at most"},
       {"#BSUB -slurm qos", "as one word"},
       {"#BSUB -slurm -q", "as one word"},
+      {"#GPUQ --slurm=--account", "--account=VALUE"},
+      {"#BSUB -slurm --qo", "needs a value"},
       {"#GPUQ --slurm=--out=x", "--out cannot be passed"},
       {"#GPUQ --slurm=--gpus=2", "use its own option"},
       {"#GPUQ --slurm=--gres=nvme:1,gpu:2", "use its own option"},

@@ -42,6 +42,7 @@ std::string queue_for(const JobSpec& spec, const SlurmOptions& options, const Cl
   if (answer.mentions("Invalid account"))
     fail(R"({}. An account for every job goes in gpuq.toml, under [slurm]: options = ["--account=NAME"])",
          cause);
+  if (answer.mentions("Invalid --nice")) fail("{}. Only its administrators may give one below 0", cause);
   if (answer.mentions("Invalid job array"))
     fail("{}. `scontrol show config` gives the site's MaxArraySize, which every index must be below", cause);
   fail("{}", cause);
