@@ -18,6 +18,14 @@ bool is_slurms(std::string_view name) {
   return name.starts_with("SLURM") || std::ranges::count(others, name) > 0;
 }
 
+// People and sites' modules set these for srun. They say nothing of any one job.
+bool is_a_preference(std::string_view name) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"SLURM_EXACT", "SLURM_HINT", "SLURM_KILL_BAD_EXIT", "SLURM_MPI_TYPE", "SLURM_OVERLAP",
+       "SLURM_TIME_FORMAT", "SLURM_UNBUFFEREDIO", "SLURM_WHOLE"});
+  return std::ranges::count(names, name) > 0;
+}
+
 // The dialect wrote these for one host.
 void spread_lsf_slots(Payload& payload, const SlurmJob& job) {
   Words slots;
@@ -47,7 +55,9 @@ void spread_lsf_slots(Payload& payload, const SlurmJob& job) {
 
 void fit_to_slurm(Payload& payload, const SlurmJob& job, const os::Environment& given,
                   const Words& withheld) {
-  const auto is_imitation = [](const auto& variable) { return is_slurms(variable.first); };
+  const auto is_imitation = [](const auto& variable) {
+    return is_slurms(variable.first) && !is_a_preference(variable.first);
+  };
   std::erase_if(payload.environment, is_imitation);
   std::erase_if(payload.variables, is_imitation);
   for (const auto& variable : given) {

@@ -71,11 +71,13 @@ TEST(NodeRules, CardsAreKnownWithAndWithoutAFence) {
 TEST(NodeRules, LsfIsToldOfEveryHostAndSlurmsOwnVariablesWin) {
   const auto job = job_with({{"SLURM_JOB_NODELIST", "n[2-4]"}, {"SLURM_TASKS_PER_NODE", "2(x2),1"}});
   Payload payload{
-      .environment = {{"MINE", "1"}, {"SLURM_NTASKS", "stale"}},
+      .environment = {{"MINE", "1"}, {"SLURM_MPI_TYPE", "pmi2"}, {"SLURM_NTASKS", "stale"}},
       .variables = {{"LSB_HOSTS", "{host}"}, {"LSB_MCPU_HOSTS", "{host} 5"}, {"SLURM_JOB_ID", "{id}"}}};
   node::fit_to_slurm(payload, job, {{"MINE", "2"}, {"SECRET", "x"}, {"SITES", "y"}, {"SLURM_JOB_ID", "7"}},
                      {"SECRET"});
-  EXPECT_EQ(payload.environment, (os::Environment{{"MINE", "1"}, {"SITES", "y"}, {"SLURM_JOB_ID", "7"}}));
+  EXPECT_EQ(
+      payload.environment,
+      (os::Environment{{"MINE", "1"}, {"SITES", "y"}, {"SLURM_JOB_ID", "7"}, {"SLURM_MPI_TYPE", "pmi2"}}));
   EXPECT_EQ(payload.variables, (os::Environment{{"GPUQ_HOSTS", "n2,n3,n4"},
                                                 {"LSB_DJOB_NUMPROC", "5"},
                                                 {"LSB_MAX_NUM_PROCESSORS", "5"},
