@@ -4,8 +4,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 
+#include "backend/slurm/commands.h"
 #include "config/instance.h"
 #include "config/slurm_programs.h"
 #include "os/spawn.h"
@@ -14,14 +16,26 @@
 namespace gpuq {
 namespace {
 
-// Only for the reason that is shown, and to learn of a cancellation: a job that starts calls at once.
-constexpr Seconds between_questions{1};
-
 // Slurm leaves even a job that can start pending for a moment.
 constexpr Seconds slurms_usual_delay{3};
 
 JobRecord record_of(Backend& backend, JobId id) {
   return backend.jobs({.jobs = {id}}).at(0);
+}
+
+// A controller that is being restarted keeps its queue.
+std::optional<JobRecord> record_if_answered(Backend& backend, JobId id) {
+  try {
+    return record_of(backend, id);
+  } catch (const cluster::SlurmSilent&) {
+    return std::nullopt;
+  }
+}
+
+// A cluster's controller serves everybody, so it is asked less often as the wait grows.
+Milliseconds between_questions(const JobRecord& job, os::SteadyClock::duration waited) {
+  if (job.submit_host.empty()) return Seconds(1);
+  return std::clamp<Milliseconds>(duration_cast<Milliseconds>(waited / 16), Seconds(1), Seconds(10));
 }
 
 Path tether_folder() {
@@ -106,7 +120,7 @@ JobRecord InteractiveJob::see_through(Backend& backend, JobId id, const Hooks& h
                                       std::optional<Seconds> patience) {
   bool wanted = await_start(backend, id, hooks, patience);
   if (wanted && has_started()) {
-    hooks.started(record_of(backend, id));
+    hooks.started(remote_ ? *remote_ : record_of(backend, id));
     wanted = remote_ ? accompany_remote() : accompany(tether_, *signals_, terminal_);
   }
   if (!wanted) backend.act(JobAction::Cancel, {id});
@@ -122,7 +136,7 @@ bool InteractiveJob::await_start(Backend& backend, JobId id, const Hooks& hooks,
   bool interrupted = false;
   for (auto next_question = began; !has_started() && !interrupted;) {
     if (const auto now = os::SteadyClock::now(); now >= next_question) {
-      const auto job = record_of(backend, id);
+      const auto job = record_if_answered(backend, id).value_or(JobRecord());
       if (job.outcome) break;
       if (!job.token.empty() && !job.spec.tether.empty() && job.spec.tether != tether_.path()) {
         remote_ = job;
@@ -134,7 +148,7 @@ bool InteractiveJob::await_start(Backend& backend, JobId id, const Hooks& hooks,
       if (job.wait_reason && is_settled &&
           std::exchange(reason_shown, job.wait_reason->summary) != job.wait_reason->summary)
         hooks.waiting(job);
-      next_question = now + between_questions;
+      next_question = now + between_questions(job, now - began);
     }
     os::Poller poller;
     poller.wake_by(next_question);
