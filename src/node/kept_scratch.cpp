@@ -34,10 +34,14 @@ bool discard_scratch_of(const Path& entry, const Arrival& arrival) {
 
 void list_kept_scratch(const Arrival& arrival, const JobRecord& job) {
   if (job.scratch.empty()) return;
-  os::make_private_folder(kept_scratch_list(arrival));
-  os::write_file(kept_scratch_list(arrival) /
-                     fmt::format("{}.{}", arrival.folder.path().filename().native(), arrival.slurm.task),
-                 "");
+  try {
+    os::make_private_folder(kept_scratch_list(arrival));
+    os::write_file(kept_scratch_list(arrival) /
+                       fmt::format("{}.{}", arrival.folder.path().filename().native(), arrival.slurm.task),
+                   "");
+  } catch (const Error& error) {
+    tell("gpuq", "warning", fmt::format("no later job will remove this one's scratch: {}", error.what()));
+  }
 }
 
 void discard_old_scratch(const Arrival& arrival) {

@@ -7,7 +7,7 @@
 
 namespace gpuq::node {
 
-// `job` has finished, and lists the folders that it keeps.
+// `job` has finished, and lists the folders that it keeps. Never fails.
 void list_kept_scratch(const Arrival& arrival, const JobRecord& job);
 
 // Starts the removal, and does not wait for it. Never fails.

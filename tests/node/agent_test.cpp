@@ -1,5 +1,7 @@
 // The agent, started as Slurm would start it. Only squeue and scontrol are stand-ins.
 
+#include <unistd.h>
+
 #include <csignal>
 
 #include "backend/slurm/job_folder.h"
@@ -13,7 +15,8 @@
 namespace gpuq::test {
 namespace {
 
-constexpr std::string_view stay_until_let_go = "touch ready; until [ -e go ]; do sleep 0.05; done\n";
+// The loop's own status is that of its last sleep, which a signal may have ended.
+constexpr std::string_view stay_until_let_go = "touch ready; until [ -e go ]; do sleep 0.05; done; exit 0\n";
 
 class Agent : public testing::Test {
  protected:
@@ -172,7 +175,8 @@ TEST_F(Agent, SamplesRealCardsIntoTheFolderAndActsOnIdleOnes) {
   slurm.insert({{"SLURM_JOB_GPUS", "0"}, {"CUDA_VISIBLE_DEVICES", std::to_string(gpus.cuda_index(0))}});
   settings.sample_interval = Seconds(1);
   settings.idle = {.warn_after = Seconds(1), .cancel_after = Seconds(1)};
-  start_until_ready("");
+  stage(std::string(stay_until_let_go));
+  start();
   EXPECT_NE(finish(), 0);
   EXPECT_THAT(lab.read("out.7"),
               HasSubstr("(NVIDIA GeForce RTX 3090); only CUDA_VISIBLE_DEVICES keeps it off"));
@@ -194,6 +198,43 @@ TEST_F(Agent, WhatTheNodeLacksIsNamed) {
   const auto run = lab.shell("cp requests/*/batch .; rm -r requests; SLURMD_NODENAME=n2 sh batch");
   EXPECT_EQ(run.status, 127);
   EXPECT_THAT(run.err, HasSubstr("n2 cannot see " + folder.path().native() + ". Set slurm.folder"));
+}
+
+TEST_F(Agent, AJobThatCannotListItsScratchStillSucceeds) {
+  settings.scratch = {lab.folder / "bin"};
+  stage("touch $GPUQ_SCRATCH/kept");
+  lab.folder.write("requests/.scratch", "");
+  start();
+  EXPECT_EQ(finish(), 0);
+}
+
+TEST_F(Agent, NoJobIsStagedInAnotherUsersFolder) {
+  create_directory(lab.folder / "requests");
+  if (geteuid() != 0 || chown((lab.folder / "requests").c_str(), 1, 1) != 0) GTEST_SKIP() << "needs root";
+  EXPECT_THAT([&] { stage(""); }, fails_with("requests is another user's", "slurm.folder"));
+}
+
+// A job may wait in Slurm while gpuq is upgraded. These files must never be made afresh.
+TEST_F(Agent, AFolderOfTheFirstFormatStillRunsAndIsRead) {
+  for (const std::string name : {"job", "orders", "runs/1"}) {
+    auto text = os::read_file(source_path("tests/node/data/format-1/" + name));
+    const std::string_view placeholder = "/home/ann";
+    if (const auto at = text.find(placeholder); at != std::string::npos)
+      text.replace(at, placeholder.size(), lab.folder.path().native());
+    lab.folder.write("requests/it's one/" + name, text);
+  }
+  const auto done = record(1);
+  EXPECT_EQ(label_of(done), "25_1");
+  EXPECT_EQ(done.outcome.value().exit_code, 3);
+  EXPECT_THAT(done.allocation.value().gpus, ElementsAre(0, 1));
+  EXPECT_EQ(done.spec.rerun, Rerun::IfInterrupted);
+  EXPECT_EQ(done.spec.time_warning.value().signal, (JobSignal{SIGUSR1, SignalTarget::Everything}));
+
+  slurm.insert({{"SLURM_ARRAY_JOB_ID", "25"}, {"SLURM_ARRAY_TASK_ID", "2"}});
+  start();
+  EXPECT_EQ(finish(), 3);
+  EXPECT_THAT(lab.read("out.2"),
+              testing::AllOf(HasSubstr("task 2\n"), HasSubstr("Exited with exit code 3.")));
 }
 
 TEST_F(Agent, OldFoldersGoUnlessSlurmNeedsThemAndNewerFormatsAreRefused) {

@@ -118,6 +118,20 @@ TEST_F(NodeOnSlurm, AnInteractiveJobHasTheUsersStreamsAndEndsWithItsCommand) {
   ASSERT_TRUE(terminal.shows("job 2 has 24 80")) << terminal.screen();
   terminal.hang_up();
   lab.await_states("1 2", "EXIT EXIT");
+
+  lab.folder.write("flaky/squeue", R"sh(#!/bin/sh
+      [ -e down ] || exec "$(command -pv squeue)" "$@"
+      rm down; echo 'squeue: error: Unable to contact slurm controller (connect failure)' >&2; exit 1)sh");
+  EXPECT_THAT(lab.out("touch down; PATH=$PWD/flaky:$PATH bsub -I echo patient && test ! -e down"),
+              testing::EndsWith("\npatient\n"));
+}
+
+TEST(LimitsOnSlurm, AreTheSubmittersOnlyWhereTheSitePassesThemOn) {
+  GPUQ_NEEDS_SLURM();
+  LsfUser lab;
+  const PrivateSlurm slurm(lab, {"--set", "PropagateResourceLimitsExcept=CPU"});
+  lab.out("ulimit -S -t 900 -n 555; gpuq submit --wait -o limits sh -c 'ulimit -St; ulimit -Sn'");
+  EXPECT_EQ(lab.read("limits"), lab.out("ulimit -Ht") + "555\n");
 }
 
 }  // namespace

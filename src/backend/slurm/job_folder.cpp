@@ -1,6 +1,8 @@
 #include "backend/slurm/job_folder.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -41,7 +43,12 @@ exec "$gpuq" agent "$folder"
 
 void write_shared(const Path& file, Json contents) {
   contents["format"] = job_folder_format;
-  os::replace_file(file, os::encode(std::move(contents)) + '\n');
+  const Path draft = file.native() + ".new";
+  auto written = os::open_file(draft, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  os::write_all(written.get(), os::encode(std::move(contents)) + '\n');
+  // NFS tells of a full disk only now, and the last good file must outlive that.
+  if (close(written.release()) != 0 || rename(draft.c_str(), file.c_str()) != 0)
+    fail_errno("cannot write {}", file.native());
 }
 
 std::optional<Json> read_shared(const Path& file) {
@@ -65,6 +72,20 @@ std::optional<Time> time_written(const Path& path) {
   return Time(Seconds(facts.st_mtim.tv_sec) + Milliseconds(facts.st_mtim.tv_nsec / 1'000'000));
 }
 
+// The owner of a folder above could swap the job's script. They are compared with the new one, and not with
+// the user, since a network file system may show everybody's files under another number.
+void check_owners_above(const Path& folder) {
+  const auto owner_of = [](const Path& path) {
+    struct stat facts{};
+    if (stat(path.c_str(), &facts) != 0) fail_errno("cannot look at {}", path.native());
+    return facts.st_uid;
+  };
+  for (const auto& above : {folder.parent_path().parent_path(), folder.parent_path()}) {
+    if (owner_of(above) != owner_of(folder))
+      fail("{} is another user's; set slurm.folder in gpuq.toml to a folder of your own", above.native());
+  }
+}
+
 JobRecord record_as_submitted(const Submission& submission, const Words& notices) {
   JobRecord job{.user = os::user_name(), .spec = submission.spec, .submitted = current_time()};
   job.submit_host = os::host_name();
@@ -77,6 +98,8 @@ Orders orders_to_stage(Payload payload, const Settings& settings) {
   // So that gpuq's commands in the job find these settings, from whatever folder.
   for (const auto& [name, value] : Instance::from_environment().variables())
     payload.environment[name] = value;
+  // Slurm passes on those that the site wants passed on. A login node's would cut a long run short.
+  payload.soft_limits.clear();
   return {.payload = std::move(payload),
           .scratch_roots = {settings.scratch.begin(), settings.scratch.end()},
           .kill_wait = settings.kill_wait,
@@ -102,6 +125,7 @@ std::optional<int> rounded(std::optional<double> reading) {
 
 Words JobFolder::stage(const Submission& submission, const Words& notices, const Settings& settings) const {
   for (const auto& folder : {path_, path_ / "runs"}) os::make_private_folder(folder);
+  check_owners_above(path_);
   write_shared(path_ / "job", record_as_submitted(submission, notices));
   auto orders = os::decode(encode_orders(orders_to_stage(submission.payload, settings)));
   orders["scratch_keep"] = settings.scratch_keep;
@@ -123,6 +147,13 @@ std::optional<JobRecord> JobFolder::submitted() const {
 std::optional<NodeRun> JobFolder::run(int task) const {
   const auto contents = read_shared(path_ / "runs" / std::to_string(task));
   return contents ? std::optional(contents->get<NodeRun>()) : std::nullopt;
+}
+
+std::optional<NodeRun> JobFolder::expected_run(int task) const {
+  if (auto found = run(task)) return found;
+  // NFS remembers for up to a minute that a file was missing, unless its folder is opened.
+  const os::Fd runs(open((path_ / "runs").c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  return run(task);
 }
 
 std::vector<NodeRun> JobFolder::runs() const {

@@ -56,7 +56,8 @@ class JobFolder {
   // Waiting, with no number yet, and with all of an array's tasks.
   std::optional<JobRecord> submitted() const;
   std::optional<NodeRun> run(int task) const;
-  std::vector<NodeRun> runs() const;  // By task.
+  std::optional<NodeRun> expected_run(int task) const;  // Looks harder, for one that Slurm has started.
+  std::vector<NodeRun> runs() const;                    // By task.
   std::optional<JobHistory> history(const std::string& token) const;
   std::optional<Machine> machine(const std::string& token) const;
 

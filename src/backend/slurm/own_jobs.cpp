@@ -106,7 +106,8 @@ void complete_from(const JobFolder& folder, const JobRecord& submitted, JobRecor
   if (job.array && submitted.array) job.array->first_task = submitted.array->first_task;
 
   if (job.array && job.array->tasks.size() > 1) return;
-  auto run = folder.run(job.array ? job.array->tasks.front() : 0);
+  const int task = job.array ? job.array->tasks.front() : 0;
+  auto run = job.started ? folder.expected_run(task) : folder.run(task);
   if (!run) return;
   const bool is_earlier = !job.started || (run->job.requeue_as && !job.outcome);
   if (is_earlier) {
