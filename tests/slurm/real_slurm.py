@@ -154,9 +154,12 @@ class RealSlurm(ExitStack):
         self.administration = threading.Lock()  # Accounts that are added at the same time get lost.
 
     def free_port(self) -> int:
+        """Until a daemon listens on it, a name that only one process can hold keeps other clusters off it."""
         while True:
-            with socket.socket() as probe, suppress(OSError):
-                probe.bind((self.address, port := next(self.ports)))
+            with socket.socket() as probe, socket.socket(socket.AF_UNIX) as claim, suppress(OSError):
+                claim.bind(f"\0gpuq-test-port-{(port := next(self.ports))}")
+                probe.bind((self.address, port))
+                self.enter_context(claim.dup())
                 return port
 
     def await_listener(self, port: int, name: str) -> None:
