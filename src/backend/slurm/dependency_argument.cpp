@@ -11,9 +11,6 @@
 namespace gpuq::cluster {
 namespace {
 
-// Well within the five minutes for which Slurm remembers a job unless it is told otherwise.
-constexpr std::chrono::minutes surely_remembered{1};
-
 [[noreturn]] void refuse_condition(std::string_view what, std::string_view instead) {
   fail("Slurm cannot wait for {}; {}", what, instead);
 }
@@ -61,14 +58,13 @@ Words terms_for(const Condition& condition) {
   return terms;
 }
 
-// Nothing while Slurm can still judge it.
+// Nothing until the job has ended. A site may have Slurm forget it seconds later.
 std::optional<bool> verdict_on(const Condition& condition, const std::vector<JobRecord>& records) {
   bool is_known = false;
   bool has_failed = false;
   for (const auto& job : records) {
     if (!is_meant(job, condition.job)) continue;
-    if (!job.outcome || job.outcome->ended + surely_remembered + condition.delay > current_time())
-      return std::nullopt;
+    if (!job.outcome || job.outcome->ended + condition.delay > current_time()) return std::nullopt;
     is_known = true;
     has_failed |= job.state != JobState::Completed;
   }
