@@ -83,6 +83,22 @@ TEST_P(Contract, AnArraysElementsAreJobsOfTheirOwn) {
   EXPECT_FALSE(exists(lab.folder / "out.3"));
 }
 
+TEST_P(Contract, AnArrayThatHasOnlyPartlyStartedCanBeStoppedSignalledAndKilled) {
+  lab.out(
+      R"(bsub -J 'a[1-5]%1' -o out 'trap "echo caught >signals" USR1; echo >begun; while :; do sleep 1; done')");
+  lab.await_output("cat begun", "\n");
+  lab.out("bkill -s USR1 '1[1]'");
+  lab.await_output("cat signals", "caught\n");
+  lab.out("bstop '1[1]' '1[3]'");
+  lab.await_states("1", "USUSP PEND PSUSP PEND PEND");
+  lab.out("bresume 1");
+  lab.await_states("1", "RUN PEND PEND PEND PEND");
+
+  lab.out("bkill '1[2-5]'; bkill 1");
+  lab.await_states("1", "EXIT EXIT EXIT EXIT EXIT");
+  EXPECT_EQ(lab.seen("bjobs -A -noheader 1"), "1 a[1-5] ann 5 0 0 0 5 0 0 0\n");
+}
+
 TEST_P(Contract, ARunningJobCanBePeekedAtSignalledStoppedAndResumed) {
   const auto job = lab.start({}, "trap 'echo caught' USR1; echo begun");
   EXPECT_EQ(lab.out("bpeek 1"), "<< output from stdout >>\nbegun\n");
@@ -137,7 +153,8 @@ TEST_P(Contract, AJobThatIsRequeuedRunsAgainUnderItsNumber) {
   lab.await_output("cat runs", "run\n");
   lab.out("scontrol requeuehold 1");
   lab.await_states("1", "PSUSP");
-  lab.out("scontrol update JobId=1 StartTime=now; gpuq release 1");
+  // A node refuses a job within the second in which it was requeued.
+  lab.out("scontrol update JobId=1 StartTime=now+2; gpuq release 1");
   EXPECT_EQ(lab.wait("1"), 0);
   EXPECT_EQ(lab.out("gpuq show 1 | grep -c 'Earlier run'"), "1\n");
 }

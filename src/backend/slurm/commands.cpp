@@ -42,6 +42,8 @@ os::Environment environment_for(const std::string& program) {
   environment["SLURM_TIME_FORMAT"] = "%s";
   environment["TZ"] = "UTC0";  // It has no hour twice, and spares a look at /etc/localtime for each time.
   environment["SLURM_BITSTR_LEN"] = "0";  // Or a long list of an array's tasks is cut short.
+  // Or waiting tasks are listed as one, held or not. A release that lacks the option ignores its variable.
+  environment["SQUEUE_ARRAY_UNIQUE"] = "1";
   return environment;
 }
 
@@ -56,14 +58,14 @@ Words complaints_in(std::string_view text, const std::string& program) {
   return lines;
 }
 
-// False if the other end is still open at the deadline.
-bool read_until_closed(int fd, std::string& text, os::Instant deadline) {
+// False if the other end is still open at the deadline, or once the text holds `enough`.
+bool read_until_closed(int fd, std::string& text, os::Instant deadline, std::string_view enough) {
   for (bool open = true; open;) {
     os::Poller poller;
     poller.on_readable(fd, [&] { open = os::read_some(fd, text); });
     poller.wake_by(deadline);
     poller.wait();
-    if (open && poller.is_overdue()) return false;
+    if (open && (poller.is_overdue() || (!enough.empty() && text.find(enough) != text.npos))) return false;
   }
   return true;
 }
@@ -121,7 +123,7 @@ std::vector<std::string_view> Table::cells(std::string_view text, std::size_t co
   return found;
 }
 
-Answer Commands::run(const std::string& program, const Words& arguments) const {
+Answer Commands::run(const std::string& program, const Words& arguments, std::string_view enough) const {
   Words command{program};
   command.insert(command.end(), arguments.begin(), arguments.end());
   const auto out = os::memory_file("");
@@ -133,10 +135,12 @@ Answer Commands::run(const std::string& program, const Words& arguments) const {
                  .environment = environment_for(program)});
   errors.write.close();
   std::string said;
-  const bool in_time = read_until_closed(errors.read.get(), said, os::SteadyClock::now() + timeout_);
-  if (!in_time) kill(-child, SIGKILL);
+  const bool has_ended =
+      read_until_closed(errors.read.get(), said, os::SteadyClock::now() + timeout_, enough);
+  if (!has_ended) kill(-child, SIGKILL);
   Answer answer{os::wait_for(child), contents_of_memory_file(out.get()), complaints_in(said, program)};
-  if (!in_time) {
+  if (!enough.empty() && answer.mentions(enough)) return {};
+  if (!has_ended) {
     throw SlurmSilent(
         fmt::format("Slurm's controller did not answer {} within {}{}; `scontrol ping` shows if it "
                     "is up, and slurm.timeout in gpuq.toml sets how long to wait",

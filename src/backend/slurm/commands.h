@@ -54,7 +54,8 @@ class Commands {
   explicit Commands(Seconds timeout) : timeout_(timeout) {}
 
   // Throws SlurmSilent if the controller does not answer in time. Times are printed as seconds since 1970.
-  Answer run(const std::string& program, const Words& arguments) const;
+  // A command that says `enough` on its standard error is stopped there, and counts as a success.
+  Answer run(const std::string& program, const Words& arguments, std::string_view enough = "") const;
 
   // The standard output of a command that must succeed.
   std::string output_of(const std::string& program, const Words& arguments) const;

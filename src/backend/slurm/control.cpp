@@ -23,6 +23,9 @@ struct Order {
   std::string program{};  // Empty if such a job is as it should be.
   Words words{};
   std::string list_prefix{};  // scontrol takes the jobs last, as one word that starts with this.
+
+  bool cancels() const { return program == "scancel" && words.empty(); }
+  bool signals() const { return program == "scancel" && !words.empty(); }
 };
 
 std::string slurm_name_of(const JobRef& job) {
@@ -39,15 +42,28 @@ std::optional<JobId> job_named_in(std::string_view line) {
   return id ? std::optional(JobId{*id}) : std::nullopt;
 }
 
-// Gives the jobs for which Slurm denied permission. One that has just ended is no cause for an error.
-std::set<JobId> give(const Commands& slurm, const Order& order, std::span<const std::string> jobs) {
+bool names_tasks(const std::string& name) {
+  return name.find('_') != std::string::npos;
+}
+
+Answer call_for(const Commands& slurm, const Order& order, std::span<const std::string> jobs) {
   auto words = order.words;
-  if (order.program == "scancel") {
-    words.insert(words.end(), jobs.begin(), jobs.end());
-  } else {
+  if (order.program == "scontrol") {
     words.push_back(fmt::format("{}{}", order.list_prefix, fmt::join(jobs, ",")));
+  } else {
+    words.insert(words.end(), jobs.begin(), jobs.end());
   }
-  const auto answer = slurm.run(order.program, words);
+  if (!order.signals()) return slurm.run(order.program, words);
+  // While other tasks of its array wait, Slurm delivers a signal but says that it could not, and scancel
+  // sends it again every few seconds. Only --verbose tells of that, or of a job that has just ended.
+  words.insert(words.begin(), "--verbose");
+  auto answer = slurm.run(order.program, words, names_tasks(jobs[0]) ? "transitional state, retrying" : "");
+  std::erase_if(answer.complaints, [](const auto& line) { return line.find("job id") == line.npos; });
+  return answer;
+}
+
+// One that has just ended is no cause for an error.
+std::set<JobId> jobs_denied_in(const Answer& answer) {
   std::set<JobId> denied;
   bool is_explained = answer.status == 0;
   for (const auto& line : answer.complaints) {
@@ -68,6 +84,24 @@ std::set<JobId> give(const Commands& slurm, const Order& order, std::span<const 
   return denied;
 }
 
+// Gives the jobs for which Slurm denied permission.
+std::set<JobId> give(const Commands& slurm, const Order& order, const std::set<std::string>& jobs) {
+  std::set<JobId> denied;
+  Words together;
+  for (const auto& job : jobs) {
+    if (order.signals() && names_tasks(job)) {
+      denied.merge(jobs_denied_in(call_for(slurm, order, {&job, 1})));
+    } else {
+      together.push_back(job);
+    }
+  }
+  for (std::size_t at = 0; at < together.size(); at += jobs_per_call) {
+    const auto some = std::span(together).subspan(at, std::min(jobs_per_call, together.size() - at));
+    denied.merge(jobs_denied_in(call_for(slurm, order, some)));
+  }
+  return denied;
+}
+
 // Each record goes to the first order that suits it.
 std::vector<Unaffected> carry_out(const Commands& slurm, const std::vector<Order>& orders,
                                   const Targets& jobs) {
@@ -76,16 +110,21 @@ std::vector<Unaffected> carry_out(const Commands& slurm, const std::vector<Order
     records.emplace(job.id, &job);
     if (job.array && job.array->id != job.id) records.emplace(job.array->id, &job);
   }
+  std::set<JobId> meant_whole;
+  for (const auto& meant : jobs.meant) {
+    if (!meant.tasks) meant_whole.insert(meant.id);
+  }
   std::set<JobId> denied;
   std::set<const JobRecord*> chosen;
   for (const auto& order : orders) {
-    Words names;
+    std::set<std::string> names;
     for (const auto& job : jobs.records) {
-      if (order.suits(job) && chosen.insert(&job).second) names.push_back(slurm_name_of(ref_of(job)));
+      if (!order.suits(job) || !chosen.insert(&job).second) continue;
+      // Slurm keeps no trace of waiting tasks that are cancelled by name.
+      const auto ref = ref_of(job);
+      names.insert(slurm_name_of(order.cancels() && meant_whole.contains(ref.id) ? JobRef(ref.id) : ref));
     }
-    for (std::size_t at = 0; at < names.size() && !order.program.empty(); at += jobs_per_call)
-      denied.merge(
-          give(slurm, order, std::span(names).subspan(at, std::min(jobs_per_call, names.size() - at))));
+    if (!order.program.empty()) denied.merge(give(slurm, order, names));
   }
 
   std::vector<Unaffected> missed;

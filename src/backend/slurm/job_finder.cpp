@@ -16,6 +16,9 @@ namespace {
 // Between a node's clock and the file server's.
 constexpr std::chrono::minutes clock_slack{1};
 
+// Where the latest few jobs are looked for. A large site's whole past takes minutes to search, or is refused.
+constexpr std::chrono::days recent_accounts{6};
+
 // Each job, and each task of an array, is taken from the first source that has it.
 class Covered {
  public:
@@ -141,12 +144,15 @@ std::vector<JobRecord> JobFinder::from_controller(const JobQuery& query) {
     if (job.started || job.outcome || !query.overview) complete(job, tags[at].request);
     name_queue(job, tags[at].queue);
   }
+  drop_emptied_arrays(jobs);
   return std::move(jobs);
 }
 
 std::vector<JobRecord> JobFinder::from_accounts(const JobQuery& query) {
   try {
-    return accounted_jobs(slurm_, query);
+    auto jobs = accounted_jobs(slurm_, query);
+    drop_emptied_arrays(jobs);
+    return jobs;
   } catch (const Error& error) {
     if (!std::exchange(told_of_accounts_, true))
       tell("gpuq", "notice", fmt::format("finished jobs may be missing. {}", error.what()));
@@ -181,6 +187,8 @@ void JobFinder::add_forgotten(JobQuery query, std::vector<JobId> own_ids, std::v
     if (const auto most = query.most_finished; most > 0 && std::ssize(ends) >= most)
       query.finished_since = std::max(*query.finished_since, ends[*most - 1]);
     std::erase_if(own_ids, [&](JobId id) { return changed[id] + clock_slack < query.finished_since; });
+    if (query.most_finished)
+      query.finished_since = std::max(*query.finished_since, current_time() - recent_accounts);
   }
 
   if (!by_name || !query.jobs.empty()) {
@@ -199,6 +207,19 @@ void JobFinder::add_forgotten(JobQuery query, std::vector<JobId> own_ids, std::v
       jobs.push_back(std::move(job));
     }
   }
+}
+
+// Once an array's last waiting tasks are cancelled by name, Slurm lists a plain job in their place.
+void JobFinder::drop_emptied_arrays(std::vector<JobRecord>& jobs) const {
+  std::set<JobId> arrays;
+  for (const auto& job : jobs) {
+    if (job.array) arrays.insert(job.array->id);
+  }
+  std::erase_if(jobs, [&](const JobRecord& job) {
+    if (job.array || job.started || job.state != JobState::Cancelled) return false;
+    const auto submitted = job.user == user_ ? own_.folder_of(job.id).submitted() : std::nullopt;
+    return arrays.contains(job.id) || (submitted && submitted->array);
+  });
 }
 
 // Without a request's name the link must do: the accounts keep no comments, and a site may overwrite them.

@@ -30,6 +30,7 @@ class JobFinder {
   std::vector<JobRecord> from_controller(const JobQuery& query);
   std::vector<JobRecord> from_accounts(const JobQuery& query);
   void add_forgotten(JobQuery query, std::vector<JobId> own_ids, std::vector<JobRecord>& jobs);
+  void drop_emptied_arrays(std::vector<JobRecord>& jobs) const;
   void complete(JobRecord& job, const std::string& request);
   void name_queue(JobRecord& job, const std::string& asked) const;
 
