@@ -57,6 +57,7 @@ TEST(TroubleOnSlurm, CommandsGiveUpOnASilentControllerButAWaitGoesOn) {
   intercept(lab, "squeue", R"(
     echo >>calls
     case $(wc -l <calls) in
+      2) echo 'slurm_load_jobs error: Protocol authentication error' >&2; exit 1 ;;
       3|4) echo 'slurm_load_jobs error: Unable to contact slurm controller (connect failure)' >&2; exit 1 ;;
       5) touch go-1 ;;
     esac
@@ -88,10 +89,24 @@ TEST(TroubleOnSlurm, NeitherJobsNamesNorVariablesUpsetAListing) {
   EXPECT_EQ(lab.out("bqueues -noheader | wc -l"), "4\n");
   lab.out("bkill 0");
   lab.await_states("1 3", "EXIT EXIT");
+  const std::string array(trim(lab.out(
+      "env -u SLURM_CLUSTERS -u SBATCH_WAIT -u SBATCH_PARTITION sbatch --parsable -H -a 1-3 --wrap true")));
+  lab.out("bkill " + array);
+  lab.await_states(array, "EXIT EXIT EXIT");
 
   EXPECT_THAT(lab.complaint("bsub -J 'a[1-500]' true"),
               AllOf(HasSubstr("Invalid job array specification"), HasSubstr("Job not submitted")));
   EXPECT_EQ(lab.out("ls $GPUQ_HOME/clusters/*/requests | wc -l"), "1\n");
+}
+
+TEST(TroubleOnSlurm, AListOfRecentJobsDoesNotSearchASitesWholePast) {
+  GPUQ_NEEDS_SLURM();
+  LsfUser lab;
+  const PrivateSlurm slurm(lab);
+  intercept(lab, "sacct",
+            "[[ $* =~ now-[0-9]{1,6}\\  ]] || { echo 'Too wide of a date range' >&2; exit 1; }");
+  EXPECT_EQ(lab.shell("gpuq jobs --json").err, "");
+  EXPECT_THAT(lab.shell("gpuq jobs --all").err, AllOf(HasSubstr("may be missing"), HasSubstr("Too wide")));
 }
 
 class ForgottenOnSlurm : public testing::TestWithParam<bool> {};
@@ -114,6 +129,7 @@ TEST_P(ForgottenOnSlurm, JobsAreStillKnownOnceTheControllerHasDroppedThem) {
                    own + (has_accounts ? " d EXIT 4 gpu-main default\n" : "\n"));
   EXPECT_EQ(lab.wait("1"), 3);
   EXPECT_EQ(lab.shell("bjobs 4").status, has_accounts ? 0 : 255);
+  EXPECT_THAT(lab.complaint("bsub -w 'done(1)' true"), HasSubstr("could never start"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Accounts, ForgottenOnSlurm, testing::Bool());

@@ -64,18 +64,19 @@ class SlurmBackend : public Backend {
 
   JobRecord wait(const JobRef& job) override {
     const auto began = std::chrono::steady_clock::now();
-    auto parts = jobs({.jobs = {job}});
-    for (bool is_silent = false; !std::ranges::all_of(parts, is_finished, &JobRecord::state);) {
-      std::this_thread::sleep_for(
-          pause_after(duration_cast<Milliseconds>(std::chrono::steady_clock::now() - began)));
-      // Jobs run on while a controller is restarted, so the wait does too.
+    std::vector<JobRecord> parts;
+    for (bool is_silent = false;;) {
+      // Jobs run on while a controller or its authentication is restarted, so the wait does too.
       try {
         parts = jobs({.jobs = {job}});
+        if (std::ranges::all_of(parts, is_finished, &JobRecord::state)) break;
         is_silent = false;
-      } catch (const SlurmSilent& error) {
+      } catch (const Error& error) {
         if (!std::exchange(is_silent, true))
           tell("gpuq", "notice", fmt::format("still waiting for job {}. {}", label_of(job), error.what()));
       }
+      std::this_thread::sleep_for(
+          pause_after(duration_cast<Milliseconds>(std::chrono::steady_clock::now() - began)));
     }
     if (parts.empty()) fail("there is no job {}", label_of(job));
     return *std::ranges::max_element(parts, {},
