@@ -25,7 +25,9 @@ std::string request_text(const JobSpec& spec) {
 
 void add_allocation_rows(std::vector<Row>& rows, const Allocation& given) {
   if (!given.gpus.empty()) rows.push_back({"GPUs", cards_text(given)});
-  for (const auto& uuid : given.gpu_uuids) rows.push_back({"", {uuid, Colour::Dim}});
+  for (const auto& uuid : given.gpu_uuids) {
+    if (!uuid.empty()) rows.push_back({"", {uuid, Colour::Dim}});
+  }
   auto cpus = format_ranges(given.cpus) + " reserved";
   if (given.allowed_cpus != given.cpus) cpus += "; may use " + format_ranges(given.allowed_cpus);
   if (!given.cpus.empty()) rows.push_back({"CPUs", cpus});

@@ -116,7 +116,9 @@ void note_gaps_in_job(Report& report) {
   const auto& job = *report.job;
   if (report.simulated)
     report.notes.emplace_back("The cards are simulated: no program can use them, and they give no readings.");
-  if (report.history.samples.empty() && report.runs.empty()) {
+  if (!job.submit_host.empty() && job.started && job.token.empty()) {
+    report.notes.emplace_back("On a cluster, only your own jobs that went through gpuq have samples.");
+  } else if (report.history.samples.empty() && report.runs.empty()) {
     report.notes.emplace_back(
         report.verdict.running
             ? "The job has not been sampled yet."

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "backend/slurm/commands.h"
+#include "backend/slurm/wait_reasons.h"
 #include "support/expect.h"
 
 namespace gpuq::test {
@@ -34,6 +35,14 @@ TEST(SlurmFields, ATagSurvivesAUsersCommentAndCannotNameAnotherFolder) {
   EXPECT_EQ(tag.request + ' ' + tag.queue, "0af3 gpu");
   EXPECT_EQ(cluster::tag_in("gpuq:0af3").value().queue, "");
   for (const auto* comment : {"gpuq:../../x", "gpuq:", "(null)"}) EXPECT_FALSE(cluster::tag_in(comment));
+}
+
+TEST(SlurmFields, ALimitOnOneJobIsToldFromOneThatWaitingWillLift) {
+  JobRecord job;
+  cluster::set_wait_reason(job, "AssocMaxWallDurationPerJobLimit", std::nullopt, "");
+  EXPECT_THAT(job.wait_reason->explanation, HasSubstr("will not start"));
+  cluster::set_wait_reason(job, "AssocGrpGRES", std::nullopt, "");
+  EXPECT_THAT(job.wait_reason->explanation, HasSubstr("has all that the site allows"));
 }
 
 TEST(SlurmFields, ATableKeepsAnyTextAndPassesOverAWrappersBanner) {

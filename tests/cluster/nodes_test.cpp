@@ -59,7 +59,11 @@ TEST(NodesOnSlurm, TheLsfExamplesRunUnchangedAndEveryToolAgrees) {
   EXPECT_EQ(lab.out("gpu-free NODE2.example.org"), "0,1,2,3\n");
   EXPECT_EQ(lab.out("cat amber.2.log lammps.2.log"), "pmemd.cuda.MPI\nlmp\n");
   EXPECT_THAT(lab.read("gromacs.5.out"), HasSubstr("Successfully completed."));
-  EXPECT_THAT(lab.out("gpuq usage"), HasSubstr("GPU node3:3"));
+  EXPECT_THAT(lab.out("gpuq usage"), testing::ContainsRegex("GPU node3:3 +k20m +[1-9]"));
+  EXPECT_THAT(lab.out("gpuq report 1"), HasSubstr("only your own jobs that went through gpuq"));
+
+  lab.out("bsub -K -n 5 -R 'span[ptile=2]' -o out true");
+  EXPECT_EQ(lab.out("bjobs -noheader -o exec_host 6"), "node1:node1:node2:node2:node3\n");
 }
 
 TEST(NodesOnSlurm, ClosedNodesAndQueuesAreShownAndJobsCanBeChanged) {

@@ -75,6 +75,8 @@ void set_wait_reason(JobRecord& job, std::string_view code, std::optional<Time> 
   reason.kind = mark_if_held(job, code) ? WaitKind::Held : known.kind;
   reason.summary = known.summary;
   auto& text = reason.explanation = known.explanation;
+  if (code.find("PerJob") != std::string_view::npos)
+    text = "It asks for more than the site allows one job, so it will not start. Submit it with less.";
   if (reason.kind == WaitKind::Held) {
     if (!job.held_by_administrator)
       text += fmt::format(" `gpuq release {}` lets it start.", shell_quote(label_of(job)));

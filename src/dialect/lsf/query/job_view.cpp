@@ -38,9 +38,10 @@ Status status_of(const JobRecord& job) {
 }
 
 int slots_of(const JobRecord& job) {
-  if (const auto slots = to_integer(label_in(job, label::slots))) return static_cast<int>(*slots);
-  const auto& request = job.spec.request;
   const int nodes = job.spec.cluster.nodes;
+  if (const auto on_each = to_integer(label_in(job, label::slots)))
+    return nodes > 1 ? job.spec.cluster.tasks.value_or(nodes) : static_cast<int>(*on_each);
+  const auto& request = job.spec.request;
   if (job.allocation && request.whole_machine) return nodes * static_cast<int>(job.allocation->cpus.size());
   return nodes * request.cpus.value_or(std::max(request.gpus, 1));
 }
