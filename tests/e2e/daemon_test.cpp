@@ -78,6 +78,8 @@ TEST(Daemon, ItGoesOnStartingJobsAfterItsBinaryIsDeleted) {
 }
 
 TEST(Daemon, ByDefaultItsFilesArePrivateAndPerHost) {
+  if (std::filesystem::exists("/var/lib/gpuq/shared"))
+    GTEST_SKIP() << "without GPUQ_HOME, the commands would go to this machine's shared queue";
   QueueLab lab;
   lab.environment.erase("GPUQ_HOME");
   lab.environment["HOME"] = lab.folder / std::string(200, 'x');  // Past what a socket's address holds.
