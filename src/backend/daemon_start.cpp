@@ -70,20 +70,25 @@ void start_daemon(const Instance& instance) {
 
 }  // namespace
 
+os::Fd await_daemon_start(const Instance& instance) {
+  for (const auto end = os::SteadyClock::now() + start_patience; os::SteadyClock::now() < end;) {
+    if (auto connection = connect_to_daemon(instance)) return connection;
+    std::this_thread::sleep_for(Milliseconds(10));
+  }
+  fail("the daemon has not started in {}; `gpuq daemon run` shows why", format_duration(start_patience));
+}
+
 void start_shared_daemon(const Instance& instance) {
   set_up_shared_folder(instance);
   if (!connect_to_daemon(instance)) start_daemon(instance);
+  await_daemon_start(instance);
 }
 
 os::Fd connect_or_start_daemon(const Instance& instance) {
   if (instance.is_shared) return await_shared_daemon(instance);
   if (auto connection = os::connect_to(instance.socket())) return connection;
   start_daemon(instance);
-  for (const auto end = os::SteadyClock::now() + start_patience; os::SteadyClock::now() < end;) {
-    if (auto connection = os::connect_to(instance.socket())) return connection;
-    std::this_thread::sleep_for(Milliseconds(10));
-  }
-  fail("the daemon has not started in {}; `gpuq daemon run` shows why", format_duration(start_patience));
+  return await_daemon_start(instance);
 }
 
 }  // namespace gpuq

@@ -9,6 +9,9 @@ namespace gpuq {
 // starting.
 os::Fd connect_or_start_daemon(const Instance& instance);
 
+// For one that has just been started: systemd returns long before it has woken the cards and is listening.
+os::Fd await_daemon_start(const Instance& instance);
+
 // For root. It makes the queue, if there is none yet.
 void start_shared_daemon(const Instance& instance);
 

@@ -133,6 +133,7 @@ void enable_shared_daemon(const DaemonClient& client) {
   enable_system_service(instance);
   client.stop();
   if (!start_service(instance)) fail("systemd would not start the daemon; see `systemctl status gpuq`");
+  await_daemon_start(instance);
   client.call(protocol::Status{});
   fmt::print("The shared queue is enabled, and every user's commands now go to it. Its settings are in {}.\n",
              instance.settings_file.native());

@@ -99,12 +99,13 @@ TEST_F(WithOwnMounts, ANameServiceThatHangsHoldsUpOnlyTheCallerWhomItIsAskedAbou
   lab->root.gpuq({"daemon", "stop"});
 }
 
-// systemctl is a stand-in, which starts what the unit says.
+// systemctl is a stand-in, which starts what the unit says, and later than an ordinary command would wait
+// for.
 TEST_F(WithOwnMounts, EnablingMakesEveryUsersCommandsUseTheMachinesQueue) {
   os::write_file(lab->top() / "bin/systemctl", R"sh(#!/bin/bash
       echo "systemctl $*" >>~/asked
-      [ "$2" != start ] || { eval "$(sed -n 's/^ExecStart=//p' /etc/systemd/system/gpuq.service)" &>/dev/null &
-                             until gpuq daemon status >/dev/null; do sleep 0.02; done; })sh",
+      [ "$2" = start ] || exit 0
+      (sleep 3.5; eval "$(sed -n 's/^ExecStart=//p' /etc/systemd/system/gpuq.service)") &>/dev/null &)sh",
                  0755);
   const auto session = lab->root.shell(
       fmt::format("ANN={} ANNS={} unshare -m bash 2>&1", lab->ann.name, lab->ann.folder.native()),
