@@ -33,6 +33,12 @@ int act_on_jobs(JobAction action, const Usage& usage, const Words& words, std::s
     if (!all || job.denied) tell("gpuq", "error", why_unaffected(job));
     if (!job.state || job.denied) std::erase(ids, job.job);
   }
+  if (wait && all) {
+    // Of a long queue, only the few that were running are left.
+    const auto left = named_or_all(usage, operands, all, *backend);
+    std::erase_if(
+        ids, [&](const JobRef& id) { return !std::ranges::binary_search(left, id.id, {}, &JobRef::id); });
+  }
   if (wait) {
     for (const auto& id : ids) backend->wait(id);
   }

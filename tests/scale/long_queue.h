@@ -20,9 +20,6 @@ class LongQueue : public testing::Test {
     lab.gpuq({"daemon", "start"});
   }
 
-  // Or the lab would wait for each of them.
-  ~LongQueue() override { lab.gpuq({"cancel", "--all"}); }
-
   QueueLab lab;
   const Time now = current_time();
   std::unique_ptr<Backend> queue =
