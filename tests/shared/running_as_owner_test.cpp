@@ -28,6 +28,19 @@ os::ProcessId process_numbered(const std::string& pid) {
   return os::find_process(std::stoi(pid)).value().id;
 }
 
+void restart_with_idle_cards(SharedLab& lab, std::string_view settings) {
+  Lab source;
+  const FakeGpus gpus(source);
+  lab.root.shell(fmt::format("gpuq daemon stop; install -m 644 {}/libnvidia-ml.so.1 {} {}",
+                             source.environment["LD_LIBRARY_PATH"], source.environment["FAKE_NVML"],
+                             lab.top().native()));
+  for (auto* user : {&lab.root, &lab.ann, &lab.bob}) user->environment.erase("GPUQ_MACHINE");
+  lab.root.environment["LD_LIBRARY_PATH"] = lab.top();
+  lab.root.environment["FAKE_NVML"] = lab.top() / "fake-nvml";
+  lab.configure(fmt::format("lease_folder = '{}/locks'\n{}", lab.top().native(), settings));
+  lab.start_daemon();
+}
+
 TEST_F(RunningAsOwner, EachJobHasItsOwnersIdsAndNoRightOrDescriptorOfRoots) {
   for (const auto* user : {&lab->ann, &lab->bob}) {
     const auto job = user->submit({"--gpus=1"}, R"(
@@ -183,22 +196,25 @@ TEST_F(RunningAsOwner, TheSamplerIsTheOwnersAndOnlyTheOwnerReadsItsHistory) {
 }
 
 TEST_F(RunningAsOwner, WithADriverCardsAreSampledAsTheOwnerAndTheJobHasNoLeaseToEnd) {
-  Lab source;
-  FakeGpus gpus(source);
-  lab->root.shell(fmt::format("gpuq daemon stop; install -m 644 {}/libnvidia-ml.so.1 {} {}",
-                              source.environment["LD_LIBRARY_PATH"], source.environment["FAKE_NVML"],
-                              lab->top().native()));
-  for (auto* user : {&lab->root, &lab->ann, &lab->bob}) user->environment.erase("GPUQ_MACHINE");
-  lab->root.environment["LD_LIBRARY_PATH"] = lab->top();
-  lab->root.environment["FAKE_NVML"] = lab->top() / "fake-nvml";
-  lab->configure(fmt::format("lease_folder = '{}/locks'", lab->top().native()));
-  lab->start_daemon();
-
+  restart_with_idle_cards(*lab, "");
   const auto job = lab->ann.start({"--gpus=1"}, "ls -l /proc/$$/fd");
   EXPECT_TRUE(eventually([&] { return lab->bob.field(job, "gpu_utilisation_percent") != "null"; }));
   EXPECT_EQ(owner_of(lab->home() / "users" / std::to_string(lab->ann.uid) / "probe"), lab->ann.uid);
   EXPECT_THAT(lab->ann.output(job), Not(HasSubstr("/locks/")));
   EXPECT_EQ(lab->root.shell("flock -n ../locks/" + lab->ann.field(job, "gpu_uuids/0") + " true").status, 1);
+}
+
+TEST_F(RunningAsOwner, AnIdleJobIsCancelledAndTheNewsIsSentAsItsOwner) {
+  const auto& ann = lab->ann;
+  restart_with_idle_cards(*lab, fmt::format(R"(sample_interval = '1s'
+      notify_command = ['sh', '-c', 'echo $GPUQ_NOTIFY_EVENT $(id -run) $(id -un) >>{}/news']
+      idle = {{warn_after = '1s', cancel_after = '1s'}})",
+                                            ann.folder.native()));
+  const auto job = ann.submit_gated({"--gpus=1"});
+  ASSERT_TRUE(eventually([&] { return ann.field(job, "state") == "cancelled"; }));
+  EXPECT_THAT(ann.field(job, "cause"), HasSubstr("idle.cancel_after"));
+  const auto news = fmt::format("idle-cancel {0} {0}\n", ann.name);
+  EXPECT_TRUE(eventually([&] { return ann.read("news").find(news) != std::string::npos; }));
 }
 
 TEST_F(RunningAsOwner, StepsFarmsAndInteractiveJobsWork) {
