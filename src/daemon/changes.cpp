@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "config/shared_folder.h"
 #include "daemon/admission.h"
 #include "daemon/drains.h"
@@ -51,6 +53,9 @@ std::optional<Refusal> check_settings(const State& state) {
 // Every listing of the job, by anybody, bears the cost of its record.
 std::optional<Refusal> check_size(const JobSpec& spec) {
   constexpr Bytes limit = mebibyte;
+  // These two stay in memory for every waiting job.
+  if (std::max(std::ssize(spec.name), std::ssize(spec.queue)) > max_label_size)
+    return Refusal{fmt::format("a job's or a queue's name can be at most {} bytes long", max_label_size)};
   if (std::ssize(pack(JobRecord{.spec = spec})) <= limit) return std::nullopt;
   return Refusal{fmt::format("the job's options, labels and dependencies are larger than the limit of {}",
                              format_size(limit))};
@@ -181,6 +186,13 @@ bool changes_queue(const protocol::Call& call) {
 
 std::optional<protocol::Reply> carry_out(const protocol::Call& call, State& state) {
   if (call.machine && call.machine != state.instance.machine) {
+    // Root must not tell a user which files exist.
+    if (state.instance.is_shared) {
+      return Refusal{fmt::format(
+          "GPUQ_MACHINE is {}, but the shared queue manages {}. Unset it, or set GPUQ_HOME to a new folder "
+          "for a queue of your own.",
+          *call.machine, state.instance.machine.value_or("the real machine"))};
+    }
     if (std::error_code missing; call.machine != "demo" && !std::filesystem::exists(*call.machine, missing)) {
       return Refusal{
           fmt::format("GPUQ_MACHINE names {}, which does not exist; give `demo`, or a file's absolute path",

@@ -26,6 +26,7 @@ class Client {
   explicit Client(os::Fd socket);
 
   uid_t user() const { return peer_.uid; }
+  os::Instant arrived() const { return arrived_; }
 
   // Its call, from when that is whole until it has been answered.
   const std::optional<protocol::Call>& call() const { return call_; }
@@ -55,7 +56,8 @@ class Client {
 
   os::Fd socket_;
   os::Peer peer_;
-  os::Instant last_heard_ = os::SteadyClock::now();
+  os::Instant arrived_ = os::SteadyClock::now();
+  os::Instant last_heard_ = arrived_;
   std::string received_;
   std::optional<protocol::Call> call_;
   std::size_t call_size_ = 0;

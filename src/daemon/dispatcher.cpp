@@ -11,9 +11,8 @@
 namespace gpuq::daemon {
 namespace {
 
-// How long everything else may wait for the driver: before a start, and when a person has asked.
+// How long everything else may wait for the driver before a start.
 constexpr Milliseconds dispatch_patience{250};
-constexpr Seconds inspect_patience{5};
 
 // Nothing announces the end of a process outside the queue.
 constexpr Seconds obstacle_interval{2};
@@ -88,8 +87,9 @@ WaitReasons Dispatcher::reasons() const {
           [this](Standing& standing) { return scheduler_->explain(situation(standing)); }};
 }
 
-MachineUse Dispatcher::inspect() {
-  look(inspect_patience);
+std::optional<MachineUse> Dispatcher::inspect(os::Instant asked) {
+  if (!hardware_.has_looked_since(asked)) return std::nullopt;
+  find_obstacles();
   MachineUse use{hardware_.snapshot(), std::vector<GpuUse>(machine().gpus.size()), settings_.queues,
                  settings_.kill_wait};
   if (!hardware_.doubt().empty()) use.snapshot.status.assign(use.gpus.size(), {});

@@ -29,7 +29,7 @@ class Dispatcher {
 
   std::optional<Misfit> misfit(const Request& request);
   WaitReasons reasons() const;
-  MachineUse inspect();
+  std::optional<MachineUse> inspect(os::Instant asked);  // Nothing until the driver has answered.
   Shares shares() const;
 
   // Adds a running job's run to its user's GPU time.

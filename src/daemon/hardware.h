@@ -8,6 +8,9 @@
 
 namespace gpuq::daemon {
 
+// How long a person who has asked about the cards waits for the driver.
+inline constexpr Seconds inspect_patience{5};
+
 // The machine as it was last seen. A real one is looked at only when asked, so an idle daemon does nothing.
 class Hardware {
  public:
@@ -16,8 +19,12 @@ class Hardware {
   const Snapshot& snapshot() const { return snapshot_; }
   const Machine& machine() const { return snapshot_.machine; }
 
-  // Asks the driver and waits a while. A late answer comes through `watch`; until then this does nothing.
+  // Asks the driver, unless it owes an answer, and waits until that is so late. Then it comes through
+  // `watch`.
   void look(Milliseconds patience);
+
+  // Whether the driver has answered a question put since then, or is overdue. This asks, but never waits.
+  bool has_looked_since(os::Instant moment);
 
   // Why the snapshot's cards cannot be vouched for, if they cannot.
   const std::string& doubt() const { return doubt_; }
@@ -28,12 +35,16 @@ class Hardware {
   void watch(os::Poller& poller);
 
  private:
+  bool is_asking() const { return probe_ && probe_->busy(); }
+  void ask();
   void accept(Snapshot seen);
   void give_up(std::string problem);
 
   Snapshot snapshot_;
   std::optional<Probe> probe_;
   os::Instant probe_expires_;
+  os::Instant asked_;
+  bool is_overdue_ = false;
   std::string doubt_;
   bool late_answer_ = false;
 };

@@ -81,12 +81,15 @@ bool Loop::sleep() {
 
 Loop::Decisions Loop::decide() {
   Decisions decisions;
+  Client* being_served = nullptr;
   try {
     if (!is_paused()) record_results();
     for (auto& client : clients_) {
+      being_served = &client;
       auto reply = client.call() ? carry_out(*client.call(), state_) : std::nullopt;
       if (reply) decisions.replies.emplace_back(&client, std::move(*reply));
     }
+    being_served = nullptr;
     if (!is_paused() && !state_.stopping) {
       for (const auto id : state_.tethers.loose()) {
         state_.queue.change(id, [](JobRecord& job) { apply(JobAction::Cancel, job, current_time()); });
@@ -101,6 +104,11 @@ Loop::Decisions Loop::decide() {
     // Whatever it was, ending here would only bring the next daemon to the same place.
     state_.queue.roll_back();
     next_scratch_expiry_ = Time{};
+    if (being_served != nullptr && dynamic_cast<const StoreError*>(&error) == nullptr) {
+      log(fmt::format("a call of user {} failed: {}", being_served->user(), printable(error.what())));
+      being_served->answer(protocol::Refusal{fmt::format("{}; nothing was changed", error.what())});
+      return decide();
+    }
     pause(fmt::format("the queue cannot be saved ({})", error.what()));
     decisions = {};
     for (auto& client : clients_) {

@@ -61,7 +61,6 @@ std::optional<protocol::Reply> reply_to(const protocol::Call& call, const Caller
     return pass_signal(*signal, caller, state);
   if (const auto* recall = std::get_if<protocol::Recall>(&call.body))
     return recall_history(*recall, caller, state);
-  if (std::holds_alternative<protocol::Inspect>(call.body)) return state.dispatcher.inspect();
   if (std::holds_alternative<protocol::ListShares>(call.body)) return state.dispatcher.shares();
   const bool stops = std::holds_alternative<protocol::Stop>(call.body);
   if (stops && !caller.is_administrator)
@@ -79,6 +78,8 @@ void answer(Client& client, State& state) {
   if (!caller) return;
   if (const auto* list = std::get_if<protocol::List>(&call.body)) {
     client.answer(list_jobs(list->query, *caller, state));
+  } else if (std::holds_alternative<protocol::Inspect>(call.body)) {
+    if (auto use = state.dispatcher.inspect(client.arrived())) client.answer(std::move(*use));
   } else if (const auto reply = reply_to(call, *caller, state)) {
     client.answer(*reply);
   }

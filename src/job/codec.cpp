@@ -12,8 +12,9 @@ Enum known(std::optional<Enum> value, const Json& name) {
   return *value;
 }
 
-// Arithmetic on anything else could divide by zero, or never end.
+// Arithmetic on anything else could crash, or never end.
 void check_runs(const Indices& tasks) {
+  if (tasks.empty()) fail("a list of tasks cannot be empty");
   for (int least = 0; const auto& [first, last, step] : tasks.runs) {
     if (first < least || last < first || last > max_task_index || step < 1 || step > max_task_index)
       fail("task numbers must rise, from 0 to at most {}", max_task_index);

@@ -8,6 +8,7 @@
 #include "os/socket.h"
 #include "scale/long_queue.h"
 #include "support/expect.h"
+#include "support/fake_gpus.h"
 
 namespace gpuq::test {
 namespace {
@@ -90,6 +91,10 @@ TEST_F(Flood, WhatWouldCostMoreThanItsSizeIsRefused) {
   for (const Indices& tasks :
        {Indices{{{1, 9, 0}}}, Indices{{{9, 1}}}, Indices{{{1, 5}, {5, 9}}}, Indices{{{0, INT32_MAX}}}})
     EXPECT_THAT(reply_to(protocol::encode_call({protocol::Wait{{JobId{1}, tasks}}})), HasSubstr("must rise"));
+  EXPECT_THAT(reply_to(protocol::encode_call({protocol::Submit{"none", {.array = Indices{}}}})),
+              HasSubstr("cannot be empty"));
+  EXPECT_THAT(reply_to(protocol::encode_call({protocol::Submit{"long", {{.name = std::string(4097, 'x')}}}})),
+              HasSubstr("at most 4096 bytes"));
 
   // Each of these would pass by itself.
   const auto add_labels = [&](char letter) {
@@ -101,6 +106,40 @@ TEST_F(Flood, WhatWouldCostMoreThanItsSizeIsRefused) {
   add_labels('a');
   EXPECT_THAT([&] { add_labels('b'); }, fails_with("limit of 1M"));
   expect_service();
+}
+
+TEST_F(Flood, ACallThatFailsIsRefusedAndPausesNothing) {
+  lab.gpuq({"daemon", "stop"});
+  Database(lab.home() / "gpuq.db").script("UPDATE jobs SET record = x'ff' WHERE id = 7");
+  lab.gpuq({"daemon", "start"});
+  EXPECT_THAT([&] { queue->act(JobAction::Cancel, {JobId{2 * half}, JobId{7}}); }, fails_with("is damaged"));
+  EXPECT_EQ(lab.state(std::to_string(2 * half)), "held");
+  expect_service();
+  EXPECT_THAT(os::read_file(lab.home() / "daemon.log"), Not(HasSubstr("paused")));
+}
+
+TEST(SlowDriver, OnlyThoseWhoAskAboutTheCardsWaitForIt) {
+  QueueLab lab;
+  FakeGpus gpus(lab, 2);
+  lab.gpuq({"daemon", "start"});
+  const auto send = [&](const protocol::Call& call) {
+    auto connection = os::connect_to(lab.home() / "socket");
+    os::send_some(connection, protocol::encode_call(call));
+    return connection;
+  };
+  gpus.hang();
+  const auto inquirer = send({protocol::Inspect{}});
+  os::read_all(send({protocol::Status{}}).get());
+  pollfd reply{inquirer.get(), POLLIN, 0};
+  EXPECT_EQ(poll(&reply, 1, 0), 0);
+  EXPECT_THAT(os::read_all(inquirer.get()), HasSubstr("driver has not answered"));
+
+  gpus.clear();
+  gpus.lose(1);
+  EXPECT_TRUE(eventually(
+      [&] { return os::read_all(send({protocol::Inspect{}}).get()).find("is lost") != std::string::npos; }));
+  gpus.add("crash");
+  EXPECT_THAT(os::read_all(send({protocol::Inspect{}}).get()), HasSubstr("has ended"));
 }
 
 }  // namespace

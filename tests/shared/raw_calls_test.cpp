@@ -80,6 +80,34 @@ TEST_F(RawCalls, WhatWouldHarmOthersIsRefused) {
   EXPECT_EQ(lab->bob.wait(lab->bob.submit({}, "true")), 0);
 }
 
+TEST_F(RawCalls, NamingAMachineDoesNotRevealWhetherAFileExists) {
+  const auto hers = lab->ann.folder / "secret";
+  const auto refusal = [&] {
+    return std::get<protocol::Refusal>(call_as(lab->bob, {protocol::Status{}, hers.native()})).message;
+  };
+  const auto while_absent = refusal();
+  os::write_file(hers, "");
+  EXPECT_EQ(refusal(), while_absent);
+  EXPECT_THAT(while_absent, HasSubstr("the shared queue manages demo"));
+}
+
+TEST_F(RawCalls, OneUsersWaitsUseUpOnlyThatUsersShare) {
+  lab->bob.submit({"--hold"}, "true");
+  const auto wait_as = [&](const LabUser& user) {
+    const os::ActingAs caller(os::Account{user.uid, user.gid});
+    auto connection = os::connect_to(lab->home() / "socket");
+    os::send_some(connection, protocol::encode_call({protocol::Wait{JobId{1}}}));
+    return connection;
+  };
+  std::vector<os::Fd> anns(200);
+  for (auto& connection : anns) connection = wait_as(lab->ann);
+  ASSERT_THAT(os::read_all(anns.back().get()), HasSubstr("for one user"));
+  const auto bobs = wait_as(lab->bob);
+  EXPECT_EQ(lab->bob.field("1", "state"), "held");
+  lab->bob.gpuq({"cancel", "1"});
+  EXPECT_THAT(os::read_all(bobs.get()), HasSubstr("cancelled"));
+}
+
 TEST_F(RawCalls, AnotherUsersHistoryIsNotRecalled) {
   const auto job = lab->ann.start({}, "echo -n $GPUQ_JOB_TOKEN >token");
   const auto history_for = [&](const LabUser& user) {
