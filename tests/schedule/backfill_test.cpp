@@ -181,5 +181,16 @@ TEST(Promise, LapsesWhenItsJobLeavesTheLineOrLosesACard) {
   }
 }
 
+TEST(Backfill, AnExpectedStartAllowsForEveryTaskOfAnArray) {
+  const std::chrono::hours hour(1);
+  ModelQueue queue(two_pairs());
+  queue.submit({.gpus = 4}, hour);
+  const auto array = queue.enqueue({.gpus = 2}, hour);
+  const auto behind = queue.enqueue({.gpus = 1}, hour);
+  queue.waiting.at(array).array = {.id = array, .tasks = Indices::of({1, 2, 3, 4, 5, 6})};
+  EXPECT_EQ(queue.why(array).expected_start, queue.now + hour);
+  EXPECT_EQ(queue.why(behind).expected_start, queue.now + (4 * hour));
+}
+
 }  // namespace
 }  // namespace gpuq::test
