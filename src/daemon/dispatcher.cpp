@@ -61,7 +61,7 @@ bool Dispatcher::follow(Plan plan, std::vector<Launch>& launches) {
     promise_ = plan.promise;
     const auto& job = *queue_.unfinished(start.job);
     const bool has_more_tasks = job.array && job.array->tasks.size() > 1;
-    if (has_more_tasks) launch->job = queue_.single_out(start.job, Indices::of({job.array->tasks.front()}));
+    if (has_more_tasks) launch->job = single_out_next_task(job);
     launch->fences = fences_.around(start, machine());
     launch->visible_devices = visible_devices(start);
     queue_.change(launch->job, [&](JobRecord& record) { begin_attempt(record, start, now); });
@@ -74,6 +74,16 @@ bool Dispatcher::follow(Plan plan, std::vector<Launch>& launches) {
   promise_ = plan.promise;
   reconsider_at_ = plan.reconsider_at;
   return true;
+}
+
+// Each task has a wait for links of its own. Otherwise, once one had run out, no later task would wait at
+// all.
+JobId Dispatcher::single_out_next_task(const JobRecord& array) {
+  const auto id = array.id;
+  const bool has_waited = array.links_wait_began.has_value();
+  const auto task = queue_.single_out(id, Indices::of({array.array->tasks.front()}));
+  if (has_waited) queue_.change(id, [](JobRecord& rest) { rest.links_wait_began.reset(); });
+  return task;
 }
 
 std::optional<Misfit> Dispatcher::misfit(const Request& request) {

@@ -51,6 +51,7 @@ class Dispatcher {
   os::Fd lease(const Gpu& gpu);
   std::optional<Launch> lease_cards(const Start& start);
   bool follow(Plan plan, std::vector<Launch>& launches);
+  JobId single_out_next_task(const JobRecord& array);
   std::string visible_devices(Start& start) const;
 
   Queue& queue_;

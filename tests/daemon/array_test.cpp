@@ -64,6 +64,25 @@ TEST_F(Arrays, ARequeuedArrayKeepsToItsThrottleAndFillsIt) {
   EXPECT_EQ(lab.json({"daemon", "status"}, "/running_jobs"), "3");
 }
 
+TEST_F(Arrays, EachTaskHasItsOwnWaitForLinks) {
+  Words holders(4);  // By card.
+  for (int count = 0; count < 4; ++count) {
+    const auto holder = submit("gate", {.request = {.gpus = 1}});
+    holders.at(record(holder).allocation.value().gpus.at(0)) = holder;
+  }
+  const auto free_card = [&](int card) {
+    lab.let_go(holders.at(card));
+    wait(holders.at(card));
+  };
+  const auto array = submit_array("0-1", "gate", {.request = {.gpus = 2}});
+  free_card(1);
+  free_card(2);
+  EXPECT_TRUE(record(array + "_1").links_wait_began.has_value());
+  free_card(0);
+  EXPECT_EQ(status(array + "_0"), "running");
+  EXPECT_FALSE(record(array + "_1").links_wait_began.has_value());
+}
+
 TEST_F(Arrays, TasksCanBeCancelledAndRequeuedOneByOne) {
   const auto array = submit_array("0-6", "echo $GPUQ_ARRAY_TASK >>ran; gate", {.array_throttle = 1});
   lab.await_gate("1_0");
