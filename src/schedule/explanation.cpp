@@ -242,6 +242,16 @@ WaitReason might_delay(WaitReason its_turn, Seconds room) {
   return its_turn;
 }
 
+WaitReason shares_limit_with(JobId first) {
+  return {
+      .kind = WaitKind::Turn,
+      .summary = "its turn",
+      .explanation = fmt::format("Job {} is ahead of it. Enough is free for this one, but a limit on their "
+                                 "user or partition has no room for both.",
+                                 first),
+      .blockers = {first}};
+}
+
 WaitReason is_beyond_depth(int depth) {
   return {
       .kind = WaitKind::Turn,

@@ -38,6 +38,7 @@ WaitReason waits_its_turn(JobId first, const WaitReason& its_reason, bool was_ov
 // Adds that it would fit now, and could start if it were done within `room`.
 WaitReason might_delay(WaitReason its_turn, Seconds room);
 
+WaitReason shares_limit_with(JobId first);
 WaitReason is_beyond_depth(int depth);
 WaitReason is_starting();
 

@@ -78,6 +78,10 @@ class Pass {
 
     const auto offered = offer_to(applicant);
     if (offered && weakest_link(placer_.machine(), offered->cards) <= wish.weakest) {
+      if (const auto earlier = would_put_at_limit(applicant)) {
+        note(job, [&] { return shares_limit_with(*earlier); });
+        return false;
+      }
       if (is_first) keeper_.overtake();
       start(applicant, *offered);
       return true;
@@ -112,6 +116,18 @@ class Pass {
     const bool may_borrow = request.gpus > 1 && request.links == Links::Any;
     if (placement || !may_borrow || !first_with_gpus_ || !first_with_gpus_->is_on_loan) return placement;
     return placer_.place(applicant.demand, less(first_without_gpus_, free, applicant.end));
+  }
+
+  // A reservation is no use to a job that a limit then stops. Cards do not idle for a job without any,
+  // though.
+  std::optional<JobId> would_put_at_limit(const Applicant& applicant) const {
+    for (const auto* first : {&first_with_gpus_, &first_like(applicant)}) {
+      if (!*first) continue;
+      const auto& reservation = (*first)->reservation;
+      if (reservation.binds(applicant.end) && !turns_->leaves_room_for(reservation.job))
+        return reservation.job;
+    }
+    return std::nullopt;
   }
 
   static Pool less(const std::optional<First>& first, Pool pool, std::optional<Time> end) {

@@ -94,6 +94,20 @@ TEST(Limits, HoldJobsBackRefuseTheImpossibleAndFollowTheSettings) {
   EXPECT_EQ(lab.state(first), "running");
 }
 
+TEST(Limits, LaterJobsDoNotUseUpWhatTheFirstNeedsOfOne) {
+  const QueueLab lab;
+  lab.configure("[partitions.other]\n[partitions.two.user_limits]\ngpus = 2\nrunning_jobs = 1\n");
+  const auto three = lab.start({"-g3", "--time=2h"});
+  expect_answers(lab, {{"sbatch -p two -G2 --wrap true", "job 2"},
+                       {"sbatch -p two -G1 --wrap true; gpuq why 3", "Job 2 is ahead of it. Enough is free"},
+                       {"sbatch -p two --wrap true; gpuq why 4", "no room for both"},
+                       {"bqueues -l two", "At most 2 GPUs and 1 running job for each user."},
+                       {"sbatch -p two -G1 -t 60 --wrap true", "job 5"}});
+  EXPECT_EQ(lab.wait("5"), 0);
+  lab.let_go(three);
+  for (const auto* job : {"2", "3", "4"}) EXPECT_EQ(lab.wait(job), 0);
+}
+
 TEST(Limits, AJobGoesToTheFirstOfItsPartitionsThatAllowsIt) {
   const QueueLab lab;
   lab.configure("[partitions.small.limits]\ngpus = 1\n[partitions.large]\n");

@@ -57,6 +57,7 @@ class Quotas {
 
   // What is left of that limit goes to no other job, or a stream of small ones would starve a large one.
   void keep_for(JobId job, const Overdraft& overdraft);
+  void keep_nothing() { kept_.clear(); }
 
  private:
   const Settings* settings_;

@@ -86,6 +86,14 @@ class Standing::Walk : public Turns {
     return true;
   }
 
+  bool leaves_room_for(JobId earlier) const override {
+    const auto& job = *find_(earlier);
+    auto after = quotas_;
+    after.keep_nothing();
+    after.take(*given_in_->lane, standing_.tariff_.amount(given_->claimed));
+    return !after.overdraft(WaitingLine::lane_of(job), standing_.tariff_.amount(Claimed(job.spec.request)));
+  }
+
   void started() override {
     quotas_.take(*given_in_->lane, standing_.tariff_.amount(given_->claimed));
     const double cost = weight() * advance_hours * standing_.tariff_.cards(given_->claimed);

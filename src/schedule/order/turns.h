@@ -19,6 +19,9 @@ class Turns {
   // Before any `next`: gives this job out of turn. False if it is not ready, or a limit stops it.
   virtual bool call_up(JobId job) = 0;
 
+  // Whether the limits would still let `earlier` start, if the job just given did.
+  virtual bool leaves_room_for(JobId /*earlier*/) const { return true; }
+
   // The job just given starts. That counts against its user's rank and limits for the rest of the walk.
   virtual void started() = 0;
 

@@ -90,11 +90,22 @@ void print_queue_table(const std::vector<QueueView>& queues, const Shape& shape)
   }
 }
 
+// These go in the description, since LSF's columns count slots and gpuq's limits do not.
+std::string limits_sentence(const Limits& limits, std::string_view whose) {
+  Words most;
+  if (limits.gpus) most.push_back(count_of(*limits.gpus, "GPU"));
+  if (limits.cores) most.push_back(count_of(*limits.cores, "core"));
+  if (limits.running_jobs) most.push_back(count_of(*limits.running_jobs, "running job"));
+  if (limits.waiting_jobs) most.push_back(count_of(*limits.waiting_jobs, "waiting job"));
+  return most.empty() ? "" : fmt::format(" At most {} {}.", fmt::join(most, " and "), whose);
+}
+
 std::string queue_description(const QueueRules& rules) {
   std::string text = "Its jobs may have any GPU.";
   if (rules.gpus)
     text = rules.gpus->empty() ? "For CPU jobs." : "Its GPUs are " + format_ranges(*rules.gpus) + '.';
   if (rules.max_gpus) text += fmt::format(" At most {} for each job.", count_of(*rules.max_gpus, "GPU"));
+  text += limits_sentence(rules.user_limits, "for each user") + limits_sentence(rules.limits, "in all");
   return rules.is_default ? text + "  This is the default queue." : text;
 }
 
