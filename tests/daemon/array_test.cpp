@@ -51,12 +51,14 @@ TEST_F(Arrays, AThrottleHoldsThroughRestartsAndLetsOthersPass) {
 }
 
 TEST_F(Arrays, ARequeuedArrayKeepsToItsThrottleAndFillsIt) {
-  const auto array = submit_array("0-7", "[ -e again ] || exit 0; gate", {.array_throttle = 3});
-  wait(array);
+  const auto array = submit_array("0-7", "[ -e again ] || exit 0; gate", {.array_throttle = 1});
+  wait(array);  // One by one, since requeued tasks wait in the order in which they ended.
   lab.folder.write("again", "");
-  act(JobAction::Requeue, array);
-  act(JobAction::Hold, "1_2");  // The first in line for a place.
-  for (const auto* task : {"1_7", "1_0", "1_1", "1_3"}) {
+  act(JobAction::RequeueHeld, array);
+  queue->amend({.array_throttle = 3}, {parse_job_ref(array)});
+  act(JobAction::Release, array);
+  act(JobAction::Hold, "1_7");  // The first in line for a place.
+  for (const auto* task : {"1_0", "1_1", "1_2", "1_3"}) {
     EXPECT_EQ(lab.json({"daemon", "status"}, "/running_jobs"), "3");
     lab.let_go(task);
     wait(task);

@@ -141,6 +141,32 @@ TEST_F(Order, AgeOutweighsUseInTheEnd) {
   EXPECT_THAT(order(false), ElementsAre(1, 3));
 }
 
+TEST_F(Order, AgeBeginsAgainAtARequeueAndNotBeforeTheTimeToBegin) {
+  const auto start = now;
+  for (const auto ending : {JobState::Cancelled, JobState::Interrupted}) {
+    auto rerun = job("ann", 1);
+    rerun.earlier_runs.push_back({.outcome = {.state = ending, .ended = start + hours(9)}});
+    line.enter(waiting[rerun.id] = rerun, true);
+  }
+  queue("ann", 1, {.not_before = start + hours(8)});
+  now += hours(1);
+  queue("ann", 1);
+  EXPECT_EQ(standing().rank(waiting.at(JobId{3})).age, 0);
+  now += hours(9);
+  EXPECT_THAT(order(false), ElementsAre(2, 4, 3, 1));
+  EXPECT_DOUBLE_EQ(standing().rank(waiting.at(JobId{1})).age, 1);
+}
+
+TEST_F(Order, AJobWithEveryCoreCountsAsEveryCard) {
+  machine.gpus.resize(4);
+  for (int cpu = 32; cpu < 40; ++cpu) machine.cores.push_back({{cpu}});
+  const Tariff tariff(machine);
+  EXPECT_EQ(tariff.amount(Claimed({.cpus = 40})).cores, 24);
+  EXPECT_EQ(tariff.cards(Claimed({.gpus = 1, .cpus = 40})), 4);
+  EXPECT_EQ(tariff.cards(Claimed({.cpus = 40})), 4);
+  EXPECT_EQ(tariff.cards(Claimed({.gpus = 1, .cpus = 20})), 1);
+}
+
 TEST_F(Order, AnyLineComesInTheOrderOfItsPoints) {
   configure("[partitions.normal]\n[partitions.urgent]\npriority = 40\n");
   std::mt19937 random(6);  // NOLINT(bugprone-random-generator-seed): so that a failure can be repeated.

@@ -50,6 +50,15 @@ TEST(Rank, NiceAndPartitionsReorderOnesOwnJobsInEveryDialect) {
   EXPECT_EQ(lab.read("order"), "8\n7\n5\n4\n2\n3\n6\n");
 }
 
+TEST(Rank, ARequeuedJobGoesBehindThoseThatWait) {
+  const QueueLab lab;
+  const auto first = lab.start({"-g4"});
+  const auto second = lab.submit_gated({"-g4"});
+  said(lab, "scontrol requeue " + first);
+  lab.await_gate(second);
+  EXPECT_EQ(lab.state(first), "waiting");
+}
+
 TEST(Rank, AnExpectedStartIsShownWhereThereIsOne) {
   const QueueLab lab;
   lab.start({"-g4", "-t", "2h"});

@@ -1,13 +1,23 @@
 #include "schedule/order/line.h"
 
+#include <algorithm>
+
 namespace gpuq {
+
+Time ages_from(const JobRecord& job) {
+  Time from = std::max(job.submitted, job.spec.not_before.value_or(job.submitted));
+  for (const auto& run : job.earlier_runs) {
+    if (run.outcome.state != JobState::Interrupted) from = std::max(from, run.outcome.ended);
+  }
+  return from;
+}
 
 WaitingLine::Lane WaitingLine::lane_of(const JobRecord& job) {
   return {job.user, job.spec.queue, job.spec.request.gpus > 0};
 }
 
 WaitingLine::Place WaitingLine::place_of(const JobRecord& job) {
-  return {job.submitted + std::chrono::hours(job.spec.nice), job.id, Claimed(job.spec.request)};
+  return {ages_from(job) + std::chrono::hours(job.spec.nice), job.id, Claimed(job.spec.request)};
 }
 
 void WaitingLine::enter(const JobRecord& job, bool is_ready) {

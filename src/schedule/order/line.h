@@ -18,6 +18,10 @@ struct Claimed {
   int cpus;  // 0 for the default.
 };
 
+// A job that requeues itself must not grow older than all others, or it would keep its cards for ever. An
+// interruption is not the job's doing.
+Time ages_from(const JobRecord& job);
+
 // The jobs that wait, sorted into lanes. Time and use move all of a lane's ranks alike, so a lane is never
 // sorted again, and the best job of all is at the head of one of them.
 class WaitingLine {
@@ -35,7 +39,7 @@ class WaitingLine {
       return std::pair(since, id) < std::pair(other.since, other.id);
     }
 
-    Time since;  // Its submission, put off by an hour for each point of nice.
+    Time since;  // Its `ages_from`, put off by an hour for each point of nice.
     JobId id;
     Claimed claimed;
   };

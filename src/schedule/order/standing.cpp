@@ -24,18 +24,25 @@ double hours_in(Milliseconds time) {
 
 }  // namespace
 
-Tariff::Tariff(const Machine& machine) : cores_(std::max(static_cast<int>(machine.cores.size()), 1)) {
-  for (const auto& core : machine.cores)
+Tariff::Tariff(const Machine& machine)
+    : cards_(std::max(static_cast<int>(machine.gpus.size()), 1)),
+      cores_(std::max(static_cast<int>(machine.cores.size()), 1)) {
+  for (const auto& core : machine.cores) {
+    cpus_ += static_cast<int>(core.cpus.size());
     threads_per_core_ = std::max(threads_per_core_, static_cast<int>(core.cpus.size()));
+  }
 }
 
 Amount Tariff::amount(Claimed claimed) const {
+  if (claimed.cpus >= cpus_) return {claimed.gpus, cores_, 1};  // Not all cores need have as many threads.
   const int cores = claimed.cpus > 0 ? 1 + ((claimed.cpus - 1) / threads_per_core_) : claimed.gpus;
   return {claimed.gpus, std::clamp(cores, 1, cores_), 1};
 }
 
 double Tariff::cards(Claimed claimed) const {
-  return claimed.gpus > 0 ? claimed.gpus : static_cast<double>(amount(claimed).cores) / cores_;
+  const int cores = amount(claimed).cores;
+  if (cores == cores_) return std::max(cards_, claimed.gpus);
+  return claimed.gpus > 0 ? claimed.gpus : static_cast<double>(cores) / cores_;
 }
 
 const PastUse& charge_run(UseLedger& ledger, const JobRecord& job, Time ended, const Machine& machine,
@@ -171,7 +178,7 @@ Standing::Standing(const Settings& settings, const Machine& machine, const UseLe
 }
 
 Rank Standing::rank(const JobRecord& job) const {
-  return {.age = hours_in(now_ - job.submitted),
+  return {.age = hours_in(std::max(now_ - ages_from(job), Milliseconds(0))),
           .use = settings_->fair_share.weight * gpu_hours(job.user),
           .queue = priority_of(job.spec.queue),
           .nice = job.spec.nice};

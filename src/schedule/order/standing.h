@@ -20,11 +20,14 @@ class Tariff {
 
   Amount amount(Claimed claimed) const;
 
-  // For a job without GPUs, all of the machine's cores together count as one card.
+  // A job with every core leaves no card to others, so it counts as all of them. Any other job without GPUs
+  // counts as its share of one.
   double cards(Claimed claimed) const;
 
  private:
-  int cores_ = 1;
+  int cards_;
+  int cores_;
+  int cpus_ = 0;
   int threads_per_core_ = 1;
 };
 
