@@ -153,6 +153,30 @@ void disable_shared_daemon(const DaemonClient& client) {
       instance.state.native());
 }
 
+void control_daemon(const std::string& verb, const DaemonClient& client, bool shared) {
+  const auto& instance = client.instance();
+  if (verb == "start") {
+    if (instance.is_shared && (shared || !client.status())) start_shared_daemon(instance);
+    fmt::print("The daemon is running, as pid {}.\n", client.call(protocol::Status{}).pid);
+  } else if (verb == "stop") {
+    stop_daemon(client);
+  } else if (verb == "reload") {
+    client.call(protocol::Reload{});
+    fmt::print("The settings in {} are in force.\n", printable(instance.settings_file.native()));
+  } else if (verb == "enable" && instance.is_shared) {
+    enable_shared_daemon(client);
+  } else if (verb == "disable" && instance.is_shared) {
+    disable_shared_daemon(client);
+  } else if (verb == "enable") {
+    enable_daemon(client);
+  } else if (verb == "disable") {
+    fmt::print("{}\n", disable_service(instance) ? "The daemon is disabled: it no longer starts at boot."
+                                                 : "The daemon was not enabled.");
+  } else {
+    fail_usage(daemon_usage, fmt::format("the daemon cannot '{}'", verb));
+  }
+}
+
 }  // namespace
 
 int daemon(const Words& words) {
@@ -186,27 +210,10 @@ int daemon(const Words& words) {
     (json ? print_daemon_json : print_daemon_status)(instance, status);
     return status ? 0 : 1;
   }
-  if (verb == "start") {
-    if (instance.is_shared && (shared || !client.status())) start_shared_daemon(instance);
-    fmt::print("The daemon is running, as pid {}.\n", client.call(protocol::Status{}).pid);
-  } else if (verb == "stop") {
-    stop_daemon(client);
-  } else if (verb == "reload") {
-    client.call(protocol::Reload{});
-    fmt::print("The settings in {} are in force.\n", printable(instance.settings_file.native()));
-  } else if (verb == "enable" && instance.is_shared) {
-    enable_shared_daemon(client);
-  } else if (verb == "disable" && instance.is_shared) {
-    disable_shared_daemon(client);
-  } else if (verb == "enable") {
-    enable_daemon(client);
-  } else if (verb == "disable") {
-    fmt::print("{}\n", disable_service(instance) ? "The daemon is disabled: it no longer starts at boot."
-                                                 : "The daemon was not enabled.");
-  } else if (verb == "run") {
+  if (verb == "run") {
     run_daemon(instance, to_log);
   } else {
-    fail_usage(daemon_usage, fmt::format("the daemon cannot '{}'", verb));
+    control_daemon(verb, client, shared);
   }
   return 0;
 }

@@ -42,7 +42,8 @@ int act_on_jobs(JobAction action, const Usage& usage, const Words& words, std::s
   if (wait) {
     for (const auto& id : ids) backend->wait(id);
   }
-  return (all ? std::ranges::any_of(unaffected, &Unaffected::denied) : !unaffected.empty()) ? 1 : 0;
+  const bool failed = all ? std::ranges::any_of(unaffected, &Unaffected::denied) : !unaffected.empty();
+  return failed ? 1 : 0;
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ namespace {
 using protocol::Frame;
 
 // A slice takes a millisecond or two, and fits a socket's buffer.
-constexpr std::size_t slice_bytes = 128 * 1024;
+constexpr std::size_t slice_bytes = mebibyte / 8;
 constexpr int slice_rows = 1000;
 
 // Figures of the moment would mislead once they are old, as when a sampler hangs on a disk.

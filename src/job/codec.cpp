@@ -49,6 +49,7 @@ void from_json(const Json& json, Indices& value) {
   check_runs(value);
 }
 
+// NOLINTBEGIN(misc-use-anonymous-namespace)
 GPUQ_STORED_MEMBERS(Request, gpus, gpu_type, gpu_memory, links, cpus, memory, whole_machine, cards)
 GPUQ_JSON_MEMBERS(Misfit, part, cause, fits)
 GPUQ_STORED_MEMBERS(Allocation, gpus, gpu_uuids, cpus, allowed_cpus, memory, link, fenced_numbers)
@@ -91,6 +92,7 @@ GPUQ_STORED_MEMBERS(JobRecord, id, user, host, submit_host, hosts, spec, state, 
                     started, allocation, token, boot_id, scratch, suspensions, cancel_requested, requeue_as,
                     array, earlier_runs, steps, outcome, notices, wait_reason, summary, owner,
                     held_by_administrator, withheld)
+// NOLINTEND(misc-use-anonymous-namespace)
 
 std::string pack(const JobRecord& job) {
   return packing::pack_struct(job);

@@ -167,6 +167,7 @@ void unpack_struct(std::string_view bytes, Struct& value) {
 }  // namespace gpuq::packing
 
 // Two names with one hash would be two cases with one label, which does not compile.
+// The functions are static, since lookup by argument does not see into an anonymous namespace.
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define GPUQ_PACKED_MEMBERS(Type, ...)                                             \
   static void pack_members(packing::Writer& out, const Type& value) {              \

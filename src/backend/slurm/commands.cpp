@@ -94,7 +94,8 @@ void check_it_was_answered(const Answer& answer, const std::string& program) {
 }  // namespace
 
 bool Answer::mentions(std::string_view words) const {
-  return std::ranges::any_of(complaints, [&](const auto& line) { return line.find(words) != line.npos; });
+  return std::ranges::any_of(complaints,
+                             [&](const auto& line) { return line.find(words) != std::string::npos; });
 }
 
 std::string Answer::complaint() const {

@@ -102,14 +102,32 @@ std::set<JobId> give(const Commands& slurm, const Order& order, const std::set<s
   return denied;
 }
 
-// Each record goes to the first order that suits it.
-std::vector<Unaffected> carry_out(const Commands& slurm, const std::vector<Order>& orders,
-                                  const Targets& jobs) {
+std::vector<Unaffected> missed_among(const Targets& jobs, const std::set<const JobRecord*>& chosen,
+                                     const std::set<JobId>& denied) {
   std::multimap<JobId, const JobRecord*> records;
   for (const auto& job : jobs.records) {
     records.emplace(job.id, &job);
     if (job.array && job.array->id != job.id) records.emplace(job.array->id, &job);
   }
+  std::vector<Unaffected> missed;
+  for (const auto& meant : jobs.meant) {
+    Unaffected miss{meant};
+    bool affected = false;
+    for (auto [at, end] = records.equal_range(meant.id); at != end; ++at) {
+      const auto& job = *at->second;
+      if (!is_meant(job, meant)) continue;
+      if (!miss.state || is_finished(*miss.state)) miss.state = job.state;
+      miss.denied |= denied.contains(ref_of(job).id);
+      affected |= chosen.contains(&job);
+    }
+    if (!affected || miss.denied) missed.push_back(std::move(miss));
+  }
+  return missed;
+}
+
+// Each record goes to the first order that suits it.
+std::vector<Unaffected> carry_out(const Commands& slurm, const std::vector<Order>& orders,
+                                  const Targets& jobs) {
   std::set<JobId> meant_whole;
   for (const auto& meant : jobs.meant) {
     if (!meant.tasks) meant_whole.insert(meant.id);
@@ -126,21 +144,7 @@ std::vector<Unaffected> carry_out(const Commands& slurm, const std::vector<Order
     }
     if (!order.program.empty()) denied.merge(give(slurm, order, names));
   }
-
-  std::vector<Unaffected> missed;
-  for (const auto& meant : jobs.meant) {
-    Unaffected miss{meant};
-    bool affected = false;
-    for (auto [at, end] = records.equal_range(meant.id); at != end; ++at) {
-      const auto& job = *at->second;
-      if (!is_meant(job, meant)) continue;
-      if (!miss.state || is_finished(*miss.state)) miss.state = job.state;
-      miss.denied |= denied.contains(ref_of(job).id);
-      affected |= chosen.contains(&job);
-    }
-    if (!affected || miss.denied) missed.push_back(std::move(miss));
-  }
-  return missed;
+  return missed_among(jobs, chosen, denied);
 }
 
 bool is_running(const JobRecord& job) {

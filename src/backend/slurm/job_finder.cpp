@@ -85,6 +85,23 @@ std::vector<JobRecord> page_of(const std::vector<JobRecord>& history, const JobQ
   return {first, is_full ? first + *query.most_finished : history.end()};
 }
 
+// Leaves only the span of time, and the folders, that can hold the finished jobs asked for.
+void narrow_to_recent(const OwnJobs& own, const std::set<JobId>& listed, JobQuery& query,
+                      std::vector<JobId>& own_ids) {
+  std::map<JobId, Time> changed;
+  std::vector<Time> ends;
+  for (const auto id : own_ids) {
+    changed[id] = own.folder_of(id).last_change().value_or(Time{});
+    if (!listed.contains(id)) ends.push_back(changed[id] - clock_slack);
+  }
+  std::ranges::sort(ends, std::greater());
+  if (const auto most = query.most_finished; most > 0 && std::ssize(ends) >= most)
+    query.finished_since = std::max(*query.finished_since, ends[*most - 1]);
+  std::erase_if(own_ids, [&](JobId id) { return changed[id] + clock_slack < query.finished_since; });
+  if (query.most_finished)
+    query.finished_since = std::max(*query.finished_since, current_time() - recent_accounts);
+}
+
 }  // namespace
 
 JobFinder::JobFinder(const Commands& slurm, const OwnJobs& own, const SlurmSettings& settings)
@@ -177,18 +194,7 @@ void JobFinder::add_forgotten(JobQuery query, std::vector<JobId> own_ids, std::v
       return covered.has_plain(meant.id) || (listed.contains(meant.id) && own.contains(meant.id));
     });
   } else {
-    std::map<JobId, Time> changed;
-    std::vector<Time> ends;
-    for (const auto id : own_ids) {
-      changed[id] = own_.folder_of(id).last_change().value_or(Time{});
-      if (!listed.contains(id)) ends.push_back(changed[id] - clock_slack);
-    }
-    std::ranges::sort(ends, std::greater());
-    if (const auto most = query.most_finished; most > 0 && std::ssize(ends) >= most)
-      query.finished_since = std::max(*query.finished_since, ends[*most - 1]);
-    std::erase_if(own_ids, [&](JobId id) { return changed[id] + clock_slack < query.finished_since; });
-    if (query.most_finished)
-      query.finished_since = std::max(*query.finished_since, current_time() - recent_accounts);
+    narrow_to_recent(own_, listed, query, own_ids);
   }
 
   if (!by_name || !query.jobs.empty()) {

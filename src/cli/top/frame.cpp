@@ -65,10 +65,8 @@ Row card_row(const Scene& scene, const Gpu& gpu, const std::string& trail) {
   const auto job = std::ranges::find(scene.jobs, use.job, &JobRecord::id);
   const bool is_listed = job != scene.jobs.end();
   Cell holder = use.obstacle.empty() ? Cell("free", Colour::Green) : Cell(use.obstacle, Colour::Red);
-  if (use.job)
-    holder = is_listed            ? label_of(*job) + ' ' + job->spec.name
-             : use.job == JobId{} ? "allocated"
-                                  : fmt::to_string(*use.job);
+  if (use.job) holder = use.job == JobId{} ? "allocated" : fmt::to_string(*use.job);
+  if (is_listed) holder = label_of(*job) + ' ' + job->spec.name;
   if (use.job && use.drain) holder = {"draining: " + holder.text, Colour::Red};
   return {
       card_name(gpu.uuid, gpu.index),
