@@ -20,7 +20,8 @@ constexpr std::int64_t most_mebibytes = 1'000'000'000;
 
 // Spreadsheets quote cells at will, and in much of the world put semicolons between them.
 Words cells_of(std::string_view line) {
-  const char separator = line.find(';') != line.npos ? ';' : line.find('\t') != line.npos ? '\t' : ',';
+  const auto unusual = line.find_first_of(";\t");
+  const char separator = unusual == std::string_view::npos ? ',' : line[unusual];
   Words cells;
   for (auto cell : split(line, separator)) {
     cell = trim(cell);

@@ -53,7 +53,7 @@ TEST_P(Contract, AJobHoldsItsCardsUntilItsProcessesAreGone) {
 TEST_P(Contract, WaitingJobsSayWhyAndCanBeHeldReleasedAndCancelled) {
   lab.out(
       "bsub -H true; bsub -w 'done(1)' touch second; bsub -w 'exit(1)' true; bsub -b 2099:01:01:0:0 true");
-  lab.await_output("gpuq why --json | grep -o '\"kind\": \"[a-z]*' | cut -d'\"' -f4 | xargs",
+  lab.await_output(R"(gpuq why --json | grep -o '"kind": "[a-z]*' | cut -d'"' -f4 | xargs)",
                    "held dependency dependency begin\n");
   lab.out("gpuq hold 4");
   EXPECT_EQ(lab.out("bjobs -noheader -o stat 1 2 3 4 | xargs"), "PSUSP PEND PEND PSUSP\n");
@@ -105,7 +105,7 @@ TEST_P(Contract, ARunningJobCanBePeekedAtSignalledStoppedAndResumed) {
   lab.out("bkill -s USR1 1");
   lab.await_output("gpuq logs 1 | grep -c caught", "1\n");
 
-  const auto process_state = "ps -o state= -p $(cat leader-1) | tr RD S";
+  const auto* process_state = "ps -o state= -p $(cat leader-1) | tr RD S";
   lab.out("bstop 1");
   lab.await_states("1", "USUSP");
   lab.await_output(process_state, "T\n");
@@ -116,7 +116,7 @@ TEST_P(Contract, ARunningJobCanBePeekedAtSignalledStoppedAndResumed) {
 }
 
 TEST_P(Contract, NamesAndPathsAreOnlyData) {
-  lab.environment["NAME"] = "a|b,c; $(touch hit) \"d\" 'e' %j \\ --hold";
+  lab.environment["NAME"] = R"(a|b,c; $(touch hit) "d" 'e' %j \ --hold)";
   lab.out(R"(mkdir "$NAME"; cd "$NAME"; gpuq submit --name="$NAME" -- echo done)");
   EXPECT_EQ(lab.wait("1"), 0);
   EXPECT_EQ(lab.field("1", "name"), lab.environment["NAME"]);

@@ -47,7 +47,8 @@ TEST(NodesOnSlurm, TheLsfExamplesRunUnchangedAndEveryToolAgrees) {
     EXPECT_THAT(lab.out("bpeek " + job), HasSubstr(" sees " + place));
     EXPECT_EQ(lab.seen("bjobs -noheader -q gpu -m " + node + " | cut -c1-56"),
               fmt::format("{} ann RUN gpu n1 {} \n", job, node));
-    EXPECT_THAT(lab.seen("gpuq gpus " + node + " | grep " + place), HasSubstr(" allocated " + job + " ("));
+    EXPECT_THAT(lab.seen(fmt::format("gpuq gpus {} | grep {}", node, place)),
+                HasSubstr(" allocated " + job + " ("));
     EXPECT_EQ(lab.out("gpu-free " + node), "\n");
   }
   EXPECT_THAT(lab.out("gpuq top"), HasSubstr("12 of 12 GPUs taken, 4 running, 1 waiting"));

@@ -12,7 +12,7 @@ namespace gpuq::test {
 // again are held. Those with odd numbers are ana's and the others bo's, and job N is called "Run" + N % 100.
 class LongQueue : public testing::Test {
  protected:
-  static constexpr int half = 1500;
+  static constexpr std::int64_t half = 1500;
 
   LongQueue() {
     os::make_private_folder(lab.home());

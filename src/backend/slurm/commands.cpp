@@ -65,7 +65,8 @@ bool read_until_closed(int fd, std::string& text, os::Instant deadline, std::str
     poller.on_readable(fd, [&] { open = os::read_some(fd, text); });
     poller.wake_by(deadline);
     poller.wait();
-    if (open && (poller.is_overdue() || (!enough.empty() && text.find(enough) != text.npos))) return false;
+    if (open && (poller.is_overdue() || (!enough.empty() && text.find(enough) != std::string::npos)))
+      return false;
   }
   return true;
 }

@@ -58,7 +58,7 @@ Answer call_for(const Commands& slurm, const Order& order, std::span<const std::
   // sends it again every few seconds. Only --verbose tells of that, or of a job that has just ended.
   words.insert(words.begin(), "--verbose");
   auto answer = slurm.run(order.program, words, names_tasks(jobs[0]) ? "transitional state, retrying" : "");
-  std::erase_if(answer.complaints, [](const auto& line) { return line.find("job id") == line.npos; });
+  std::erase_if(answer.complaints, [](const auto& line) { return line.find("job id") == std::string::npos; });
   return answer;
 }
 
