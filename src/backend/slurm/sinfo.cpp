@@ -130,6 +130,9 @@ ClusterUse survey_cluster(const Commands& slurm) {
     const auto is_same = [&](const ClusterQueue& known) { return known.rules.name == queue.rules.name; };
     if (std::ranges::none_of(cluster.queues, is_same)) cluster.queues.push_back(std::move(queue));
   }
+  // The order of one node's rows changes from call to call.
+  std::ranges::sort(cluster.queues, {}, [](const ClusterQueue& queue) { return queue.rules.name; });
+  for (auto& node : cluster.nodes) std::ranges::sort(node.queues);
   return cluster;
 }
 
