@@ -130,9 +130,11 @@ std::string Layout::line(const std::vector<Value>& values) const {
   for (std::size_t at = 0; at < columns.size(); ++at) {
     const auto cell = without_delimiter(printable(values[at].text), values[at].from_user ? delimiter : "");
     const bool overflows = values[at].is_whole && cell.size() > columns[at].width;
-    text += (overflows ? cell : fitted(cell, columns[at], ruled)) + columns[at].suffix;
+    text += overflows ? cell : fitted(cell, columns[at], ruled);
+    text += columns[at].suffix;
   }
-  return text + '\n';
+  text += '\n';
+  return text;
 }
 
 Layout letter_layout(std::string_view format, const std::vector<FieldName>& names) {

@@ -104,10 +104,12 @@ JobQuery Filter::narrowed(JobQuery query) const {
 }
 
 bool Filter::passes(const JobView& job) const {
-  return admits_any_case(accounts, job.label("account")) &&
+  // Looking a label up costs more than all else here.
+  return (accounts.empty() || admits_any_case(accounts, job.label("account"))) &&
+         (qualities.empty() || admits_any_case(qualities, job.label("qos"))) &&
+         (wckeys.empty() || admits(wckeys, job.label("wckey"))) &&
          (exact_names ? admits : admits_any_case)(names, job.spec().name) && admits(nodes, job.node()) &&
-         admits(partitions, job.spec().queue) && admits_any_case(qualities, job.label("qos")) &&
-         admits(users, job.record().user) && admits(wckeys, job.label("wckey"));
+         admits(partitions, job.spec().queue) && admits(users, job.record().user);
 }
 
 }  // namespace gpuq::slurm::query

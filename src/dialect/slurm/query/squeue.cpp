@@ -151,8 +151,10 @@ void list_queue(const QueueQuestion& question, const Fields<Row>& fields) {
   const auto layout = listing.layout(names, question.usual_format());
   const auto order = sort_keys(listing.sort ? *listing.sort : question.usual_order(), names);
   const auto backend = open_backend();
+  // Never destroyed: freeing a long queue's records one by one would only put off the exit.
+  static auto& jobs = *new std::vector<JobRecord>;
   iterate(listing.interval, [&] {
-    auto jobs = queue_records(question, *backend);
+    jobs = queue_records(question, *backend);
     Scene scene(*backend);
     std::vector<Row> rows;
     if constexpr (std::same_as<Row, StepView>) {
