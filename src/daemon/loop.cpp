@@ -79,7 +79,15 @@ bool Loop::sleep() {
   return stirred == 0 || stirred > clients_.chores() || poller.is_overdue();
 }
 
+// Each try that fails has answered a call, so this ends.
 Loop::Decisions Loop::decide() {
+  while (true) {
+    if (auto decisions = try_to_decide()) return std::move(*decisions);
+  }
+}
+
+// Nothing if one call was at fault. It has been refused, and the rest undone.
+std::optional<Loop::Decisions> Loop::try_to_decide() {
   Decisions decisions;
   Client* being_served = nullptr;
   try {
@@ -107,7 +115,7 @@ Loop::Decisions Loop::decide() {
     if (being_served != nullptr && dynamic_cast<const StoreError*>(&error) == nullptr) {
       log(fmt::format("a call of user {} failed: {}", being_served->user(), printable(error.what())));
       being_served->answer(protocol::Refusal{fmt::format("{}; nothing was changed", error.what())});
-      return decide();
+      return std::nullopt;
     }
     pause(fmt::format("the queue cannot be saved ({})", error.what()));
     decisions = {};

@@ -31,6 +31,7 @@ class Loop {
 
   bool sleep();
   Decisions decide();
+  std::optional<Decisions> try_to_decide();
   void record_results();
   void expire_scratch();
   void send_mails();
