@@ -67,8 +67,8 @@ GPUQ_JSON_MEMBERS(Limits, gpus, cores, running_jobs, waiting_jobs)
 GPUQ_STORED_MEMBERS(LimitKind, scope, measure)
 GPUQ_JSON_MEMBERS(Drain, reason, user, since)
 GPUQ_JSON_MEMBERS(QueueRules, name, time_limit, gpus, max_gpus, is_default, priority, limits, user_limits)
-GPUQ_STORED_MEMBERS(ClusterRequest, nodes, tasks, tasks_per_node, may_spread, one_thread_per_core, hosts,
-                    excluded_hosts, features, slurm_options)
+GPUQ_STORED_MEMBERS(ClusterRequest, nodes, tasks, may_spread, one_thread_per_core, hosts, excluded_hosts,
+                    features, slurm_options)
 GPUQ_STORED_MEMBERS(JobSpec, name, dialect, queue, command, folder, output, errors, request, cluster,
                     time_limit, time_grace, memory_limit, time_warning, input, own_folder, not_before,
                     dependencies, cancel_if_hopeless, array_throttle, rerun, nice, mail, tether, labels)

@@ -34,8 +34,8 @@ struct Condition {
     Started,  // Or was cancelled first; and `delay` has passed since.
     Ended,
     Succeeded,
-    Failed,          // In any way. Of an array, one task is enough.
-    NoNamesake = 5,  // No job of the same name runs or is ahead in the queue. `job` is not used.
+    Failed,      // In any way. Of an array, one task is enough.
+    NoNamesake,  // No job of the same name runs or is ahead in the queue. `job` is not used.
     // These three only with `count`.
     Waiting,
     Held,

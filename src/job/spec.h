@@ -61,8 +61,7 @@ struct MailWishes {
 // What a job asks of a cluster. Its Request is then for each of its nodes.
 struct ClusterRequest {
   int nodes = 1;
-  std::optional<int> tasks{};           // On all nodes together: Slurm's tasks, or LSF's slots.
-  std::optional<int> tasks_per_node{};  // At most.
+  std::optional<int> tasks{};        // On all nodes together: Slurm's tasks, or LSF's slots.
   bool may_spread = false;           // If no one node is large enough, its tasks may share out the Request.
   bool one_thread_per_core = false;  // Each of the Request's CPUs is to be a whole core.
   std::vector<std::string> hosts{};  // It may run only on these; empty for any.
