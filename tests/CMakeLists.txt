@@ -9,8 +9,7 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})
 gpuq_group_by_folder(test_support)
 target_include_directories(test_support PUBLIC .)
-target_compile_definitions(test_support PUBLIC
-  GPUQ_SOURCE_DIR="${PROJECT_SOURCE_DIR}" GPUQ_BUILD_DIR="${PROJECT_BINARY_DIR}")
+target_compile_definitions(test_support PUBLIC GPUQ_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC gpuq_core fmt::fmt GTest::gmock GTest::gtest_main rapidcheck)
 
 # One test program for each folder that holds *_test.cpp files.

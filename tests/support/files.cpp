@@ -30,7 +30,8 @@ Path source_path(const Path& name) {
 }
 
 Path build_path(const Path& name) {
-  return GPUQ_BUILD_DIR / name;
+  // Not compiled in, so that every build folder can take the tests' objects from one cache.
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / name;
 }
 
 std::optional<Path> outside_data(const Path& name) {
