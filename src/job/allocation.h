@@ -17,6 +17,7 @@ struct Allocation {
   std::string link{};  // The weakest link between its GPUs, such as "NVLink" or "P2P"; empty below two.
   // Behind a fence that hides the other cards, the number that CUDA gives each of `gpus`. Otherwise empty.
   std::vector<int> fenced_numbers{};
+  int card_parts = 0;  // As in its Request.
 
   bool operator==(const Allocation&) const = default;
 };

@@ -50,9 +50,10 @@ void from_json(const Json& json, Indices& value) {
 }
 
 // NOLINTBEGIN(misc-use-anonymous-namespace)
-GPUQ_STORED_MEMBERS(Request, gpus, gpu_type, gpu_memory, links, cpus, memory, whole_machine, cards)
+GPUQ_STORED_MEMBERS(Request, gpus, gpu_type, gpu_memory, links, cpus, memory, whole_machine, cards,
+                    card_parts)
 GPUQ_JSON_MEMBERS(Misfit, part, cause, fits)
-GPUQ_STORED_MEMBERS(Allocation, gpus, gpu_uuids, cpus, allowed_cpus, memory, link, fenced_numbers)
+GPUQ_STORED_MEMBERS(Allocation, gpus, gpu_uuids, cpus, allowed_cpus, memory, link, fenced_numbers, card_parts)
 GPUQ_STORED_MEMBERS(OutputFile, pattern, append, make_folder)
 GPUQ_STORED_MEMBERS(Indices::Run, first, last, step)
 GPUQ_PACKED_MEMBERS(Indices, runs)
@@ -61,6 +62,7 @@ GPUQ_STORED_MEMBERS(Comparison, relation, value)
 GPUQ_STORED_MEMBERS(Condition, kind, job, delay, task_by_task, negated, count, exit_status)
 GPUQ_STORED_MEMBERS(JobSignal, number, target)
 GPUQ_STORED_MEMBERS(TimeWarning, signal, lead)
+GPUQ_STORED_MEMBERS(Continuation, signal, lead, resume, checkpoint)
 GPUQ_STORED_MEMBERS(MailWishes, address, begin, end, fail, timeout, requeue, each_task)
 GPUQ_STORED_MEMBERS(Rank, age, use, queue, nice)
 GPUQ_JSON_MEMBERS(Limits, gpus, cores, running_jobs, waiting_jobs)
@@ -71,7 +73,8 @@ GPUQ_STORED_MEMBERS(ClusterRequest, nodes, tasks, may_spread, one_thread_per_cor
                     features, slurm_options)
 GPUQ_STORED_MEMBERS(JobSpec, name, dialect, queue, command, folder, output, errors, request, cluster,
                     time_limit, time_grace, memory_limit, time_warning, input, own_folder, not_before,
-                    dependencies, cancel_if_hopeless, array_throttle, rerun, nice, mail, tether, labels)
+                    dependencies, cancel_if_hopeless, array_throttle, rerun, nice, mail, tether, labels,
+                    continuation, mps)
 GPUQ_STORED_MEMBERS(StopSignal, number, grace)
 GPUQ_STORED_MEMBERS(ClosingReport::Passage, pattern, states)
 GPUQ_STORED_MEMBERS(ClosingReport, passages, by_mail)

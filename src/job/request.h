@@ -20,6 +20,9 @@ enum class Links {
 std::string_view name_of(Links links);
 std::optional<Links> links_named(std::string_view name);
 
+// A shared card is counted in parts, so many that every fraction down to a sixteenth is exact.
+inline constexpr int parts_of_a_card = 720'720;
+
 // What a job asks of one machine.
 struct Request {
   int gpus = 0;
@@ -30,6 +33,7 @@ struct Request {
   std::optional<Bytes> memory{};            // Reserved for the whole job.
   bool whole_machine = false;               // Every core, and if it names no GPUs, every card too.
   std::optional<std::vector<int>> cards{};  // Its queue's, if that has only some. Set on admission.
+  int card_parts = 0;  // Of its one card, which other such jobs may join. Zero for whole cards of its own.
 
   bool operator==(const Request&) const = default;
 };

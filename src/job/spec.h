@@ -43,6 +43,16 @@ struct TimeWarning {
   bool operator==(const TimeWarning&) const = default;
 };
 
+// How a job is carried across time limits, requeues and reboots.
+struct Continuation {
+  int signal = 0;  // What makes its program save its state and stop. Zero where gpuq knows the program.
+  std::optional<Seconds> lead{};  // How long before the time limit it is stopped.
+  std::string resume{};           // A shell command for the runs after the first. Empty to run the job again.
+  std::string checkpoint{};       // The file in which such a program saves its state.
+
+  bool operator==(const Continuation&) const = default;
+};
+
 // When a job that has run may run again. The values are stored, so new ones go last.
 enum class Rerun { OnRequest, Never, IfInterrupted };
 
@@ -99,7 +109,9 @@ struct JobSpec {
   bool cancel_if_hopeless = false;      // Otherwise it stays, since a rerun of the other job may yet help.
   std::optional<int> array_throttle{};  // The most tasks that run at once.
   Rerun rerun = Rerun::OnRequest;
-  int nice = 0;  // Points that it gives up.
+  std::optional<Continuation> continuation{};
+  bool mps = false;  // Its processes share its cards through an MPS daemon of its own.
+  int nice = 0;      // Points that it gives up.
   std::optional<MailWishes> mail{};
 
   // For an interactive job, a socket on which its command listens. The job is cancelled once nobody does.
