@@ -68,11 +68,18 @@ class PermissionError : public Error {
   using Error::Error;
 };
 
+// A job that has a fraction of a card.
+struct CardSharer {
+  JobId job{};
+  int card_parts = 0;
+};
+
 // What a card is free for, as the queue sees it.
 struct GpuUse {
-  std::optional<JobId> job{};
-  std::string obstacle{};  // Why a card without a job cannot have one; words that follow "GPU 2 ".
+  std::optional<JobId> job{};  // Of a shared card, the first of its sharers.
+  std::string obstacle{};      // Why no further job can have it; words that follow "GPU 2 ".
   std::optional<Drain> drain{};
+  std::vector<CardSharer> sharers{};  // Empty unless it is shared.
 };
 
 struct MachineUse {

@@ -13,10 +13,12 @@ GPUQ_JSON_MEMBERS(JobQuery, jobs, finished_since, most_finished, page_after, onl
 GPUQ_JSON_MEMBERS(Unaffected, job, state, denied)
 GPUQ_JSON_MEMBERS(Amendment, name, time_limit, labels, queue, not_before, dependencies, array_throttle, nice)
 GPUQ_JSON_MEMBERS(FairShare, half_life, weight)
-GPUQ_JSON_MEMBERS(UserShare, user, gpu_hours, points, gpus, cores, running_jobs, waiting_jobs, limits)
+GPUQ_JSON_MEMBERS(UserShare, user, gpu_hours, points, gpus, cores, running_jobs, waiting_jobs, limits,
+                  card_parts)
 GPUQ_JSON_MEMBERS(Shares, rules, users)
 GPUQ_JSON_MEMBERS(DrainOrder, gpus, reason)
-GPUQ_JSON_MEMBERS(GpuUse, job, obstacle, drain)
+GPUQ_JSON_MEMBERS(CardSharer, job, card_parts)
+GPUQ_JSON_MEMBERS(GpuUse, job, obstacle, drain, sharers)
 GPUQ_JSON_MEMBERS(FenceStatus, name, expected, means, obstacle, fix)
 GPUQ_JSON_MEMBERS(MachineUse, snapshot, gpus, queues, kill_wait, drain)
 }  // namespace gpuq

@@ -20,6 +20,7 @@ struct Settings {
   std::optional<std::vector<std::string>> fences{};  // Absent for those that suit the kind of queue.
   Seconds links_wait = std::chrono::hours(6);
   ReserveRules reserve{};
+  int shards_per_gpu = 12;
   Seconds kill_wait{30};
   std::vector<Path> scratch{};
   Seconds scratch_keep = std::chrono::days(14);

@@ -57,6 +57,7 @@ struct UserShare {
   int running_jobs = 0;
   int waiting_jobs = 0;
   Limits limits{};
+  int card_parts = 0;  // What the user's fractions of cards leave over, once the whole ones are in `gpus`.
 };
 
 struct Shares {
