@@ -81,14 +81,14 @@ GPUQ_STORED_MEMBERS(ClosingReport, passages, by_mail)
 GPUQ_STORED_MEMBERS(Payload, script, arguments, environment, variables, farewells, umask, soft_limits,
                     stop_signals, closing_report, files, hard_limits)
 GPUQ_JSON_MEMBERS(Submission, spec, payload, hold, array, trial)
-GPUQ_STORED_MEMBERS(Outcome, state, ended, exit_code, signal, cause, cpu_time, peak_memory)
+GPUQ_STORED_MEMBERS(Outcome, state, ended, exit_code, signal, cause, cpu_time, peak_memory, continues)
 GPUQ_STORED_MEMBERS(WaitReason, kind, summary, explanation, blockers, limit, rank, expected_start)
 GPUQ_STORED_MEMBERS(ArrayPart, id, tasks, first_task)
 GPUQ_STORED_MEMBERS(StepRecord, number, name, tasks, cpus, gpus, started, outcome)
 GPUQ_STORED_MEMBERS(CardSummary, utilisation, energy, idle_since)
 GPUQ_STORED_MEMBERS(JobSummary, sampled, engine, ns_per_day, progress, expected_finish, simulated_ns, cards,
                     cpu_time, busy_cores, memory, peak_memory, processes, threads)
-GPUQ_STORED_MEMBERS(EarlierRun, started, allocation, outcome, token, summary)
+GPUQ_STORED_MEMBERS(EarlierRun, started, allocation, outcome, token, summary, count)
 GPUQ_STORED_MEMBERS(Owner, uid, gid)
 GPUQ_STORED_MEMBERS(Suspension, began, ended)
 GPUQ_STORED_MEMBERS(JobRecord, id, user, host, submit_host, hosts, spec, state, submitted, links_wait_began,

@@ -38,6 +38,7 @@ struct Outcome {
   std::string cause{};  // In words, where the state and the code do not tell it all.
   std::optional<Milliseconds> cpu_time{};
   std::optional<Bytes> peak_memory{};  // Of its largest process.
+  bool continues = false;              // Only a segment has ended: the job's next run takes up its work.
 };
 
 // Why a job has not started.
@@ -94,6 +95,7 @@ struct EarlierRun {
   Outcome outcome{};
   std::string token{};
   std::optional<JobSummary> summary{};
+  int count = 1;  // Above 1 where it stands for several together: see job/segments.h.
 };
 
 // A time for which a running job's processes were stopped. It keeps all that it was given meanwhile, and its
