@@ -10,6 +10,7 @@
 #include "machine/machine.h"
 #include "os/environment.h"
 #include "syntax/amounts.h"
+#include "syntax/card_share.h"
 #include "syntax/toml.h"
 
 namespace gpuq {
@@ -188,8 +189,8 @@ Settings parse_settings(std::string_view text, const Path& file) {
                     "fences",          "history_keep", "idle",         "kill_wait",
                     "lease_folder",    "links_wait",   "lsf",          "mail_command",
                     "notify_command",  "partitions",   "record_keep",  "reserve",
-                    "sample_interval", "scratch",      "scratch_keep", "slurm",
-                    "user_limits",     "users"});
+                    "sample_interval", "scratch",      "scratch_keep", "shards_per_gpu",
+                    "slurm",           "user_limits",  "users"});
   if (const auto value = table.find("admins")) settings.admins = admins_setting(*value);
   if (const auto value = table.find("bind")) settings.bind = value->boolean();
   if (const auto value = table.find("fences")) settings.fences = fences_setting(*value);
@@ -199,6 +200,8 @@ Settings parse_settings(std::string_view text, const Path& file) {
   if (const auto value = table.find("reserve")) settings.reserve = reserve_setting(*value);
   if (const auto value = table.find("scratch")) settings.scratch = folders_setting(*value);
   if (const auto value = table.find("scratch_keep")) settings.scratch_keep = value->parsed_by(parse_duration);
+  if (const auto value = table.find("shards_per_gpu"))
+    settings.shards_per_gpu = value->integer(1, most_sharers);
   if (const auto value = table.find("partitions")) settings.queues = queues_setting(*value);
   if (const auto value = table.find("lsf")) settings.lsf = lsf_setting(*value);
   read_cluster(table, settings);

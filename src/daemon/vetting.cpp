@@ -8,6 +8,7 @@
 #include "job/pattern.h"
 #include "step/tether.h"
 #include "syntax/amounts.h"
+#include "syntax/card_share.h"
 #include "syntax/text.h"
 
 namespace gpuq::daemon {
@@ -88,6 +89,10 @@ void vet_dependencies(const Dependencies& dependencies) {
 
 void vet_request(const Request& request) {
   vet_range("the number of GPUs", request.gpus, 0, largest_count);
+  if (request.card_parts != 0) {
+    vet_range("the share of a GPU", request.card_parts, least_card_parts, parts_of_a_card);
+    if (request.gpus != 1) fail("a job can share only one GPU");
+  }
   vet_range("the number of CPUs", request.cpus, 1, largest_count);
   vet_range("the memory", request.memory, Bytes{0}, largest_amount);
   vet_range("the GPU memory", request.gpu_memory, Bytes{0}, largest_amount);

@@ -7,6 +7,7 @@
 #include "job/variables.h"
 #include "md/mpi.h"
 #include "syntax/amounts.h"
+#include "syntax/card_share.h"
 
 namespace gpuq {
 namespace {
@@ -40,6 +41,8 @@ os::Environment mpi_settings_for(const Orders& orders) {
 os::Environment job_environment(const Orders& orders, const std::vector<ScratchFolder>& scratch) {
   auto environment = orders.payload.environment;
   auto added = own_variables(orders);
+  if (const auto share = share_as_ratio(orders.job.allocation->card_parts))
+    added["GPUQ_GPU_SHARE"] = fmt::format("{:.4g}", *share);
   if (!scratch.empty()) added["GPUQ_SCRATCH"] = scratch.front().path;
   if (const auto& array = orders.job.array) {
     added["GPUQ_ARRAY_ID"] = label_of(array->id);

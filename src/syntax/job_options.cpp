@@ -7,6 +7,7 @@
 #include "job/pattern.h"
 #include "os/file.h"
 #include "syntax/amounts.h"
+#include "syntax/card_share.h"
 #include "syntax/job_refs.h"
 #include "syntax/pasted.h"
 #include "syntax/slurm_options.h"
@@ -93,7 +94,12 @@ Options job_option_table(JobOptions& target) {
     return [least](const std::string& value) { return parse_count(value, least); };
   };
   return {
-      {"gpus", 'g', "N", "how many GPUs (default: none)", into(target.gpus, count_from(0))},
+      {"gpus", 'g', "N", "how many GPUs, or a share of one: 1/3 (default: none)",
+       [&target](const std::string& value) {
+         const auto amount = parse_gpu_amount(value);
+         target.gpus = amount.gpus;
+         target.card_parts = amount.card_parts;
+       }},
       {"gpu-type", 0, "TYPE", "a model or an architecture: a100, ampere", into(target.gpu_type, filled_in)},
       {"gpu-memory", 0, "SIZE", "the least memory on each GPU: 16G", into(target.gpu_memory, parse_size)},
       {"links", 0, "KIND", "links between the GPUs: best (default), p2p or any",
@@ -130,6 +136,7 @@ JobOptions overlay(JobOptions lower, const JobOptions& upper) {
   for_each_job_option(lower, upper, [](auto& low, const auto& high) {
     if (high) low = high;
   });
+  if (upper.gpus) lower.card_parts = upper.card_parts;
   lower.hold |= upper.hold;
   std::ranges::copy(upper.slurm_options, std::back_inserter(lower.slurm_options));
   return lower;
@@ -139,6 +146,7 @@ JobOptions without(JobOptions lower, const JobOptions& upper) {
   for_each_job_option(lower, upper, [](auto& low, const auto& high) {
     if (high) low.reset();
   });
+  if (upper.gpus) lower.card_parts = 0;
   std::erase_if(lower.slurm_options, [&](const std::string& option) {
     return SlurmOptions(upper.slurm_options).has({name_of_slurm_option(option)});
   });
@@ -149,6 +157,7 @@ void apply_job_options(const JobOptions& options, Submission& submission) {
   auto& spec = submission.spec;
   auto& request = spec.request;
   request.gpus = options.gpus.value_or(0);
+  request.card_parts = request.gpus == 1 ? options.card_parts : 0;
   if (request.gpus > 0) {
     request.gpu_type = options.gpu_type.value_or("");
     request.gpu_memory = options.gpu_memory;

@@ -24,6 +24,7 @@ int parse_nice(std::string_view text);
 // What one source says about a job. What it does not mention is absent, so that sources can be layered.
 struct JobOptions {
   std::optional<int> gpus{};
+  int card_parts = 0;  // As in a Request. It comes and goes with `gpus`.
   std::optional<std::string> gpu_type{};
   std::optional<Bytes> gpu_memory{};
   std::optional<Links> links{};
