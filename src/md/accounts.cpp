@@ -92,7 +92,9 @@ void supplement(RunLog& log, const RunLog& other) {
     if (!explained && !find_symptom(log, symptom.tag)) log.symptoms.push_back(symptom);
   }
   if (log.ending != Ending::Incomplete) return;
-  log.step = std::max(log.step, other.step);
+  // Amber's status file knows nothing of the earlier parts of a continued run.
+  const auto uncounted = log.engine == "amber" ? log.resumed_step - other.resumed_step : 0;
+  if (other.step) log.step = std::max(log.step, std::optional(*other.step + uncounted));
   log.ending = other.ending;
   log.ending_quote = other.ending_quote;
   if (other.steps_per_second) log.steps_per_second = other.steps_per_second;

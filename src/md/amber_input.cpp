@@ -167,9 +167,13 @@ std::optional<std::string> Namelist::text(std::string_view setting) const {
   return std::string(in_quotes ? trim(value.substr(1, value.size() - 2)) : value);
 }
 
+std::vector<Namelist> namelists_in(std::string_view text, std::string_view source) {
+  return NamelistScanner(text, printable(source)).all();
+}
+
 Input::Input(std::string text, std::string_view source) : text_(std::move(text)) {
   unix_text(text_, source);  // For its message about binary and UTF-16 files.
-  namelists_ = NamelistScanner(text_, printable(source)).all();
+  namelists_ = namelists_in(text_, source);
   if (std::ranges::count(namelists_, "cntrl", &Namelist::name) == 0)
     fail("{} has no line that starts with &cntrl. Give Amber's input file after -i.", printable(source));
 }

@@ -37,6 +37,9 @@ struct Namelist {
   std::optional<std::string> text(std::string_view setting) const;  // Without quotes.
 };
 
+// Those that are whole, in any of Amber's input files.
+std::vector<Namelist> namelists_in(std::string_view text, std::string_view source);
+
 // Names in lower case, and values as they are to be written.
 using Changes = std::vector<std::pair<std::string, std::string>>;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "md/amber_parts.h"
 #include "md/command.h"
 #include "md/log_format.h"
 #include "md/tags.h"
@@ -17,7 +18,10 @@ class AmberReader : public RunReader {
     // The input is echoed as the user wrote it, comments and all, and then listed as it was understood.
     if (line.starts("Here is the input file")) in_echo_ = true;
     if (line.starts_any({"|", "1.  RESOURCE"})) in_echo_ = false;
-    if (in_echo_) return;
+    if (in_echo_) {
+      if (const auto heading = amber::heading_in(line.text)) log_.resumed_step = heading->first_step;
+      return;
+    }
     if (line.starts("|")) read_remark(line);
     if (!in_results_) read_input(line);
     read_progress(line);
@@ -33,6 +37,9 @@ class AmberReader : public RunReader {
     if (log.step > 0 && log.wall_seconds > 0.0 && log.ending == Ending::Incomplete) {
       log.steps_per_second = static_cast<double>(*log.step) / *log.wall_seconds;
     }
+    // Amber counts from zero in each part of a continued run.
+    if (log.resumed_step > 0) log.step = log.resumed_step + log.step.value_or(0);
+    if (log.last_step) *log.last_step += log.resumed_step;
     judge_gpus(log);
     return log;
   }

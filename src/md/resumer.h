@@ -25,7 +25,7 @@ struct SavedState {
 };
 
 struct StageStart {
-  Words command{};  // In place of the subject's.
+  Words command{};  // In place of the subject's. Empty if the stage turns out to be complete.
   Words notices{};  // For the job's output.
 };
 
@@ -49,6 +49,9 @@ struct Resumer {
 
   // Called by the supervisor too, perhaps while the program runs: it only reads files, and never fails.
   SavedState (*saved)(const Stage& stage) = nullptr;
+
+  // Removes saved states that are no longer needed. The sampler calls it, if there is one, as the job runs.
+  void (*tidy)(const Stage& stage) = nullptr;
 };
 
 // Null for a program that gpuq cannot continue by itself.
