@@ -3,6 +3,8 @@
 #include "backend/ownership.h"
 #include "cli/job_text.h"
 #include "cli/json_output.h"
+#include "cli/segment_output.h"
+#include "job/segments.h"
 #include "syntax/timestamp.h"
 
 namespace gpuq::cli {
@@ -53,7 +55,8 @@ Json job_json(const JobRecord& job) {
   const auto& spec = job.spec;
   const auto given = job.allocation.value_or(Allocation{});
   const auto outcome = job.outcome.value_or(Outcome{});
-  const auto summary = job.summary.value_or(JobSummary{});
+  const auto now = current_time();
+  const auto summary = report::overall_summary(job, now).value_or(JobSummary{});
   const auto unless_withheld = [&](const std::string& text) { return job.withheld ? Json() : Json(text); };
   return {{"id", job.id},
           {"label", label_of(job)},
@@ -84,7 +87,8 @@ Json job_json(const JobRecord& job) {
           {"ended", job.outcome ? timestamp_or_null(outcome.ended) : Json()},
           {"wait_seconds", seconds_or_null(time_waited(job))},
           {"run_seconds", seconds_or_null(time_run(job))},
-          {"requeues", job.earlier_runs.size()},
+          {"requeues", times_requeued(job)},
+          {"segments", report::has_segments(job) ? segment_totals_json(report::whole_run(job, now)) : Json()},
           {"exit_code", outcome.exit_code},
           {"signal", outcome.signal},
           {"cause", text_or_null(outcome.cause)},

@@ -8,6 +8,7 @@
 #include "cli/job_json.h"
 #include "cli/job_operands.h"
 #include "cli/job_text.h"
+#include "cli/segment_output.h"
 #include "syntax/amounts.h"
 #include "syntax/host_list.h"
 
@@ -38,13 +39,19 @@ Cell job_note(const JobRecord& job) {
   if (const auto idle = idle_text(job); !idle.empty()) return {idle, Colour::Red};
   const bool more_to_tell =
       !job.notices.empty() || (job.state == JobState::Completed && !job.outcome->cause.empty());
-  return more_to_tell ? fmt::format("see `gpuq why {}`", label_of(job)) : "";
+  return more_to_tell ? fmt::format("see `gpuq why {}`", label_of(job)) : segment_text(job);
 }
 
 Row job_row(const JobRecord& job) {
   const auto& given = job.allocation;
   const auto asked = job.spec.request.gpus;
-  const auto ran = time_run(job);
+  const auto now = current_time();
+  const auto ran = report::overall_time(job, now);
+  // Its earlier segments were no part of its wait.
+  auto waited = time_waited(job);
+  if (report::has_segments(job))
+    waited = std::max(job.earlier_runs.front().started - job.submitted, Milliseconds(0)) +
+             report::whole_run(job, now).waited;
   auto cards = given ? cards_text(*given) : fmt::format("needs {}", asked);
   if (cards.empty()) cards = count_of(asked, "card");
   return {label_of(job),
@@ -52,7 +59,7 @@ Row job_row(const JobRecord& job) {
           state_cell(job),
           asked > 0 && (given || !job.outcome) ? cards : "-",
           given && !given->allowed_cpus.empty() ? format_ranges(given->allowed_cpus) : "-",
-          format_duration(time_waited(job)),
+          format_duration(waited),
           ran ? format_duration(*ran) : "-"};
 }
 
@@ -72,9 +79,11 @@ std::string jobs_table(const std::vector<JobRecord>& jobs) {
       ++row;
     }
   }
+  const auto now = current_time();
   for (const auto& figure : sampled_figures) {
     const auto value_of = [&](const JobRecord& job) {
-      return job.summary ? figure.read(*job.summary) : std::nullopt;
+      const auto summary = report::overall_summary(job, now);
+      return summary ? figure.read(*summary) : std::nullopt;
     };
     if (std::ranges::none_of(jobs, [&](const JobRecord& job) { return value_of(job).has_value(); })) continue;
     headings.emplace_back(figure.heading);

@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <cctype>
+#include <functional>
 
 #include "backend/ownership.h"
 #include "cli/commands.h"
 #include "cli/job_operands.h"
 #include "cli/page_output.h"
 #include "cli/report_json.h"
+#include "cli/segment_output.h"
 #include "config/instance.h"
 #include "config/settings_in_force.h"
 #include "md/log_scanner.h"
@@ -27,22 +29,29 @@ class JobReporter {
   // Of an array, one for each task that has started.
   std::vector<report::Report> reports_on(const JobRef& named) {
     auto jobs = find_jobs(*backend_, {named});
-    if (std::ranges::any_of(jobs, [](const JobRecord& job) { return job.started.has_value(); })) {
-      std::erase_if(jobs, [](const JobRecord& job) { return !job.started; });
-    }
+    const auto has_run = [](const JobRecord& job) { return job.started || report::has_segments(job); };
+    if (std::ranges::any_of(jobs, has_run)) std::erase_if(jobs, std::not_fn(has_run));
     std::ranges::sort(jobs, {},
                       [](const JobRecord& job) { return job.array ? job.array->tasks.front() : 0; });
     std::vector<report::Report> reports;
     for (const auto& job : jobs) {
       require_sight_of(job, "report");
-      auto history = job.started ? backend_->history(job.id, job.token) : std::nullopt;
-      reports.push_back(report::report_on_job(job, std::move(history).value_or(JobHistory()),
-                                              backend_->machine_of(job), idle_, current_time()));
+      reports.push_back(report_on(job));
     }
     return reports;
   }
 
  private:
+  report::Report report_on(const JobRecord& job) {
+    const auto machine = backend_->machine_of(report::in_latest_segment(job));
+    if (report::has_segments(job))
+      return report::report_on_segments(job, segment_histories(*backend_, job), machine, idle_,
+                                        current_time());
+    auto history = job.started ? backend_->history(job.id, job.token) : std::nullopt;
+    return report::report_on_job(job, std::move(history).value_or(JobHistory()), machine, idle_,
+                                 current_time());
+  }
+
   std::unique_ptr<Backend> backend_ = open_backend();
   IdleRules idle_ = settings_in_force(Instance::from_environment()).idle;
 };

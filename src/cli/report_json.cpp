@@ -1,6 +1,7 @@
 #include "cli/report_json.h"
 
 #include "cli/json_output.h"
+#include "cli/segment_output.h"
 
 namespace gpuq::cli {
 namespace {
@@ -60,6 +61,13 @@ Json reported_run_json(const report::RunReport& each) {
           {"p2p", log.p2p}};
 }
 
+Json whole_run_json(const report::WholeRun& whole) {
+  auto json = segment_totals_json(whole);
+  json["lost_ns"] = whole.lost_ns;
+  json["list"] = list_json(whole.segments, segment_json);
+  return json;
+}
+
 Json report_json(const report::Report& report) {
   const auto& verdict = report.verdict;
   return {{"subject", report.subject},
@@ -82,6 +90,7 @@ Json report_json(const report::Report& report) {
           {"ns_per_gpu_hour", verdict.ns_per_gpu_hour},
           {"energy_joules", verdict.energy},
           {"simulated_gpus", report.simulated},
+          {"segments", report.whole ? whole_run_json(*report.whole) : Json()},
           {"findings", list_json(report.findings, finding_json)},
           {"runs", list_json(report.runs, reported_run_json)},
           {"cards", list_json(report.cards, reported_card_json)},

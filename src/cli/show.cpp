@@ -5,6 +5,8 @@
 #include "cli/job_json.h"
 #include "cli/job_operands.h"
 #include "cli/job_text.h"
+#include "cli/segment_output.h"
+#include "report/segment_wording.h"
 #include "syntax/amounts.h"
 #include "syntax/host_list.h"
 
@@ -34,16 +36,41 @@ void add_allocation_rows(std::vector<Row>& rows, const Allocation& given) {
   if (given.memory > 0) rows.push_back({"Memory", format_size(given.memory) + " reserved"});
 }
 
-void add_history_rows(std::vector<Row>& rows, const JobRecord& job) {
-  rows.push_back({"Submitted", fmt::format("{} by {}", format_time(job.submitted), job.user)});
+std::string achievement_text(Milliseconds ran, std::optional<double> ns, std::optional<double> speed,
+                             std::optional<double> progress) {
+  auto text = format_duration(ran);
+  if (ns) text += fmt::format(", {} ns", report::format_figure(*ns));
+  if (speed) text += fmt::format(" at {} ns/day", report::format_figure(*speed));
+  return progress ? fmt::format("{}, {} done", text, report::format_share(*progress)) : text;
+}
+
+void add_segment_rows(std::vector<Row>& rows, const report::WholeRun& whole) {
+  rows.push_back(
+      {"Whole run", achievement_text(whole.ran, whole.simulated_ns, whole.ns_per_day, whole.progress)});
+  for (const auto& each : whole.segments) {
+    rows.push_back(
+        {"Segment " + number_of(each),
+         fmt::format("{}: {}", achievement_text(each.ran, each.simulated_ns, each.ns_per_day, each.progress),
+                     ending_of(each))});
+  }
+}
+
+void add_earlier_rows(std::vector<Row>& rows, const JobRecord& job) {
   for (const auto& run : job.earlier_runs) {
     rows.push_back({"Earlier run",
                     fmt::format("{} to {}: {}", format_time(run.started), format_time(run.outcome.ended),
                                 run.outcome.cause.empty() ? name_of(run.outcome.state) : run.outcome.cause)});
   }
+}
+
+void add_history_rows(std::vector<Row>& rows, const JobRecord& job,
+                      const std::optional<report::WholeRun>& whole) {
+  rows.push_back({"Submitted", fmt::format("{} by {}", format_time(job.submitted), job.user)});
+  whole ? add_segment_rows(rows, *whole) : add_earlier_rows(rows, job);
   if (job.started) {
-    rows.push_back({"Started", fmt::format("{}, after {}", format_time(*job.started),
-                                           format_duration(time_waited(job)))});
+    rows.push_back(
+        {"Started", fmt::format("{}, after {}", format_time(*job.started),
+                                format_duration(whole ? *whole->segments.back().waited : time_waited(job)))});
   }
   if (!job.suspensions.empty())
     rows.push_back({"Suspended", format_duration(time_suspended(job, current_time())) + " in all"});
@@ -60,7 +87,7 @@ void add_history_rows(std::vector<Row>& rows, const JobRecord& job) {
   }
 }
 
-std::vector<Row> job_details(const JobRecord& job) {
+std::vector<Row> job_details(const JobRecord& job, const std::optional<report::WholeRun>& whole) {
   const auto& spec = job.spec;
   std::vector<Row> rows{{"Job", label_of(job)}, {"Name", spec.name}, {"State", state_cell(job)}};
   if (job.wait_reason) rows.push_back({"Why", job.wait_reason->explanation});
@@ -75,10 +102,16 @@ std::vector<Row> job_details(const JobRecord& job) {
   rows.push_back({"Asked for", request_text(spec)});
   if (job.started && is_on_cluster(job)) rows.push_back({"Nodes", compress_hosts(hosts_of(job), false)});
   if (job.allocation) add_allocation_rows(rows, *job.allocation);
-  add_history_rows(rows, job);
+  add_history_rows(rows, job, whole);
   if (const auto idle = idle_text(job); !idle.empty()) rows.push_back({{"Warning", Colour::Red}, idle});
   for (const auto& notice : job.notices) rows.push_back({{"Notice", Colour::Yellow}, notice});
   return rows;
+}
+
+std::optional<report::WholeRun> whole_run_of(Backend& backend, const JobRecord& job) {
+  if (!report::has_segments(job)) return std::nullopt;
+  return report::whole_run(job, current_time(),
+                           job.withheld ? std::vector<JobHistory>() : segment_histories(backend, job));
 }
 
 }  // namespace
@@ -91,11 +124,12 @@ int show(const Words& words) {
   };
   bool json = false;
   const auto id = one_job_ref(usage, parse_arguments(usage, {json_flag(json)}, words));
-  const auto job = find_job(*open_backend(), id);
+  const auto backend = open_backend();
+  const auto job = find_job(*backend, id);
   if (json) {
     print_job_json(job);
   } else {
-    fmt::print("{}", format_table({}, job_details(job)));
+    fmt::print("{}", format_table({}, job_details(job, whole_run_of(*backend, job))));
   }
   return 0;
 }

@@ -36,20 +36,41 @@ bool stops_itself(const Report& report) {
   });
 }
 
+std::string carrying_advice(const Report& report) {
+  if (report.verdict.finished || report.runs.empty() || !can_be_carried(report.runs.back().run.log))
+    return "";
+  return fmt::format(
+      " Or add {} and start the program with `gpuq launch`, which carries the run across time "
+      "limits.",
+      own_option(report.job->spec, "--continue"));
+}
+
+// A time limit ends such a job only once gpuq has given up, and then the outcome says why.
+void judge_segment_time(const JobRecord& job, const std::string& limit, Findings& findings) {
+  if (job.state != JobState::TimedOut) return;
+  Words evidence{limit};
+  if (job.outcome && !job.outcome->cause.empty())
+    evidence.push_back(fmt::format("It was not continued: {}.", job.outcome->cause));
+  findings.add(tags::timed_out, evidence,
+               fmt::format("Let each segment reach a checkpoint: save more often, or ask for {}.",
+                           time_option(job.spec, with_margin(2 * *job.spec.time_limit))));
+}
+
 void judge_time(const Report& report, Findings& findings) {
   const auto& job = *report.job;
   const auto& verdict = report.verdict;
   if (!job.spec.time_limit) return;
   const auto limit = fmt::format("The time limit is {}.", format_duration(*job.spec.time_limit));
+  if (job.spec.continuation) return judge_segment_time(job, limit, findings);
   const auto enough = with_margin(verdict.elapsed.value_or(Milliseconds(0)) +
                                   verdict.time_left.value_or(*job.spec.time_limit));
   if (job.state == JobState::TimedOut) {
     const auto go_on =
         verdict.finished || report.runs.empty() ? "" : continuation(report.runs.back().run.log);
-    auto& finding =
-        findings.add(tags::timed_out, {limit},
-                     fmt::format("{}{}Next time, {} {}.", go_on, go_on.empty() ? "" : " ",
-                                 verdict.time_left ? "ask for" : "try", time_option(job.spec, enough)));
+    auto& finding = findings.add(tags::timed_out, {limit},
+                                 fmt::format("{}{}Next time, {} {}.{}", go_on, go_on.empty() ? "" : " ",
+                                             verdict.time_left ? "ask for" : "try",
+                                             time_option(job.spec, enough), carrying_advice(report)));
     if (verdict.time_left) finding.evidence.push_back(pace_sentence(verdict));
   }
   if (!verdict.deadline || !verdict.time_left || verdict.expected_finish <= verdict.deadline ||
@@ -61,8 +82,9 @@ void judge_time(const Report& report, Findings& findings) {
        fmt::format("{} It ends the job at {}, which is {} too soon.", limit, format_time(*verdict.deadline),
                    format_duration(*verdict.expected_finish - *verdict.deadline))},
       fmt::format(
-          "Extend it now: `gpuq scontrol update JobId={} TimeLimit={}:{:02}:00`. Next time, ask for {}.",
-          label_of(job), enough.count() / 3600, enough.count() / 60 % 60, time_option(job.spec, enough)));
+          "Extend it now: `gpuq scontrol update JobId={} TimeLimit={}:{:02}:00`. Next time, ask for {}.{}",
+          label_of(job), enough.count() / 3600, enough.count() / 60 % 60, time_option(job.spec, enough),
+          carrying_advice(report)));
 }
 
 void judge_memory(const Report& report, Findings& findings) {

@@ -41,6 +41,10 @@ std::string continuation(const md::RunLog& log) {
   return "";
 }
 
+bool can_be_carried(const md::RunLog& log) {
+  return !log.minimisation && !log.replica && (log.engine == "gromacs" || log.engine == "amber");
+}
+
 std::string spreading_fix(const md::RunLog& log, int gpus) {
   const auto& engine = log.engine;
   if (engine == "gromacs")

@@ -18,4 +18,7 @@ std::string spreading_fix(const md::RunLog& log, int gpus);
 // How to take up a run where it stopped. Empty if that is not known.
 std::string continuation(const md::RunLog& log);
 
+// Whether `--continue` would carry this run by itself, as far as its log can tell.
+bool can_be_carried(const md::RunLog& log);
+
 }  // namespace gpuq::report

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "job/segments.h"
 #include "job/summarise.h"
 #include "os/error.h"
 #include "report/devices.h"
@@ -127,9 +128,9 @@ void note_gaps_in_job(Report& report) {
     report.notes.push_back(
         fmt::format("Sampling broke off at {}.", format_time(report.history.summary.sampled)));
   }
-  if (!job.earlier_runs.empty()) {
+  if (!job.earlier_runs.empty() && !job.spec.continuation) {
     report.notes.push_back(fmt::format("This is the job's latest start. It was requeued {}.",
-                                       count_of(job.earlier_runs.size(), "time")));
+                                       count_of(times_requeued(job), "time")));
   }
 }
 
@@ -152,6 +153,36 @@ void note_nodes(Report& report, const Machine& machine) {
                   "node's, and so are "
                   "the programs whose logs were found. GPU-hours count as many cards on every node.",
                   job.hosts.size(), job.host));
+}
+
+// A segment may not have come to its program yet, or have had only the end of the script to run.
+void borrow_runs(Report& report, const std::vector<JobHistory>& earlier) {
+  const auto last = std::ranges::find_if(earlier.rbegin(), earlier.rend(),
+                                         [](const JobHistory& each) { return !each.runs.empty(); });
+  if (!report.runs.empty() || last == earlier.rend()) return;
+  auto runs = last->runs;
+  for (auto& run : runs) {
+    run.running = false;
+    report.runs.push_back({run});
+  }
+  const auto before = verdict_on_runs(runs, report.made);
+  auto& verdict = report.verdict;
+  verdict.engine = before.engine;
+  verdict.version = before.version;
+  verdict.ending = verdict.finished ? md::Ending::Finished : before.ending;
+  verdict.gpus_used = before.gpus_used;
+  if (!verdict.finished) verdict.time_left = before.time_left;
+}
+
+void widen_verdict(Verdict& verdict, const WholeRun& whole) {
+  if (whole.ns_per_day && verdict.ns_per_gpu_hour && verdict.ns_per_day > 0.0)
+    *verdict.ns_per_gpu_hour *= *whole.ns_per_day / *verdict.ns_per_day;
+  verdict.ns_per_day = whole.ns_per_day;
+  verdict.progress = whole.progress;
+  verdict.simulated_ns = whole.simulated_ns;
+  verdict.elapsed = whole.ran;
+  verdict.gpu_hours = whole.gpu_hours;
+  verdict.energy = whole.energy;
 }
 
 }  // namespace
@@ -184,6 +215,18 @@ Report report_on_job(const JobRecord& job, JobHistory history, const Machine& ma
   note_nodes(report, machine);
   note_gaps_in_job(report);
   note_gaps_in_runs(report);
+  return report;
+}
+
+Report report_on_segments(const JobRecord& job, std::vector<JobHistory> histories, const Machine& machine,
+                          const IdleRules& idle, Time now) {
+  auto whole = whole_run(job, now, histories);
+  auto report = report_on_job(in_latest_segment(job), std::move(histories.back()), machine, idle, now);
+  histories.pop_back();
+  borrow_runs(report, histories);
+  widen_verdict(report.verdict, whole);
+  report.whole = std::move(whole);
+  report.notes.emplace_back("Findings, runs, cards, CPUs and memory are those of the latest segment.");
   return report;
 }
 

@@ -11,6 +11,7 @@
 #include "job/idle_rules.h"
 #include "job/record.h"
 #include "machine/machine.h"
+#include "report/segments.h"
 
 namespace gpuq::report {
 
@@ -74,7 +75,8 @@ struct Report {
   JobHistory history{};            // Empty for a log, or a job that was never sampled.
   bool simulated = false;          // The job's cards are a described machine's.
   Verdict verdict{};
-  std::vector<Card> cards{};  // In the order of the allocation, as are those of each sample.
+  std::optional<WholeRun> whole{};  // Of a job that has gone past its first segment.
+  std::vector<Card> cards{};        // In the order of the allocation, as are those of each sample.
   std::vector<RunReport> runs{};
   std::vector<Finding> findings{};   // The most important first.
   std::vector<std::string> notes{};  // What could not be seen, and why.
@@ -83,6 +85,10 @@ struct Report {
 // Fails if the job has not started.
 Report report_on_job(const JobRecord& job, JobHistory history, const Machine& machine, const IdleRules& idle,
                      Time now);
+
+// For a job that `has_segments`, with a history for each. The verdict is on them all, the rest on the latest.
+Report report_on_segments(const JobRecord& job, std::vector<JobHistory> histories, const Machine& machine,
+                          const IdleRules& idle, Time now);
 
 // `logs` are the runs in one file, at least one. It is supposed that they were meant to use a GPU.
 Report report_on_log(const std::string& path, const std::vector<md::RunLog>& logs, Time now);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "report/segment_wording.h"
 #include "report/table_text.h"
 #include "syntax/paragraph.h"
 #include "syntax/terminal.h"
@@ -66,6 +67,7 @@ std::string report_text(const Report& report) {
   for (std::size_t at = 0; at < report.findings.size(); ++at)
     text += finding_text(report.findings[at], at + 1);
 
+  if (report.whole) text += '\n' + table_text(segment_table(*report.whole));
   if (report.runs.size() > (report.job ? 0 : 1)) text += '\n' + table_text(run_table(report));
   if (!report.cards.empty()) text += '\n' + table_text(card_table(report));
   return text + notes_text(report.notes);

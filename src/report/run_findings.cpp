@@ -60,6 +60,8 @@ class RunJudge {
   }
 
   void judge_stop(const md::RunLog& log) {
+    // gpuq stopped it itself, and if the job has failed, the cause lies elsewhere.
+    if (report_.job && report_.job->spec.continuation && report_.job->state != JobState::Completed) return;
     // Whoever cancelled the job, or set its limit, knows why.
     if (log.ending != md::Ending::Stopped ||
         (report_.job && report_.job->state != JobState::Completed && report_.job->state != JobState::Failed))

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 #include "job/summarise.h"
 #include "md/engine.h"
+#include "report/segment_wording.h"
 #include "syntax/amounts.h"
 
 namespace gpuq::report {
@@ -20,6 +22,8 @@ std::string cell_of(const std::optional<Value>& value, Format format) {
 std::string_view job_verb(const JobRecord& job) {
   switch (job.state) {
     case JobState::Running: return is_suspended(job) ? "is suspended" : "is running";
+    case JobState::Waiting: return "waits for its next segment";
+    case JobState::Held: return "is held before its next segment";
     case JobState::Completed: return "completed";
     case JobState::Cancelled: return "was cancelled";
     case JobState::TimedOut: return "ran out of time";
@@ -29,11 +33,17 @@ std::string_view job_verb(const JobRecord& job) {
   }
 }
 
+bool is_to_go_on(const Report& report) {
+  return report.job && report.job->spec.continuation && !is_finished(report.job->state);
+}
+
 std::string_view run_verb(const Report& report, bool several) {
   const auto& verdict = report.verdict;
   if (verdict.ending == md::Ending::Finished) return "finished";
-  if (verdict.ending == md::Ending::Stopped) return "stopped early";
   if (verdict.ending == md::Ending::Failed) return "failed";
+  if (is_to_go_on(report) && std::ranges::none_of(report.history.runs, &md::Run::running))
+    return several ? "have run so far" : "has run so far";
+  if (verdict.ending == md::Ending::Stopped) return "stopped early";
   if (!report.job) return verdict.ns_per_day ? "has run so far" : "has not finished";
   if (std::ranges::none_of(report.history.runs, &md::Run::running)) {
     if (verdict.finished) return "ran";
@@ -66,12 +76,17 @@ void add_progress(std::vector<Fact>& facts, const Report& report) {
       {"Progress", details[0], fmt::to_string(fmt::join(details.begin() + 1, details.end(), "; "))});
 }
 
-void add_finish(std::vector<Fact>& facts, const Verdict& verdict) {
+void add_finish(std::vector<Fact>& facts, const Report& report) {
+  const auto& verdict = report.verdict;
   if (!verdict.time_left) return;
   if (!verdict.expected_finish)
     return facts.push_back({"Left to do", format_duration(*verdict.time_left), "at this speed"});
   auto detail = format_time(*verdict.expected_finish);
-  if (verdict.deadline) {
+  if (verdict.deadline && is_to_go_on(report) && verdict.expected_finish > verdict.deadline) {
+    const auto limit = std::max<Milliseconds>(report.job->spec.time_limit.value(), Seconds(1));
+    const auto more = (*verdict.expected_finish - *verdict.deadline + limit - Milliseconds(1)) / limit;
+    detail += fmt::format(", plus the waits for at least {}", count_of(more, "more segment"));
+  } else if (verdict.deadline) {
     const auto margin = *verdict.deadline - *verdict.expected_finish;
     detail += fmt::format(", {} {} the time limit", format_duration(std::chrono::abs(margin)),
                           margin < Seconds(0) ? "after" : "before");
@@ -185,8 +200,9 @@ std::string headline(const Report& report) {
   auto program = program_of({.engine = verdict.engine, .version = verdict.version});
   if (together > 1) program = fmt::format("{} runs of {}", together, program);
   if (together > 1 && together < report.runs.size()) program += " at once";
-  auto sentence = fmt::format("{} {}{}{}.", program, run_verb(report, together > 1), speed_and_place(verdict),
-                              together > 1 && verdict.ns_per_day ? " in all" : "");
+  auto sentence = fmt::format("{} {}{}{}{}.", program, run_verb(report, together > 1),
+                              speed_and_place(verdict), together > 1 && verdict.ns_per_day ? " in all" : "",
+                              report.whole ? ", over " + count_of(report.whole->count, "segment") : "");
   if (!report.job) return sentence;
   const bool run_goes_on = std::ranges::any_of(report.history.runs, &md::Run::running);
   const bool says_enough =
@@ -205,12 +221,14 @@ std::vector<Fact> facts(const Report& report) {
          verdict.ns_per_gpu_hour ? format_figure(*verdict.ns_per_gpu_hour) + " ns per GPU-hour" : ""});
   }
   add_progress(facts, report);
-  add_finish(facts, verdict);
+  add_finish(facts, report);
   if (verdict.elapsed) {
     const bool limited = report.job && report.job->spec.time_limit;
+    const auto* within = limited && report.job->spec.continuation ? "in segments of at most " : "of at most ";
     facts.push_back({"Time", format_duration(*verdict.elapsed),
-                     limited ? "of at most " + format_duration(*report.job->spec.time_limit) : ""});
+                     limited ? within + format_duration(*report.job->spec.time_limit) : ""});
   }
+  if (report.whole) std::ranges::copy(segment_facts(*report.whole), std::back_inserter(facts));
   if (report.job) add_nodes(facts, *report.job);
   add_hardware(facts, report);
   return facts;

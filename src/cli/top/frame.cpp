@@ -8,6 +8,7 @@
 
 #include "backend/cluster.h"
 #include "backend/ownership.h"
+#include "cli/segment_output.h"
 #include "report/wording.h"
 #include "syntax/amounts.h"
 #include "syntax/text.h"
@@ -115,17 +116,17 @@ Cell running_note(const JobRecord& job, const JobSummary& summary, bool is_late,
   if (is_suspended(job)) return {"suspended", Colour::Yellow};
   if (const auto since = idle_since(summary))
     return {"GPU idle " + format_duration(now - *since), Colour::Red};
-  return {is_late ? "will time out" : "", Colour::Red};
+  return is_late ? Cell{"will time out", Colour::Red} : Cell{segment_text(job), Colour::Dim};
 }
 
 Row running_row(const JobRecord& job, Time now, bool unicode) {
-  const auto summary = job.summary.value_or(JobSummary{});
+  const auto summary = report::overall_summary(job, now).value_or(JobSummary{});
   const auto ran = time_run(job, now);
   std::optional<Milliseconds> needed;
   std::optional<Milliseconds> allowed;
   if (summary.expected_finish && !is_suspended(job)) needed = *summary.expected_finish - now;
   if (job.spec.time_limit) allowed = *job.spec.time_limit - ran;
-  const bool is_late = allowed && needed > allowed;
+  const bool is_late = allowed && needed > allowed && !job.spec.continuation;
   const auto& gpus = job.allocation->gpus;
   return {
       label_of(job),
@@ -138,7 +139,7 @@ Row running_row(const JobRecord& job, Time now, bool unicode) {
       {or_dash(summary.ns_per_day, report::format_figure), summary.ns_per_day ? Colour::Bold : Colour::Plain},
       or_dash(summary.progress, report::format_share),
       {progress_bar(summary.progress, unicode), Colour::Green},
-      format_duration(ran),
+      format_duration(report::overall_time(job, now).value_or(ran)),
       {or_dash(needed, format_duration), is_late ? Colour::Red : Colour::Plain},
       or_dash(allowed, format_duration),
       running_note(job, summary, is_late, now)};

@@ -3,6 +3,7 @@
 #include "report/html/pages.h"
 #include "report/html/parts.h"
 #include "report/html/plots.h"
+#include "report/segment_wording.h"
 #include "syntax/amounts.h"
 #include "syntax/text.h"
 
@@ -103,6 +104,26 @@ Markup run_charts(const Report& report) {
   return plot_grid({bar_chart(steps), report.runs.size() > 1 ? bar_chart(speeds) : Markup()});
 }
 
+// Of the latest segments: the stretch of the whole run that each did, and how fast.
+Markup segment_section(const report::WholeRun& whole) {
+  BarChart stretches{.title = "Progress", .unit = "of the whole run", .least_top = 1};
+  BarChart speeds{"Speed", "ns/day"};
+  const auto& segments = whole.segments;
+  for (auto at = segments.size() - std::min(segments.size(), most_bars); at < segments.size(); ++at) {
+    const auto label = "Segment " + number_of(segments[at]);
+    speeds.bars.push_back(bar_of(label, segments[at].ns_per_day, 2));
+    auto& bar = stretches.bars.emplace_back(Bar{label, "–"});
+    const auto done = segments[at].progress;
+    if (!done) continue;
+    const double before = at > 0 ? segments[at - 1].progress.value_or(0) : 0;
+    bar.text = report::format_share(*done);
+    bar.parts = {{before <= *done ? before : 0, *done, 0}};
+  }
+  auto content = plot_grid({bar_chart(stretches), bar_chart(speeds)});
+  content += table(segment_table(whole));
+  return section("Segments", content);
+}
+
 Markup thread_chart(const JobHistory& history) {
   std::vector<std::pair<Milliseconds, Bar>> threads;
   for (const auto& process : history.processes) {
@@ -129,14 +150,15 @@ Markup thread_chart(const JobHistory& history) {
 }  // namespace
 
 std::string report_page(const Report& report) {
-  const bool is_well = report.verdict.finished || report.verdict.running;
+  const bool is_well = report.verdict.finished || (report.job && !is_finished(report.job->state));
   auto body = tiles(facts(report));
   body += asides(report.notes);
   body += section("Findings",
                   report.findings.empty()
                       ? Markup("<article class=\"{}\">No findings.</article>\n", is_well ? "good" : "note")
                       : findings(report.findings));
-  body += section("Since the job started", plots_over_time(report));
+  if (report.whole) body += segment_section(*report.whole);
+  body += section(report.whole ? "The latest segment" : "Since the job started", plots_over_time(report));
   auto runs = run_charts(report);
   runs += table(run_table(report));
   body += section("MD runs", runs);
