@@ -17,7 +17,7 @@
 #include "doctor/sharing.h"
 #include "machine/look.h"
 #include "os/error.h"
-#include "os/spawn.h"
+#include "os/program.h"
 #include "syntax/paragraph.h"
 #include "syntax/sharing_text.h"
 #include "syntax/terminal.h"
@@ -78,9 +78,8 @@ Checks examine(const Instance& instance) {
     SlurmSettings slurm;
     add("settings", "Correct that file.", [&] {
       slurm = read_settings(instance.settings_file).slurm;
-      return doctor::check_shared_disks(
-          doctor::look_at_disk(cluster::shared_folder(instance, slurm)),
-          doctor::look_at_disk(read_symlink(Path(os::this_program)).parent_path()));
+      return doctor::check_shared_disks(doctor::look_at_disk(cluster::shared_folder(instance, slurm)),
+                                        doctor::look_at_disk(os::program_path().parent_path()));
     });
     add("cluster", "If that is no mistake of yours, tell the cluster's administrator.", [&] {
       const auto cluster = open_backend()->cluster().value();

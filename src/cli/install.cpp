@@ -6,6 +6,7 @@
 #include "cli/usage.h"
 #include "os/error.h"
 #include "os/file.h"
+#include "os/program.h"
 #include "os/spawn.h"
 #include "syntax/terminal.h"
 
@@ -112,7 +113,7 @@ int install(const Words& words, const Families& families) {
     }
   }
 
-  const Path program = std::filesystem::read_symlink(os::this_program);
+  const Path program = os::program_path();
   for (const auto& name : names) place_link(folder / name, link_target(folder, program));
   if (quiet) return 0;
   warn_of_namesakes(names);

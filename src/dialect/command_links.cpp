@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "job/pattern.h"
-#include "os/spawn.h"
+#include "os/program.h"
 #include "syntax/text.h"
 
 namespace gpuq {
@@ -23,12 +23,12 @@ bool reads_login_profile(std::string_view script) {
 }  // namespace
 
 Path links_folder() {
-  return std::filesystem::read_symlink(os::this_program).parent_path().parent_path() / "libexec/gpuq";
+  return os::program_path().parent_path().parent_path() / "libexec/gpuq";
 }
 
 bool links_are_installed() {
   std::error_code missing;
-  return equivalent(links_folder() / "sbatch", os::this_program, missing);
+  return equivalent(links_folder() / "sbatch", os::program_path(), missing);
 }
 
 void let_job_find_commands(Payload& payload) {

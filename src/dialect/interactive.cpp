@@ -10,6 +10,7 @@
 #include "backend/slurm/commands.h"
 #include "config/instance.h"
 #include "config/slurm_programs.h"
+#include "os/program.h"
 #include "os/spawn.h"
 #include "step/console.h"
 
@@ -191,7 +192,7 @@ void lend_console(const Path& tether_folder, bool terminal) {
 }
 
 Words own_command(std::string_view name, const Words& words) {
-  Words command{std::filesystem::read_symlink(os::this_program), std::string(name)};
+  Words command{os::program_path(), std::string(name)};
   command.insert(command.end(), words.begin(), words.end());
   return command;
 }

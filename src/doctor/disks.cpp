@@ -12,7 +12,10 @@
 namespace gpuq::doctor {
 namespace {
 
-// These are not in the kernel's tree, so its header lacks them.
+// The kernel's header lacks the first three in older releases, and the rest in all.
+constexpr unsigned smb2_magic = 0xFE534D42;
+constexpr unsigned cifs_magic = 0xFF534D42;
+constexpr unsigned ceph_magic = 0x00C36400;
 constexpr unsigned lustre_magic = 0x0BD00BD0;
 constexpr unsigned gpfs_magic = 0x47504653;
 constexpr unsigned beegfs_magic = 0x19830326;
@@ -22,9 +25,9 @@ Medium medium_of(const struct statfs& system) {
     case TMPFS_MAGIC:
     case RAMFS_MAGIC: return Medium::Memory;
     case NFS_SUPER_MAGIC:
-    case SMB2_SUPER_MAGIC:
-    case CIFS_SUPER_MAGIC:
-    case CEPH_SUPER_MAGIC:
+    case smb2_magic:
+    case cifs_magic:
+    case ceph_magic:
     case AFS_FS_MAGIC:
     case lustre_magic:
     case gpfs_magic:

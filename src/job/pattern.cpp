@@ -6,13 +6,14 @@
 #include <algorithm>
 
 #include "os/error.h"
+#include "os/local_time.h"
 
 namespace gpuq {
 
 namespace {
 
 std::string as_ctime(Time time) {
-  return fmt::format("{:%a %b %e %T %Y}", fmt::localtime(std::chrono::system_clock::to_time_t(time)));
+  return fmt::format("{:%a %b %e %T %Y}", os::local_time(std::chrono::system_clock::to_time_t(time)));
 }
 
 template <typename... Gaps>
@@ -22,7 +23,7 @@ std::string fill(std::string_view pattern, const JobRecord& job, const Gaps&... 
   const auto unless_zero = [](std::size_t count) { return count > 0 ? fmt::to_string(count) : ""; };
   const auto now = pattern.find("{now}") == std::string_view::npos
                        ? ""
-                       : fmt::format("{:%FT%T}", fmt::localtime(std::time(nullptr)));
+                       : fmt::format("{:%FT%T}", os::local_time(std::time(nullptr)));
   try {
     return fmt::format(
         fmt::runtime(pattern), fmt::arg("id", format_as(job.id)), fmt::arg("name", job.spec.name),

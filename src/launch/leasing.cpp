@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,6 +12,7 @@
 #include "config/settings_in_force.h"
 #include "machine/look.h"
 #include "os/error.h"
+#include "os/newer_calls.h"
 #include "os/process.h"
 #include "schedule/placer.h"
 #include "supervisor/lease.h"

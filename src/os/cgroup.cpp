@@ -2,22 +2,31 @@
 
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <linux/sched.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
+#include <cstdint>
 #include <iterator>
 #include <sstream>
 #include <string>
 
 #include "os/error.h"
+#include "os/newer_calls.h"
 
 namespace gpuq::os {
 namespace {
+
+// What clone3 takes from Linux 5.7 on. Older headers lack it, and older kernels refuse it.
+struct CloneIntoCgroup {
+  std::uint64_t flags = std::uint64_t{1} << 33;
+  std::uint64_t pidfd = 0, child_tid = 0, parent_tid = 0;
+  std::uint64_t exit_signal = SIGCHLD;
+  std::uint64_t stack = 0, stack_size = 0, tls = 0, set_tid = 0, set_tid_size = 0;
+  std::uint64_t cgroup = 0;
+};
 
 // The group itself comes first, and each group before those below it.
 std::vector<Path> cgroup_tree(const Path& group) {
@@ -107,10 +116,7 @@ void set_cgroup_file(const Path& file, std::string_view value) {
 pid_t fork_into_cgroup(const Path& group) {
   // Moving a process takes a system-wide lock and several milliseconds. Being born there takes neither.
   const Fd folder(open(group.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  clone_args how{};
-  how.flags = CLONE_INTO_CGROUP;
-  how.exit_signal = SIGCHLD;
-  how.cgroup = folder.get();
+  CloneIntoCgroup how{.cgroup = static_cast<std::uint64_t>(folder.get())};
   return static_cast<pid_t>(syscall(SYS_clone3, &how, sizeof how));
 }
 

@@ -1,7 +1,6 @@
 #include "os/process.h"
 
 #include <fcntl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,6 +11,7 @@
 
 #include "os/error.h"
 #include "os/file.h"
+#include "os/newer_calls.h"
 
 namespace gpuq::os {
 namespace {

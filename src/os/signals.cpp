@@ -3,9 +3,9 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <cstdlib>
-#include <cstring>
 #include <fstream>
 
 #include "os/error.h"
@@ -41,8 +41,14 @@ Readiness readiness_for(int signal, pid_t pid) {
 }
 
 std::string signal_name(int signal) {
-  const char* name = sigabbrev_np(signal);
-  return name != nullptr ? fmt::format("SIG{}", name) : fmt::format("signal {}", signal);
+  // glibc has sigabbrev_np only from 2.32 on.
+  constexpr std::array names{"HUP",  "INT",    "QUIT", "ILL",   "TRAP", "ABRT", "BUS",  "FPE",
+                             "KILL", "USR1",   "SEGV", "USR2",  "PIPE", "ALRM", "TERM", "STKFLT",
+                             "CHLD", "CONT",   "STOP", "TSTP",  "TTIN", "TTOU", "URG",  "XCPU",
+                             "XFSZ", "VTALRM", "PROF", "WINCH", "POLL", "PWR",  "SYS"};
+  static_assert(SIGUSR1 == 10 && SIGSYS == names.size(), "this architecture numbers its signals otherwise");
+  if (signal < 1 || signal > SIGSYS) return fmt::format("signal {}", signal);
+  return fmt::format("SIG{}", names.at(signal - 1));
 }
 
 }  // namespace gpuq::os

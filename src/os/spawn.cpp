@@ -10,11 +10,44 @@
 #include <algorithm>
 #include <csignal>
 #include <memory>
+#include <tuple>
 
 #include "os/error.h"
+#include "os/newer_calls.h"
 
 namespace gpuq::os {
 namespace {
+
+void add_closing_from(posix_spawn_file_actions_t& actions, int first) {
+#if __GLIBC_PREREQ(2, 34)
+  posix_spawn_file_actions_addclosefrom_np(&actions, first);
+#else
+  for (const int fd : descriptors_from(first)) posix_spawn_file_actions_addclose(&actions, fd);
+#endif
+}
+
+// Has the child start in a folder. Before glibc 2.29, this process must itself be there meanwhile.
+class StartingFolder {
+ public:
+  StartingFolder([[maybe_unused]] posix_spawn_file_actions_t& actions, const Path& folder) {
+    if (folder.empty()) return;
+#if __GLIBC_PREREQ(2, 29)
+    posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
+#else
+    way_back_ = open_file("/proc/self/cwd", O_PATH);
+    std::filesystem::current_path(folder);
+#endif
+  }
+  StartingFolder(const StartingFolder&) = delete;
+  StartingFolder& operator=(const StartingFolder&) = delete;
+  // It fails only for a folder in which this process could open nothing anyway.
+  ~StartingFolder() {
+    if (way_back_) std::ignore = fchdir(way_back_.get());
+  }
+
+ private:
+  Fd way_back_;
+};
 
 // Descriptors go by way of numbers above all that are in play, so that no move overwrites a later source.
 void arrange_descriptors(posix_spawn_file_actions_t& actions, const std::map<int, int>& descriptors) {
@@ -27,11 +60,12 @@ void arrange_descriptors(posix_spawn_file_actions_t& actions, const std::map<int
   for (int fd = 0; fd <= last; ++fd) {
     if (descriptors.contains(fd)) {
       posix_spawn_file_actions_adddup2(&actions, parked + fd, fd);
+      posix_spawn_file_actions_addclose(&actions, parked + fd);
     } else {
       posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_RDWR, 0);
     }
   }
-  posix_spawn_file_actions_addclosefrom_np(&actions, last + 1);
+  add_closing_from(actions, last + 1);
 }
 
 void start_afresh(posix_spawnattr_t& attributes) {
@@ -51,7 +85,7 @@ pid_t spawn(const Spawn& what) {
   const std::unique_ptr<posix_spawn_file_actions_t, int (*)(posix_spawn_file_actions_t*)> owner(
       &actions, posix_spawn_file_actions_destroy);
   arrange_descriptors(actions, what.descriptors);
-  if (!what.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, what.folder.c_str());
+  const StartingFolder folder(actions, what.folder);
 
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);

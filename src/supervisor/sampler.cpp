@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "md/followed_file.h"
+#include "os/newer_calls.h"
 #include "os/socket.h"
 #include "supervisor/owner.h"
 #include "supervisor/sampling.h"
@@ -40,7 +41,7 @@ bool hangs_up(const os::Fd& channel, Seconds patience) {
 os::Fd keep_only(int channel) {
   constexpr int kept = STDERR_FILENO + 1;
   dup2(channel, kept);
-  closefrom(kept + 1);
+  os::close_from(kept + 1);
   return os::Fd(kept);
 }
 

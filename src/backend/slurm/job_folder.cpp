@@ -13,7 +13,7 @@
 #include "job/history.h"
 #include "machine/codec.h"
 #include "os/json.h"
-#include "os/spawn.h"
+#include "os/program.h"
 #include "syntax/amounts.h"
 #include "syntax/text.h"
 
@@ -131,9 +131,8 @@ Words JobFolder::stage(const Submission& submission, const Words& notices, const
   orders["scratch_keep"] = settings.scratch_keep;
   orders["withheld"] = withheld_from(submission.payload);
   write_shared(path_ / "orders", std::move(orders));
-  os::write_file(batch_script(),
-                 fmt::format(batch_script_pattern, shell_quote(read_symlink(Path(os::this_program)).native()),
-                             shell_quote(path_.native())));
+  os::write_file(batch_script(), fmt::format(batch_script_pattern, shell_quote(os::program_path().native()),
+                                             shell_quote(path_.native())));
   auto options = stream_options(submission, path_);
   options.emplace_back("--export=ALL");
   return options;

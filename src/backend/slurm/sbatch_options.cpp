@@ -7,6 +7,7 @@
 #include <map>
 
 #include "backend/slurm/resource_options.h"
+#include "os/local_time.h"
 #include "syntax/amounts.h"
 #include "syntax/slurm_options.h"
 
@@ -64,7 +65,7 @@ void add_timing(const Submission& submission, SlurmOptions& options) {
   if (spec.cancel_if_hopeless) options.set("kill-on-invalid-dep", "yes");
   if (spec.not_before)
     options.set("begin", fmt::format("{:%FT%T}",
-                                     fmt::localtime(std::chrono::system_clock::to_time_t(*spec.not_before))));
+                                     os::local_time(std::chrono::system_clock::to_time_t(*spec.not_before))));
   if (submission.hold) options.set("hold");
   if (spec.nice != 0) options.set("nice", std::to_string(spec.nice));
   if (spec.rerun != Rerun::OnRequest) options.set(spec.rerun == Rerun::Never ? "no-requeue" : "requeue");

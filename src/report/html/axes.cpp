@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 
+#include "os/local_time.h"
 #include "syntax/amounts.h"
 
 namespace gpuq::html {
@@ -22,7 +23,7 @@ Milliseconds round_step(Milliseconds span, int most_ticks) {
 }
 
 std::tm local_fields(Time time) {
-  return fmt::localtime(std::chrono::system_clock::to_time_t(time));
+  return os::local_time(std::chrono::system_clock::to_time_t(time));
 }
 
 std::string clock_label(Time time, Milliseconds step, Milliseconds span) {

@@ -6,13 +6,14 @@
 #include <utility>
 #include <vector>
 
+#include "os/local_time.h"
 #include "syntax/text.h"
 
 namespace gpuq::lsf::query {
 namespace {
 
 std::tm on_local_clock(Time time) {
-  return fmt::localtime(std::chrono::system_clock::to_time_t(time));
+  return os::local_time(std::chrono::system_clock::to_time_t(time));
 }
 
 // Where each character of UTF-8 text begins.
