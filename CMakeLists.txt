@@ -13,7 +13,11 @@ if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
 endif()
 
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Werror -ffunction-sections -fdata-sections)
+# Another compiler's new warning should not stop somebody who only wants to install gpuq.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+  set(strict -Werror)
+endif()
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow ${strict} -ffunction-sections -fdata-sections)
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 include(cmake/Dependencies.cmake)
 
@@ -76,6 +80,8 @@ target_link_options(cuda-witness PRIVATE -static-libstdc++ -static-libgcc)
 # What bench/scale fills its queue with.
 add_executable(fill-store EXCLUDE_FROM_ALL bench/fill_store.cpp)
 target_link_libraries(fill-store PRIVATE gpuq_core ${GPUQ_FMT})
+
+add_subdirectory(packaging)
 
 if(GPUQ_TESTS)
   enable_testing()

@@ -7,11 +7,18 @@
 #   make test-clients  runs submitit, dask-jobqueue and Snakemake, which you install, on gpuq
 #   make demo          sends six GROMACS runs through the queue, and keeps their logs in build/demo
 #   make gpu-check     checks gpuq against this machine's NVIDIA cards
+#   make install       installs gpuq under PREFIX, which is /usr/local; DESTDIR works too
+#   make uninstall     removes it again
+#   make deb           makes a Debian package in build/packages
+#   make tarball       makes an archive there, which runs from wherever it is unpacked
+#   make test-install  runs GROMACS from the package, the archive and a clone, in clean places; needs root
 #   make clean         removes build/
 #
-# JOBS=N sets how many compilers run at once. SKIP_PACKAGES=1 installs nothing.
+# JOBS=N sets how many compilers run at once. SKIP_PACKAGES=1 installs no packages.
+# PREBUILT=FOLDER installs or packages that build tree as it is.
 
 JOBS ?= $(shell scripts/build-jobs)
+PREFIX ?= /usr/local
 MAKEFLAGS += --no-print-directory
 
 # Without a home for its cache, ccache fails instead of compiling.
@@ -19,7 +26,7 @@ ifeq ($(shell test -w "$${CCACHE_DIR:-$$HOME}" && echo writable),)
 export CCACHE_DISABLE = 1
 endif
 
-.PHONY: all test test-slurm test-cluster test-clients demo gpu-check clean
+.PHONY: all test test-slurm test-cluster test-clients demo gpu-check install uninstall deb tarball test-install clean
 .NOTPARALLEL:
 
 # $(call build,PACKAGE_SETS,WITH_TESTS)
@@ -65,6 +72,35 @@ gpu-check:
 	elif cmake --preset release -DGPUQ_TESTS=OFF >/dev/null 2>&1; then cmake --build build --parallel $(JOBS); \
 	else echo "gpuq cannot be built here, so build/bin/gpuq is checked as it is, and may be out of date."; fi
 	scripts/gpu-check
+
+tree = $(or $(PREBUILT),build)
+# Only some shells expand the tilde in PREFIX=~/.local.
+prefix = $(patsubst ~/%,$(HOME)/%,$(PREFIX))
+install deb tarball: $(if $(PREBUILT),,all)
+install uninstall: export GPUQ_PREFIX = $(prefix)
+check_prefix = @case "$$GPUQ_PREFIX" in /*) ;; *) echo "PREFIX must start with / or ~/" >&2; exit 2 ;; esac
+
+install:
+	$(check_prefix)
+	umask 022 && cmake --install "$(tree)/packaging" --prefix "$(prefix)"
+
+uninstall:
+	$(check_prefix)
+	@test -e "$(DESTDIR)$(prefix)/bin/gpuq" || { echo "gpuq is not in $(DESTDIR)$(prefix); set PREFIX" >&2; exit 2; }
+	cd "$(DESTDIR)$(prefix)" && rm -rf bin/gpuq libexec/gpuq lib/systemd/system/gpuq.service lib/systemd/user/gpuq.service \
+	  share/doc/gpuq share/bash-completion/completions/gpuq share/zsh/site-functions/_gpuq \
+	  share/man/man1/gpuq.1 share/man/man1/gpuq-*.1 share/man/man5/gpuq.toml.5
+
+deb:
+	@scripts/install-packages deb
+	umask 022 && cpack --config "$(tree)/CPackConfig.cmake" -G DEB
+
+tarball:
+	umask 022 && cpack --config "$(tree)/CPackConfig.cmake" -G TGZ
+
+test-install: deb tarball
+	@scripts/install-packages install
+	packaging/try-installing "$(tree)/packages" $(WAYS)
 
 clean:
 	rm -rf build

@@ -8,6 +8,7 @@
 #include "config/shared_folder.h"
 #include "os/capture.h"
 #include "os/error.h"
+#include "os/program.h"
 #include "os/spawn.h"
 #include "syntax/text.h"
 
@@ -68,9 +69,8 @@ std::string care_of_jobs(const Path& program) {
 }
 
 // No sandboxing: every job would inherit it.
-std::string system_service_text(const Instance& instance, const Path& program) {
+std::string system_unit(const Instance& instance, const Path& program) {
   return fmt::format(
-      "# Written by `gpuq daemon enable --shared`; `gpuq daemon disable` removes it.\n"
       "[Unit]\n"
       "Description=gpuq batch queue for all users\n"
       "# Waiting jobs start at once, and need their owners' accounts, folders and cards.\n"
@@ -86,9 +86,20 @@ std::string system_service_text(const Instance& instance, const Path& program) {
       care_of_jobs(program));
 }
 
-}  // namespace
+std::string user_unit(std::string_view conditions, const os::Environment& variables, const Path& program) {
+  return fmt::format(
+      "[Unit]\n"
+      "Description=gpuq batch queue\n"
+      "{}\n"
+      "[Service]\n"
+      "ExecStart={} daemon run --log\n"
+      "{}{}\n"
+      "[Install]\n"
+      "WantedBy=default.target\n",
+      conditions, unit_word(program.native()), environment_lines(variables), care_of_jobs(program));
+}
 
-Path service_file(const Instance& instance) {
+Path written_unit(const Instance& instance) {
   if (instance.is_shared) return "/etc/systemd/system/gpuq.service";
   auto name = "gpuq-" + escape_all_but(".-", os::host_name());
   if (instance.is_private) {
@@ -97,6 +108,34 @@ Path service_file(const Instance& instance) {
     name += ".simulated";
   }
   return user_config_folder() / "systemd/user" / (name + ".service");
+}
+
+// The link that `systemctl enable gpuq` has made to an installed unit, if that is what runs this queue.
+std::optional<Path> installed_unit_link(const Instance& instance) {
+  if (instance.is_private || (instance.machine && !instance.is_shared)) return std::nullopt;
+  const auto written = written_unit(instance);
+  const auto link = written.parent_path() /
+                    (instance.is_shared ? "multi-user.target.wants" : "default.target.wants") /
+                    "gpuq.service";
+  std::error_code unreadable;
+  return !exists(written, unreadable) && exists(link, unreadable) ? std::optional(link) : std::nullopt;
+}
+
+void write_and_enable(const Instance& instance, std::string_view text) {
+  if (installed_unit_link(instance)) return;
+  const auto file = written_unit(instance);
+  std::filesystem::create_directories(file.parent_path());
+  os::write_file(file, text, 0644);
+  if (const auto complaint = complaint_of(systemctl(instance, "enable"))) {
+    std::filesystem::remove(file);
+    fail("systemd would not enable {}: {}", file.native(), *complaint);
+  }
+}
+
+}  // namespace
+
+Path service_file(const Instance& instance) {
+  return installed_unit_link(instance).value_or(written_unit(instance));
 }
 
 bool service_is_enabled(const Instance& instance) {
@@ -111,19 +150,22 @@ std::string service_text(const Instance& instance, const Path& program) {
   for (const char* name : {"XDG_CONFIG_HOME", "XDG_STATE_HOME"}) {
     if (const auto value = os::variable(name)) variables[name] = *value;
   }
-  return fmt::format(
-      "# Written by `gpuq daemon enable`; `gpuq daemon disable` removes it.\n"
-      "[Unit]\n"
-      "Description=gpuq batch queue\n"
-      "# The home folder may be mounted on other hosts too.\n"
-      "ConditionHost={}\n\n"
-      "[Service]\n"
-      "ExecStart={} daemon run --log\n"
-      "{}{}\n"
-      "[Install]\n"
-      "WantedBy=default.target\n",
-      trim(os::read_file("/proc/sys/kernel/hostname")), unit_word(program.native()),
-      environment_lines(variables), care_of_jobs(program));
+  const auto this_host_only =
+      fmt::format("# The home folder may be mounted on other hosts too.\nConditionHost={}\n",
+                  trim(os::read_file("/proc/sys/kernel/hostname")));
+  return "# Written by `gpuq daemon enable`; `gpuq daemon disable` removes it.\n" +
+         user_unit(this_host_only, variables, program);
+}
+
+std::string installed_user_service_text(const Path& program) {
+  return "# `gpuq daemon enable` does more: it also keeps the daemon running while you are logged out.\n" +
+         user_unit("", {}, program);
+}
+
+std::string installed_system_service_text(const Path& program) {
+  return "# While this is enabled, every user's commands go to one queue. `gpuq daemon disable` undoes "
+         "that.\n" +
+         system_unit({.state = shared_state_folder, .is_shared = true}, program);
 }
 
 Words enable_service(const Instance& instance) {
@@ -132,15 +174,9 @@ Words enable_service(const Instance& instance) {
         "there is no systemd user manager to keep the daemon running ({}). Log in directly, not through su "
         "or "
         "sudo. Without systemd, add `@reboot {} daemon start` with `crontab -e`.",
-        *complaint, shell_quote(std::filesystem::read_symlink(os::this_program).native()));
+        *complaint, shell_quote(os::program_path().native()));
   }
-  const auto file = service_file(instance);
-  std::filesystem::create_directories(file.parent_path());
-  os::write_file(file, service_text(instance, std::filesystem::read_symlink(os::this_program)), 0644);
-  if (const auto complaint = complaint_of(systemctl(instance, "enable"))) {
-    std::filesystem::remove(file);
-    fail("systemd would not enable {}: {}", file.native(), *complaint);
-  }
+  write_and_enable(instance, service_text(instance, os::program_path()));
   const auto complaint = complaint_of({"loginctl", "--no-ask-password", "enable-linger", os::user_name()});
   if (!complaint) return {};
   return {
@@ -159,16 +195,13 @@ void enable_system_service(const Instance& instance) {
     fail(
         "there is no systemd to keep the daemon running ({}). Have `gpuq daemon start --shared` run at boot.",
         *complaint);
-  const auto program = std::filesystem::read_symlink(os::this_program);
+  const auto program = os::program_path();
   check_only_root_can_change(program);
   make_public_folder(instance.settings_file.parent_path(), 0755);
   read_settings(instance.settings_file);
-  const auto file = service_file(instance);
-  os::write_file(file, system_service_text(instance, program), 0644);
-  if (const auto complaint = complaint_of(systemctl(instance, "enable"))) {
-    std::filesystem::remove(file);
-    fail("systemd would not enable {}: {}", file.native(), *complaint);
-  }
+  write_and_enable(instance,
+                   "# Written by `gpuq daemon enable --shared`; `gpuq daemon disable` removes it.\n" +
+                       system_unit(instance, program));
   set_up_shared_folder(instance);
 }
 
@@ -178,7 +211,8 @@ bool disable_service(const Instance& instance) {
   if (const auto complaint = complaint_of(systemctl(instance, "disable"))) {
     fail("systemd would not disable {}: {}", file.native(), *complaint);
   }
-  return std::filesystem::remove(file);
+  std::filesystem::remove(file);
+  return true;
 }
 
 bool start_service(const Instance& instance) {

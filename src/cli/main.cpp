@@ -5,6 +5,7 @@
 
 #include "backend/choice.h"
 #include "backend/slurm/commands.h"
+#include "cli/catalogue.h"
 #include "cli/commands.h"
 #include "cli/install.h"
 #include "cli/site_tools.h"
@@ -22,18 +23,11 @@
 namespace gpuq::cli {
 namespace {
 
-struct Command {
-  std::string_view name;
-  int (*run)(const Words&);
-  std::string_view summary;     // Without one, the help names it only in its family's line.
-  Family family = Family::Own;  // Any other's commands can be called through links.
-
-  bool is_internal() const { return summary.empty() && family == Family::Own; }
-};
-
 int install_links(const Words& words);
+int complete_word(const Words& words);
+int write_installed_files(const Words& words);
 
-const std::vector<Command> commands{
+const Commands commands{
     // Submitting.
     {"submit", submit, "queue a command, or a script in any dialect"},
     {"check", check, "show what a script asks for, without submitting it"},
@@ -107,6 +101,10 @@ const std::vector<Command> commands{
     {"as-user", as_user, ""},
     {"agent", agent, ""},
     {"first-step", slurm::first_step, ""},
+
+    // For the shells, and for installing.
+    {"complete", complete_word, ""},
+    {"write-files", write_installed_files, ""},
 };
 
 int install_links(const Words& words) {
@@ -115,6 +113,14 @@ int install_links(const Words& words) {
     if (command.family != Family::Own) families[command.family].emplace_back(command.name);
   }
   return install(words, families);
+}
+
+int complete_word(const Words& words) {
+  return complete(words, commands);
+}
+
+int write_installed_files(const Words& words) {
+  return write_files(words, commands);
 }
 
 void print_overview() {
@@ -178,7 +184,8 @@ int run(const Words& command_line) {
     const int status = dispatch(as_called(command_line));
     if (std::fflush(stdout) != 0) fail_errno("cannot write the output");
     return status;
-  } catch (const HelpShown&) {
+  } catch (const Help& help) {
+    print_help(help);
     return 0;
   } catch (const std::exception& error) {
     tell("gpuq", "error", error.what());

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "syntax/options.h"
 
@@ -12,8 +14,24 @@ struct Usage {
   std::string_view examples;  // Command lines, one to a line.
 };
 
-// Thrown once --help has been answered, to end the command with success.
-struct HelpShown : std::exception {};
+// What a command answers to --help. It throws this, so that it can be shown, or made into a man page, or
+// used to complete a word.
+struct Help : std::exception {
+  struct Entry {
+    std::string name;
+    char letter;
+    std::string value;
+    std::string help;
+  };
+
+  std::string synopsis;
+  std::string about;
+  std::string examples;
+  std::vector<Entry> options;
+  Operands operands = Operands::Anywhere;
+};
+
+void print_help(const Help& help);
 
 // Applies a command's options, adding --help, and gives its operands.
 Words parse_arguments(const Usage& usage, Options options, const Words& words,

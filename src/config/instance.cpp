@@ -1,5 +1,6 @@
 #include "config/instance.h"
 
+#include "config/shared_folder.h"
 #include "os/error.h"
 
 namespace gpuq {
@@ -39,7 +40,7 @@ Instance Instance::part_of(uid_t user) const {
 }
 
 Instance Instance::shared_from_environment() {
-  Instance instance{.settings_file = "/etc/gpuq/gpuq.toml", .state = "/var/lib/gpuq", .is_shared = true};
+  Instance instance{.settings_file = "/etc/gpuq/gpuq.toml", .state = shared_state_folder, .is_shared = true};
   instance.machine = os::variable("GPUQ_MACHINE");
   if (instance.machine && *instance.machine != "demo") instance.machine = resolved(*instance.machine);
   if (const auto home = os::variable("GPUQ_HOME")) {

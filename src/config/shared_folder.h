@@ -7,6 +7,8 @@
 
 namespace gpuq {
 
+inline constexpr const char* shared_state_folder = "/var/lib/gpuq";
+
 // Makes it, if need be, and marks it, so that every command takes the queue for a shared one from now on.
 // Fails unless this is root, and nobody else could change the folder or the settings.
 void set_up_shared_folder(const Instance& instance);
