@@ -10,7 +10,8 @@ option(GPUQ_SANITIZE "Check gpuq's code with the address and undefined-behaviour
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  # With relative paths, build/ and build-sanitize/ share the tests' objects.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
 endif()
 
 # Another compiler's new warning should not stop somebody who only wants to install gpuq.
@@ -56,7 +57,7 @@ set_target_properties(gpuq PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DI
 # The tests' own code is left out, as it would double the build. So are the checks of globals, since relocating and
 # registering them would take a tenth of a second at each of the tests' thousands of starts.
 if(GPUQ_SANITIZE)
-  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all --param=asan-globals=0)
+  set(sanitizers -g1 -fsanitize=address,undefined -fno-sanitize-recover=all --param=asan-globals=0)
   target_compile_options(gpuq_core PRIVATE ${sanitizers})
   target_compile_options(gpuq PRIVATE ${sanitizers})
   target_link_options(gpuq_core INTERFACE ${sanitizers} -no-pie)
