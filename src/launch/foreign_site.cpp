@@ -34,7 +34,7 @@ ForeignSite::ForeignSite(const Grant& grant, const Machine& machine)
   for (const int cpu : cpus) (is_near_any(cpu, site_.pool.cards, machine) ? near : far).push_back(cpu);
   cpus = near;
   cpus.insert(cpus.end(), far.begin(), far.end());
-  cpus.resize(entitled);
+  cpus.resize(std::max(entitled, 1));  // A machine may have fewer CPUs than cards.
 }
 
 ForeignSite::~ForeignSite() {

@@ -4,6 +4,7 @@
 
 #include "config/instance.h"
 #include "machine/look.h"
+#include "mps/control.h"
 #include "os/affinity.h"
 #include "schedule/linked_groups.h"
 #include "schedule/pool.h"
@@ -89,6 +90,12 @@ Grant grant_of_scheduler(const Words& devices) {
                                               : step::Card{static_cast<int>(index.value_or(-1)), "", device});
   }
   grant.link = link_between(cards, machine);
+  // Slurm numbers a step's cards without regard to the job's MPS daemon, which has numbers of its own.
+  if (mps::own_pipe_folder() && os::variable("SLURM_STEP_ID") &&
+      std::ranges::count(cards, "", &step::Card::uuid) == 0) {
+    for (auto& card : cards) card.device = card.uuid;
+    grant.variables[devices_variable] = step::card_devices(cards);
+  }
   if (cards.size() == machine.gpus.size()) restore_slurms_numbers(cards);
   if (cards.size() < machine.gpus.size() && std::cmp_equal(grant.resources.cpus.size(), count_cpus(machine)))
     grant.fair_cpus = static_cast<int>(grant.resources.cpus.size() * cards.size() / machine.gpus.size());

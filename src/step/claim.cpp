@@ -30,7 +30,7 @@ off_t byte_of(const Site& site, int cpu) {
 // Of the steps that wait for just the same, only the one that holds this byte need watch for it.
 off_t queue_byte(const Site& site, const Needs& needs) {
   const auto wish =
-      fmt::format("{} {} of {}, {} of {}", shelf_of(site.parent_step), needs.cards,
+      fmt::format("{} {} {} of {}, {} of {}", shelf_of(site.parent_step), needs.shares_cards, needs.cards,
                   card_numbers(needs.cards_among(site.pool)), needs.cpus, fmt::join(site.pool.cpus, ","));
   return first_queue_byte + static_cast<off_t>(std::hash<std::string>{}(wish) % first_queue_byte);
 }
@@ -46,9 +46,9 @@ short lock_bytes(const os::Fd& file, int command, short kind, off_t first, off_t
 // Neighbours tend to be the better linked, so a whole aligned run is preferred: 2,3 to 1,2.
 template <typename Item>
 std::vector<Item> choose_free(const os::Fd& file, const Site& site, const std::vector<Item>& pool,
-                              std::size_t count) {
+                              std::size_t count, short kind) {
   const auto is_free = [&](const Item& item) {
-    return lock_bytes(file, F_OFD_GETLK, F_WRLCK, byte_of(site, item)) == F_UNLCK;
+    return lock_bytes(file, F_OFD_GETLK, kind, byte_of(site, item)) == F_UNLCK;
   };
   if (count == 0) return {};
   for (auto run = pool.begin(); std::cmp_greater_equal(pool.end() - run, count); run += count) {
@@ -83,12 +83,13 @@ Claim::Claim(const Site& site)
 
 bool Claim::try_take(const Needs& needs) {
   lock_bytes(file_, F_OFD_SETLKW, F_WRLCK, choosing_byte);
-  Resources found{choose_free(file_, site_, needs.cards_among(site_.pool), needs.cards),
-                  choose_free(file_, site_, site_.pool.cpus, needs.cpus)};
+  const short card_lock = needs.shares_cards ? F_RDLCK : F_WRLCK;
+  Resources found{choose_free(file_, site_, needs.cards_among(site_.pool), needs.cards, card_lock),
+                  choose_free(file_, site_, site_.pool.cpus, needs.cpus, F_WRLCK)};
   const bool enough = found.cards.size() == needs.cards && found.cpus.size() == needs.cpus;
   if (enough) {
     held_ = std::move(found);
-    for (const auto& card : held_.cards) lock_bytes(file_, F_OFD_SETLK, F_WRLCK, byte_of(site_, card));
+    for (const auto& card : held_.cards) lock_bytes(file_, F_OFD_SETLK, card_lock, byte_of(site_, card));
     for (const int cpu : held_.cpus) lock_bytes(file_, F_OFD_SETLK, F_WRLCK, byte_of(site_, cpu));
   }
   lock_bytes(file_, F_OFD_SETLK, F_UNLCK, choosing_byte);

@@ -14,6 +14,7 @@ struct Needs {
   std::size_t cards = 0;
   std::size_t cpus = 0;
   std::vector<std::size_t> card_places{};  // In the pool. Empty if any cards will do.
+  bool shares_cards = false;               // With other steps that do.
 };
 
 // A step's hold on some of its job's cards and CPUs. Each is a locked byte of a file that the job's steps

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <map>
 #include <set>
@@ -73,7 +74,7 @@ int run_in_lane(Site site, const Farm& farm, const FarmRun& run) {
   const Plan plan{.name = fmt::format("farm-{}", run.number),
                   .folder = std::filesystem::current_path(),
                   .environment = os::current_environment(),
-                  .needs = {.cards = site.pool.cards.size()},
+                  .needs = {.cards = site.pool.cards.size(), .shares_cards = farm.shares_cards},
                   .split_cpus = true,
                   .ranks = false};
   const FarmVoice voice(farm, run.number);
@@ -131,12 +132,24 @@ class Farmer {
     return !ended_by_ && !halted_ && started_ < farm_.commands.size() && !free_lanes_.empty();
   }
 
+  // The first of those whose cards have the fewest commands.
+  std::size_t take_lane() {
+    if (!farm_.shares_cards) return free_lanes_.extract(free_lanes_.begin()).value();
+    const auto cards_of = [&](std::size_t lane) {
+      return std::pair(farm_.lanes[lane].host, card_devices(farm_.lanes[lane].resources.cards));
+    };
+    std::map<std::pair<std::string, std::string>, int> load;
+    for (const auto& [worker, run] : running_) ++load[cards_of(run.lane)];
+    const auto best =
+        std::ranges::min_element(free_lanes_, {}, [&](std::size_t lane) { return load[cards_of(lane)]; });
+    return free_lanes_.extract(best).value();
+  }
+
   void start_next() {
-    const FarmRun run{.number = ++started_,
-                      .lane = free_lanes_.extract(free_lanes_.begin()).value(),
-                      .started = current_time()};
+    const FarmRun run{.number = ++started_, .lane = take_lane(), .started = current_time()};
     farm_.on_start(run);
     try {
+      if (farm_.before_start) farm_.before_start();
       running_[start_worker(site_, farm_, run)] = run;
     } catch (const Error& error) {
       // No reason to end the runs on the other cards.

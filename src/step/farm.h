@@ -22,6 +22,8 @@ struct Farm {
   std::vector<Lane> lanes{};
   Path output_folder{};  // Each command writes to NUMBER.out there. Empty for the farm's own streams.
   bool halt_on_failure = false;
+  bool shares_cards = false;             // Several lanes have the same.
+  std::function<void()> before_start{};  // If it fails, no more commands start.
   std::function<void(const FarmRun&)> on_start{};
   std::function<void(const FarmRun&)> on_end{};
 };

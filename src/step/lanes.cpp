@@ -85,6 +85,20 @@ void share_out_cores(const Machine& machine, std::vector<Threads> cores, std::ve
   }
 }
 
+Threads part_of(const Machine& machine, const Threads& cpus, std::size_t part, std::size_t parts) {
+  auto units = cores_among(machine, cpus);
+  if (units.size() < parts) {
+    units.clear();
+    std::ranges::transform(cpus, std::back_inserter(units), [](int cpu) { return Threads{cpu}; });
+  }
+  if (units.size() < parts) return units.at(part % units.size());
+  const auto each = units.size() / parts;
+  Threads own;
+  for (auto at = part * each; at < (part + 1) * each; ++at)
+    std::ranges::copy(units[at], std::back_inserter(own));
+  return own;
+}
+
 }  // namespace
 
 std::vector<Lane> card_lanes(const Machine& machine, const Resources& pool, std::size_t cards) {
@@ -97,6 +111,16 @@ std::vector<Lane> card_lanes(const Machine& machine, const Resources& pool, std:
                    : in_given_order(pool.cards, cards);
   if (!lanes.empty()) share_out_cores(machine, cores_among(machine, pool.cpus), lanes);
   return lanes;
+}
+
+std::vector<Lane> split_lanes(const Machine& machine, const std::vector<Lane>& lanes, std::size_t count) {
+  if (count == 1) return lanes;
+  std::vector<Lane> narrow;
+  for (std::size_t part = 0; part < count; ++part) {
+    for (const auto& lane : lanes)
+      narrow.emplace_back(lane).resources.cpus = part_of(machine, lane.resources.cpus, part, count);
+  }
+  return narrow;
 }
 
 std::vector<Lane> cpu_lanes(const Machine& machine, const Resources& pool, std::optional<std::size_t> cpus) {

@@ -23,6 +23,10 @@ struct Lane {
 // cores near its cards. `machine` need not know the pool's cards.
 std::vector<Lane> card_lanes(const Machine& machine, const Resources& pool, std::size_t cards);
 
+// Makes `count` lanes of each, on the same cards and with its CPUs shared out: whole cores if there are
+// enough, or else hardware threads. Lanes that follow each other have different cards.
+std::vector<Lane> split_lanes(const Machine& machine, const std::vector<Lane>& lanes, std::size_t count);
+
 // Lanes without cards: of `cpus` hardware threads, or else of one core.
 std::vector<Lane> cpu_lanes(const Machine& machine, const Resources& pool, std::optional<std::size_t> cpus);
 

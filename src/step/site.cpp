@@ -59,6 +59,11 @@ void narrow_to_parent(Site& site, int parent) {
   std::erase_if(site.pool.cards,
                 [&](const Card& card) { return std::ranges::count(cards, card.number) == 0; });
   std::erase_if(site.pool.cpus, [&](int cpu) { return std::ranges::count(cpus, cpu) == 0; });
+  // Under a farm's MPS daemon, the job's numbers mean other cards.
+  const auto visible = os::variable("CUDA_VISIBLE_DEVICES").value_or("");
+  for (auto& card : site.pool.cards) {
+    if (std::ranges::count(split(visible, ','), card.uuid) > 0) card.device = card.uuid;
+  }
   if (const auto step = site.attempt.step(parent)) site.overseers.push_back(step->launcher.pid);
 }
 

@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <csignal>
 
+#include "mps/control.h"
+
 namespace gpuq::step {
 
 Tasks::Tasks() {
@@ -41,6 +43,7 @@ std::optional<pid_t> Tasks::running(int rank) const {
 }
 
 void Tasks::signal(int number) {
+  if (mps::own_pipe_folder()) mps::prepare_clients_for(number, list());
   for (const auto& process : list()) os::send_signal(process.id, number);
 }
 

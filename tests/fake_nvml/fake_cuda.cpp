@@ -1,4 +1,5 @@
 // A stand-in for libcuda.so.1, on the cards of fake_nvml.cpp. Its one kernel squares numbers on the CPU.
+// It joins the stand-in for MPS in tests/mps, if CUDA_MPS_PIPE_DIRECTORY leads to one.
 // These facts make it misbehave, to show that gpu-check notices.
 
 /*
@@ -8,6 +9,8 @@
   cuda unlisted   Contexts do not show in NVML.
 */
 
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -23,6 +26,7 @@ using namespace gpuq::fake;
 constexpr int no_device = 100;
 std::array<unsigned, 1024> card_memory;
 std::string current_card;
+std::string daemons_mask;  // Empty without MPS.
 
 bool misbehaves(const char* how) {
   return !facts({"cuda", how}).empty();
@@ -32,16 +36,8 @@ void add_fact(const std::string& fact) {
   std::ofstream(variable("FAKE_NVML", ""), std::ios::app) << fact + '\n';
 }
 
-// Each is INDEX UUID MINOR BUS.
-std::vector<Fact> visible_cards() {
-  auto cards = misbehaves("unfenced") ? facts({"card"}) : open_cards();
-  std::ranges::reverse(cards);
-  if (variable("CUDA_DEVICE_ORDER", "") == "PCI_BUS_ID" && !misbehaves("unordered")) {
-    std::ranges::sort(cards, {}, [](const Fact& card) { return std::stoi(card.at(3)); });
-  }
-  const auto mask = variable("CUDA_VISIBLE_DEVICES", "all");
+std::vector<Fact> masked(const std::vector<Fact>& cards, const std::string& mask) {
   if (mask == "all" || (mask.empty() && misbehaves("unmasked"))) return cards;
-
   std::vector<Fact> visible;
   std::istringstream entries(mask);
   for (std::string entry; std::getline(entries, entry, ',');) {
@@ -52,12 +48,38 @@ std::vector<Fact> visible_cards() {
   return visible;
 }
 
+// Each is INDEX UUID MINOR BUS.
+std::vector<Fact> visible_cards() {
+  auto cards = misbehaves("unfenced") ? facts({"card"}) : open_cards();
+  std::ranges::reverse(cards);
+  if (variable("CUDA_DEVICE_ORDER", "") == "PCI_BUS_ID" && !misbehaves("unordered")) {
+    std::ranges::sort(cards, {}, [](const Fact& card) { return std::stoi(card.at(3)); });
+  }
+  if (!daemons_mask.empty()) cards = masked(cards, daemons_mask);
+  return masked(cards, variable("CUDA_VISIBLE_DEVICES", "all"));
+}
+
+// The connection lasts as long as the process. One that fails leaves it without MPS.
+void join_mps() {
+  const auto folder = variable("CUDA_MPS_PIPE_DIRECTORY", "");
+  if (folder.empty() || !daemons_mask.empty()) return;
+  sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
+  (folder + "/control").copy(address.sun_path, sizeof address.sun_path - 1);
+  const int line = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (connect(line, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) return;
+  const auto hello = "client " + std::to_string(getpid());
+  send(line, hello.data(), hello.size(), MSG_NOSIGNAL);
+  std::array<char, 4096> answer{};
+  if (recv(line, answer.data(), answer.size() - 1, 0) > 0) daemons_mask = answer.data();
+}
+
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 
 int cuInit(unsigned /*flags*/) {
+  join_mps();
   return visible_cards().empty() ? no_device : 0;
 }
 
