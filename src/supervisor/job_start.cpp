@@ -76,13 +76,14 @@ void cross_threshold(const Orders& orders, const StartMark& mark) {
 }
 
 [[noreturn]] void become_job(const Orders& orders, const os::Environment& environment, const Words& notices,
-                             const OutputKeeper& output) {
+                             const OutputKeeper& output, const std::string& refusal) {
   const auto& job = orders.job;
   umask(orders.payload.umask);
   if (!job.spec.own_folder.empty()) make_job_folder(job.spec.folder);
   redirect_streams(job);
   output.keep_streams();
   for (const auto& notice : notices) tell("gpuq", "notice", notice);
+  if (!refusal.empty()) throw Error(refusal);
   if (chdir(job.spec.folder.c_str()) != 0) fail_errno("cannot enter {}", job.spec.folder);
   leave_descriptors_open(orders);
 
@@ -113,7 +114,8 @@ Words interpreter_of(std::string_view script) {
 }
 
 StartedJob start_job(const Orders& orders, const Confinement& confinement,
-                     const std::vector<ScratchFolder>& scratch, const Words& notices) {
+                     const std::vector<ScratchFolder>& scratch, const Words& notices,
+                     const std::string& refusal) {
   const Attempt attempt(orders.attempt_folder);
   if (!orders.payload.script.empty()) os::write_new_file(attempt.script(), orders.payload.script, 0700);
   for (const auto& [name, pattern] : orders.payload.files)
@@ -130,7 +132,7 @@ StartedJob start_job(const Orders& orders, const Confinement& confinement,
     // abandoned and unmarked while it may still go on to run.
     cross_threshold(orders, {orders.job.boot_id, os::find_process(getpid()).value().id, confinement.cgroups(),
                              scratch, orders.job.id, *orders.job.allocation, orders.visible_devices});
-    become_job(orders, environment, notices, output);
+    become_job(orders, environment, notices, output, refusal);
   } catch (const std::exception& error) {
     const std::string_view cause = std::string_view(error.what()).substr(0, PIPE_BUF);
     [[maybe_unused]] const auto written = write(failure.write.get(), cause.data(), cause.size());

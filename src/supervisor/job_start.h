@@ -23,9 +23,11 @@ struct StartedJob {
   OutputKeeper output;
 };
 
-// Forks the job's first process, which marks the attempt as started and then becomes the job.
+// Forks the job's first process, which marks the attempt as started and then becomes the job. Given a
+// refusal, it fails with that once it has opened the job's files.
 StartedJob start_job(const Orders& orders, const Confinement& confinement,
-                     const std::vector<ScratchFolder>& scratch, const std::vector<std::string>& notices);
+                     const std::vector<ScratchFolder>& scratch, const std::vector<std::string>& notices,
+                     const std::string& refusal = "");
 
 // Adds to one of the job's output files, if that can be done at once.
 void add_to_file(const OutputFile& file, const JobRecord& job, std::string_view text);
