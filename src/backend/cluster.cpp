@@ -56,6 +56,7 @@ MachineUse as_one_machine(const ClusterUse& cluster) {
       // Which job has the card is not known where the site hides other users' jobs. No job has the number 0.
       use.gpus.push_back(gpu.allocated ? GpuUse{gpu.job.value_or(JobId{})}
                                        : GpuUse{{}, obstacle_to(gpu, node)});
+      for (const auto& [job, parts] : gpu.sharers) use.gpus.back().sharers.push_back({job, parts});
     }
   }
   for (const auto& queue : cluster.queues) use.queues.push_back(queue.rules);

@@ -2,6 +2,7 @@
 
 // A cluster's nodes and queues, as its scheduler shows them to any user.
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -28,6 +29,7 @@ struct NodeGpu {
   bool allocated = false;
   std::optional<JobId> job{};  // Absent too where the site does not show it.
   std::optional<Seen> seen{};
+  std::map<JobId, int> sharers{};  // Their parts of it, of the jobs that gpuq submitted for this user.
 };
 
 struct NodeUse {
@@ -41,6 +43,7 @@ struct NodeUse {
   int threads_per_core = 1;
   Bytes memory = 0;
   std::vector<NodeGpu> gpus{};  // By index.
+  int shards_per_gpu = 0;       // Zero where cards cannot be shared.
 
   bool reachable = true;
   std::string obstacle{};  // Why it takes no new job, in words that follow its name: "is drained (new disk)".

@@ -7,6 +7,7 @@
 
 #include "schedule/order/limit_words.h"
 #include "syntax/amounts.h"
+#include "syntax/card_share.h"
 #include "syntax/text.h"
 
 namespace gpuq::daemon {
@@ -61,7 +62,7 @@ JobSpec in_queue(JobSpec spec, const QueueRules& queue, Dispatcher& dispatcher) 
   if (request.gpus > cards && std::cmp_less(cards, dispatcher.machine().gpus.size())) {
     throw MisfitError({MisfitPart::Gpus,
                        fmt::format("the job asks for {}, but partition '{}' allows {}",
-                                   count_of(request.gpus, "GPU"), queue.name, cards),
+                                   gpus_asked_text(request), queue.name, cards),
                        fmt::to_string(cards)});
   }
   if (auto misfit = dispatcher.misfit(request)) throw MisfitError(std::move(*misfit));

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "daemon/drains.h"
+#include "daemon/shared_cards.h"
 #include "daemon/transitions.h"
 #include "supervisor/lease.h"
 
@@ -23,9 +24,14 @@ bool uses_gpus(const Plan& plan) {
 
 }  // namespace
 
-Dispatcher::Dispatcher(const std::optional<std::string>& description, Queue& queue, Gatekeeper& gatekeeper,
-                       const Fences& fences, const Settings& settings)
-    : queue_(queue), gatekeeper_(gatekeeper), fences_(fences), settings_(settings), hardware_(description) {
+Dispatcher::Dispatcher(const Instance& instance, Queue& queue, Gatekeeper& gatekeeper, const Fences& fences,
+                       const Settings& settings)
+    : queue_(queue),
+      gatekeeper_(gatekeeper),
+      fences_(fences),
+      settings_(settings),
+      mark_(queue_mark(instance.state)),
+      hardware_(instance.machine) {
   find_obstacles();
 }
 
@@ -73,6 +79,7 @@ bool Dispatcher::follow(Plan plan, std::vector<Launch>& launches) {
   gatekeeper_.review(now);
   promise_ = plan.promise;
   reconsider_at_ = plan.reconsider_at;
+  awaits_shareable_card_ = plan.awaits_shareable_card;
   return true;
 }
 
@@ -89,7 +96,9 @@ JobId Dispatcher::single_out_next_task(const JobRecord& array) {
 std::optional<Misfit> Dispatcher::misfit(const Request& request) {
   if (request.gpus > 0 && machine().gpus.empty())
     look(inspect_patience);  // The driver may have come up since.
-  return scheduler_->misfit(request);
+  if (request.card_parts > 0 && scheduler_->misfit(request, unshareable_cards(hardware_.snapshot())))
+    look(inspect_patience);  // Likewise, the compute mode may have been changed.
+  return scheduler_->misfit(request, unshareable_cards(hardware_.snapshot()));
 }
 
 WaitReasons Dispatcher::reasons() const {
@@ -109,7 +118,10 @@ std::optional<MachineUse> Dispatcher::inspect(os::Instant asked) {
   use.drain = drains.of_machine;
   for (const auto& gpu : machine().gpus) {
     auto& card = use.gpus[gpu.index];
-    if (holders.contains(gpu.uuid)) card.job = holders.at(gpu.uuid);
+    if (const auto held = holders.find(gpu.uuid); held != holders.end()) {
+      card.job = held->second.front().job;
+      if (held->second.front().card_parts > 0) card.sharers = held->second;
+    }
     if (drains.of_cards.contains(gpu.index)) card.drain = drains.of_cards.at(gpu.index);
     if (unavailable.contains(gpu.index)) card.obstacle = unavailable.at(gpu.index);
     if (card.obstacle.empty() && !card.job && use.drain) card.obstacle = "is in a drained machine";
@@ -159,7 +171,8 @@ Situation Dispatcher::situation(Standing& standing) const {
           .unavailable = Drains(queue_.store(), machine()).added_to(obstacles_),
           .now = current_time(),
           .policy = {settings_.links_wait, settings_.kill_wait, settings_.reserve},
-          .promise = promise_};
+          .promise = promise_,
+          .unshareable = unshareable_cards(hardware_.snapshot())};
 }
 
 Plan Dispatcher::make_plan() const {
@@ -169,16 +182,19 @@ Plan Dispatcher::make_plan() const {
   return scheduler_->plan(situation(standing));
 }
 
-std::map<std::string, JobId> Dispatcher::card_holders() const {
-  std::map<std::string, JobId> holders;
+// By UUID. A job with whole cards has no parts.
+std::map<std::string, std::vector<CardSharer>> Dispatcher::card_holders() const {
+  std::map<std::string, std::vector<CardSharer>> holders;
   for (const auto& [id, job] : queue_.running()) {
-    for (const auto& uuid : job.allocation->gpu_uuids) holders.emplace(uuid, id);
+    for (const auto& uuid : job.allocation->gpu_uuids)
+      holders[uuid].push_back({id, job.allocation->card_parts});
   }
   return holders;
 }
 
 bool Dispatcher::cards_are_worth_watching() const {
-  return queue_.gpu_jobs_wait() && !machine().simulated() && (!obstacles_.empty() || machine().gpus.empty());
+  return queue_.gpu_jobs_wait() && !machine().simulated() &&
+         (!obstacles_.empty() || machine().gpus.empty() || awaits_shareable_card_);
 }
 
 void Dispatcher::look(Milliseconds patience) {
@@ -193,20 +209,26 @@ void Dispatcher::find_obstacles() {
   if (machine().simulated()) return;
   const auto holders = card_holders();
   for (const auto& gpu : machine().gpus) {
-    if (holders.contains(gpu.uuid)) continue;
-    if (!hardware_.doubt().empty()) {
-      obstacles_[gpu.index] = "cannot be checked: " + hardware_.doubt();
-      continue;
-    }
-    auto obstacle = obstacle_to(gpu, hardware_.snapshot().status.at(gpu.index), settings_.lease_folder);
+    const auto held = holders.find(gpu.uuid);
+    if (held != holders.end() && held->second.front().card_parts == 0) continue;
+    auto obstacle = obstacle_on(gpu, held != holders.end());
     if (!obstacle.empty()) obstacles_[gpu.index] = std::move(obstacle);
   }
 }
 
+std::string Dispatcher::obstacle_on(const Gpu& gpu, bool is_shared) const {
+  if (!hardware_.doubt().empty()) return "cannot be checked: " + hardware_.doubt();
+  const auto& status = hardware_.snapshot().status.at(gpu.index);
+  return is_shared ? obstacle_in(without_jobs_processes(status))
+                   : obstacle_to(gpu, status, settings_.lease_folder);
+}
+
 // Empty, with the reason among the obstacles, if the card cannot be had.
-os::Fd Dispatcher::lease(const Gpu& gpu) {
+os::Fd Dispatcher::lease(const Gpu& gpu, bool is_shared) {
   try {
-    if (auto lease = try_lease(gpu, settings_.lease_folder, Lessee::Queue)) return lease;
+    auto lease = is_shared ? try_shared_lease(gpu, settings_.lease_folder, mark_)
+                           : try_lease(gpu, settings_.lease_folder, Lessee::Queue);
+    if (lease) return lease;
     obstacles_[gpu.index] = "has just been leased by another gpuq queue or launcher";
   } catch (const Error& error) {
     obstacles_[gpu.index] = fmt::format("cannot be leased: {}", error.what());
@@ -219,7 +241,8 @@ std::optional<Launch> Dispatcher::lease_cards(const Start& start) {
   if (machine().simulated()) return launch;
   launch.machine_has_real_cards = !machine().gpus.empty();
   for (const int card : start.allocation.gpus) {
-    if (!launch.leases.emplace_back(lease(machine().gpus.at(card)))) return std::nullopt;
+    if (!launch.leases.emplace_back(lease(machine().gpus.at(card), start.allocation.card_parts > 0)))
+      return std::nullopt;
   }
   return launch;
 }

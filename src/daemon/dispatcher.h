@@ -13,14 +13,15 @@
 #include "daemon/queue.h"
 #include "daemon/supervisors.h"
 #include "daemon/wait_reasons.h"
+#include "supervisor/lease.h"
 
 namespace gpuq::daemon {
 
 // Puts the scheduler's plans to the test of the real cards, and marks the jobs that pass as running.
 class Dispatcher {
  public:
-  Dispatcher(const std::optional<std::string>& description, Queue& queue, Gatekeeper& gatekeeper,
-             const Fences& fences, const Settings& settings);
+  Dispatcher(const Instance& instance, Queue& queue, Gatekeeper& gatekeeper, const Fences& fences,
+             const Settings& settings);
 
   const Machine& machine() const { return hardware_.machine(); }
 
@@ -44,11 +45,12 @@ class Dispatcher {
   const JobRecord& as_its_queue_is_now(JobId id) const;
   Situation situation(Standing& standing) const;
   Plan make_plan() const;
-  std::map<std::string, JobId> card_holders() const;
+  std::map<std::string, std::vector<CardSharer>> card_holders() const;
+  std::string obstacle_on(const Gpu& gpu, bool is_shared) const;
   bool cards_are_worth_watching() const;
   void look(Milliseconds patience);
   void find_obstacles();
-  os::Fd lease(const Gpu& gpu);
+  os::Fd lease(const Gpu& gpu, bool is_shared);
   std::optional<Launch> lease_cards(const Start& start);
   bool follow(Plan plan, std::vector<Launch>& launches);
   JobId single_out_next_task(const JobRecord& array);
@@ -58,12 +60,14 @@ class Dispatcher {
   Gatekeeper& gatekeeper_;
   const Fences& fences_;
   const Settings& settings_;
+  QueueMark mark_;
   Hardware hardware_;
   Machine scheduled_machine_;
   std::optional<Scheduler> scheduler_;
   std::optional<Promise> promise_;
   mutable JobRecord adjusted_;
   std::map<int, std::string> obstacles_;
+  bool awaits_shareable_card_ = false;
   os::Instant last_look_;
   std::optional<Time> reconsider_at_;
 };

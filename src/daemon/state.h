@@ -27,7 +27,7 @@ struct State {
   Gatekeeper gatekeeper{queue};
   Tethers tethers{queue};
   Fences fences{instance, queue, settings};
-  Dispatcher dispatcher{instance.machine, queue, gatekeeper, fences, settings};
+  Dispatcher dispatcher{instance, queue, gatekeeper, fences, settings};
   Supervisors supervisors{instance, queue, settings};
 
   // Set when a start or a commit has failed for a reason that is no job's fault, such as a full disk.

@@ -24,7 +24,7 @@ struct WaitReasons::Moment {
   Reasons planned{};
   std::optional<WaitReason> for_all{};
   // Like jobs have like reasons, and there may be very many of them. By lane, GPUs and CPUs.
-  std::map<std::tuple<WaitingLine::Lane, int, int>, WaitReason> limited{};
+  std::map<std::tuple<WaitingLine::Lane, int, int, int>, WaitReason> limited{};
 };
 
 WaitReasons::WaitReasons(Settings settings, const Machine& machine, Store& store, Jobs running,
@@ -60,8 +60,8 @@ WaitReason WaitReasons::cause_for(const JobRecord& job) const {
     const auto overdraft = moment.standing->overdraft(job);
     if (!overdraft) return moment.planned.of(job);
     const Claimed claimed(job.spec.request);
-    const auto [known, is_new] =
-        moment.limited.try_emplace({WaitingLine::lane_of(job), claimed.gpus, claimed.cpus});
+    const auto [known, is_new] = moment.limited.try_emplace(
+        {WaitingLine::lane_of(job), claimed.gpus, claimed.card_parts, claimed.cpus});
     if (is_new) known->second = waits_for_limit(*overdraft, moment.running);
     return known->second;
   }

@@ -95,6 +95,7 @@ Arrival arrive(const cluster::JobFolder& folder) {
   folder.save_machine(job.token, machine);
   const auto check = check_cards(slurm, job.spec.request, machine);
   job.allocation = allocation_of(slurm, check, machine);
+  if (slurm.gpus.size() == 1) job.allocation->card_parts = job.spec.request.card_parts;
   job.notices.insert(job.notices.end(), check.warnings.begin(), check.warnings.end());
   arrival.opening_lines = job.notices;
   if (!check.account.empty()) arrival.opening_lines.insert(arrival.opening_lines.begin(), check.account);

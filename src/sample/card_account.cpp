@@ -1,12 +1,34 @@
 #include "sample/card_account.h"
 
 #include <algorithm>
+#include <string>
+#include <utility>
+
+#include "machine/mps_server.h"
+#include "syntax/card_share.h"
 
 namespace gpuq::sample {
 namespace {
 
 double in_seconds(Milliseconds span) {
   return std::chrono::duration<double>(span).count();
+}
+
+// What can be put down to a job with that fraction of the card. Its load is only an upper bound.
+GpuStatus sharers_part_of(GpuStatus status, double share, const os::FamilyReading& family) {
+  if (status.power) *status.power *= share;
+  if (status.energy) *status.energy *= share;
+  status.memory_used.reset();
+  bool may_use_it = status.processes.empty();
+  for (const auto& user : status.processes) {
+    const bool is_own = std::ranges::any_of(
+        family.living, [&](const os::ProcessReading& own) { return own.process.id.pid == user.pid; });
+    if (is_own && user.memory) status.memory_used = status.memory_used.value_or(0) + *user.memory;
+    // A process without a name is one whose pid means nothing here, and an MPS server works for others.
+    may_use_it |= is_own || user.name.empty() || is_mps_server(user);
+  }
+  if (!may_use_it) status.utilisation = 0;
+  return status;
 }
 
 }  // namespace
@@ -19,10 +41,13 @@ void CardAccount::take_over(const CardSummary& earlier, Milliseconds span, Milli
 
 CardSample CardAccount::add(const Observation& seen) {
   const auto card = std::ranges::find(seen.cards, uuid_, &CardReading::uuid);
-  const auto status = card == seen.cards.end() ? GpuStatus{} : card->status;
+  auto status = card == seen.cards.end() ? GpuStatus{} : card->status;
+  const auto share = share_as_ratio(card_parts_);
+  if (share) status = sharers_part_of(std::move(status), *share, seen.family);
+  const auto own_load = share ? std::nullopt : status.utilisation;
   held_for_ += seen.span;
   add_energy(status, seen.span);
-  if (!seen.suspended) utilisation_.add(status.utilisation, seen.span);
+  if (!seen.suspended) utilisation_.add(own_load, seen.span);
 
   if (seen.suspended || !status.utilisation || *status.utilisation >= rules_.below) {
     idleness_.reset();
@@ -31,7 +56,7 @@ CardSample CardAccount::add(const Observation& seen) {
   } else {
     idleness_ = Idleness{.since = seen.time};
   }
-  return {status.utilisation, status.memory_used, status.temperature, status.power};
+  return {own_load, status.memory_used, status.temperature, status.power};
 }
 
 // The card's own meter misses nothing between two readings, so it is preferred to the power of the moment.

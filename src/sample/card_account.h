@@ -9,10 +9,12 @@
 
 namespace gpuq::sample {
 
-// What one of a job's cards has done so far.
+// What one of a job's cards has done so far. The driver's load is the whole card's, so a job with a fraction
+// of it is given none, and that fraction of its power.
 class CardAccount {
  public:
-  CardAccount(std::string uuid, IdleRules rules) : uuid_(std::move(uuid)), rules_(rules) {}
+  CardAccount(std::string uuid, IdleRules rules, int card_parts = 0)
+      : uuid_(std::move(uuid)), rules_(rules), card_parts_(card_parts) {}
 
   // Before anything is added. The summary is of `span`, which includes the time suspended.
   void take_over(const CardSummary& earlier, Milliseconds span, Milliseconds suspended);
@@ -42,6 +44,7 @@ class CardAccount {
 
   std::string uuid_;
   IdleRules rules_;
+  int card_parts_;
   Milliseconds held_for_{};
   Mean utilisation_;
   Mean watts_;

@@ -32,9 +32,9 @@ double simulated_by_dropped(const std::vector<md::Run>& before, const std::vecto
 
 }  // namespace
 
-Recorder::Recorder(Time started, std::vector<std::string> gpu_uuids, IdleRules rules)
+Recorder::Recorder(Time started, std::vector<std::string> gpu_uuids, IdleRules rules, int card_parts)
     : gpu_uuids_(std::move(gpu_uuids)), series_(gpu_uuids_.size()), history_{.started = started} {
-  for (const auto& uuid : gpu_uuids_) cards_.emplace_back(uuid, rules);
+  for (const auto& uuid : gpu_uuids_) cards_.emplace_back(uuid, rules, card_parts);
 }
 
 void Recorder::take_over(JobHistory earlier, const Observation& seen) {

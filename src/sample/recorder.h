@@ -15,7 +15,7 @@ namespace gpuq::sample {
 // Turns the observations of one run of a job into its history, in bounded memory.
 class Recorder {
  public:
-  Recorder(Time started, std::vector<std::string> gpu_uuids, IdleRules rules);
+  Recorder(Time started, std::vector<std::string> gpu_uuids, IdleRules rules, int card_parts = 0);
 
   // Before anything is added. The time from the end of `earlier` to `seen` becomes a gap.
   void take_over(JobHistory earlier, const Observation& seen);

@@ -73,13 +73,20 @@ Bytes nominal_memory(const Gpu& gpu) {
   return *gpu.memory >= usual / 100 * 92 ? usual : whole;
 }
 
+Bytes part_of_size(Bytes size, int card_parts) {
+  return card_parts == 0 ? size : size / mebibyte * card_parts / parts_of_a_card * mebibyte;
+}
+
 Cards suitable_cards(const Machine& machine, const Request& request) {
   Cards cards;
   if (request.gpus == 0) return cards;
   for (const auto& gpu : machine.gpus) {
     if (request.cards && std::ranges::count(*request.cards, gpu.index) == 0) continue;
     if (!request.gpu_type.empty() && !is_of_type(gpu, request.gpu_type)) continue;
-    if (nominal_memory(gpu) >= request.gpu_memory.value_or(0)) cards.push_back(gpu.index);
+    // One part more, since a fraction was rounded down to whole ones: 0.33 of 100G is 33G.
+    const int parts = request.card_parts == 0 ? 0 : request.card_parts + 1;
+    if (part_of_size(nominal_memory(gpu), parts) >= request.gpu_memory.value_or(0))
+      cards.push_back(gpu.index);
   }
   return cards;
 }

@@ -23,7 +23,11 @@ std::string type_of(const Gpu& gpu);
 // The size on the box, 0 if unknown. Drivers report less, having set some aside for ECC and firmware.
 Bytes nominal_memory(const Gpu& gpu);
 
-// The cards of the request's type that have its GPU memory. None for a request without GPUs.
+// So many parts of a card's worth, rounded down; all of it for none.
+Bytes part_of_size(Bytes size, int card_parts);
+
+// The cards of the request's type that have its GPU memory, within its fraction if it has one. None for a
+// request without GPUs.
 Cards suitable_cards(const Machine& machine, const Request& request);
 
 }  // namespace gpuq

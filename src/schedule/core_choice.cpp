@@ -103,6 +103,19 @@ Cores CoreLayout::free_shares(const Cards& cards, const Pool& pool) const {
   return cores;
 }
 
+Cores CoreLayout::part_of_share(const Placement& placement, const Pool& pool) const {
+  const auto due =
+      std::ranges::count(owner_, placement.cards.front()) * placement.card_parts / parts_of_a_card;
+  auto cores = placement.cores;
+  for (const int core : free_shares(placement.cards, pool)) {
+    if (std::ssize(cores) < due && !pool.is_core_lent(core) &&
+        !std::ranges::binary_search(placement.cores, core))
+      cores.push_back(core);
+  }
+  std::ranges::sort(cores);
+  return cores;
+}
+
 bool CoreLayout::is_in_share(const Cards& cards, int core) const {
   return owner_[core] && std::ranges::binary_search(cards, *owner_[core]);
 }
@@ -142,7 +155,8 @@ std::vector<Cores> CoreLayout::preferences(const Cards& cards, const Pool& pool)
   for (const int card : cards) {
     lists.push_back(free_cores_by(pool, [&](int core) {
       const bool is_guest = !is_in_share(cards, core);
-      return std::tuple(distance(card, cards, core), owner_[core] != card, is_guest,
+      const bool is_a_sharers = !is_guest && pool.is_card_shared(card) && pool.is_core_lent(core);
+      return std::tuple(distance(card, cards, core), owner_[core] != card, is_guest, is_a_sharers,
                         is_guest ? intrusion(core) : decltype(intrusion(core)){});
     }));
   }

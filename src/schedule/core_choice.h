@@ -38,6 +38,10 @@ class CoreLayout {
   // The free cores in the cards' shares.
   Cores free_shares(const Cards& cards, const Pool& pool) const;
 
+  // For a job with a fraction of a card, that fraction of the card's share: its own cores, and then free ones
+  // on which no other job may run.
+  Cores part_of_share(const Placement& placement, const Pool& pool) const;
+
  private:
   bool is_in_share(const Cards& cards, int core) const;
   int distance(int card, const Cards& cards, int core) const;

@@ -1,7 +1,10 @@
 #include "schedule/core_reserve.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <utility>
+
+#include "syntax/card_share.h"
 
 namespace gpuq {
 namespace {
@@ -21,9 +24,13 @@ CoreReserve::CoreReserve(const Placer& placer, const ReserveRules& rules)
 
 Pool CoreReserve::withheld_from(Pool pool) const {
   for (const auto& gpu : placer_.machine().gpus) {
-    if (!pool.is_card_free(gpu.index)) continue;
-    const Placement kept{.cores = placer_.cores().nearest_free(gpu.index, cores_a_card_, pool),
-                         .memory = memory_a_card_.value_or(placer_.default_memory(gpu.index))};
+    const int room = pool.free_parts(gpu.index);
+    if (room < least_card_parts) continue;
+    // To the nearest core, so that a sliver of a card keeps none back.
+    const auto cores = ((std::int64_t{cores_a_card_} * room) + (parts_of_a_card / 2)) / parts_of_a_card;
+    const auto memory = memory_a_card_.value_or(placer_.default_memory(gpu.index));
+    const Placement kept{.cores = placer_.cores().nearest_free(gpu.index, static_cast<int>(cores), pool),
+                         .memory = room == parts_of_a_card ? memory : part_of_size(memory, room)};
     pool.claim(kept, {.waiting = true});
   }
   return pool;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "syntax/amounts.h"
+#include "syntax/card_share.h"
 #include "syntax/text.h"
 
 namespace gpuq {
@@ -54,8 +55,13 @@ void add_blocker(WaitReason& reason, JobId job) {
 // "Job 3 holds GPUs 0 and 1. GPU 2 is kept for job 5, ..."
 void add_card_holders(WaitReason& reason, const Pool& pool, const Cards& cards) {
   std::map<std::pair<bool, JobId>, Cards> holdings;
-  for (const int card : cards) {
-    if (const auto& claim = pool.card_claim(card)) holdings[{claim->waiting, claim->job}].push_back(card);
+  std::map<int, std::set<JobId>> sharers;
+  for (const auto& [card, claim, card_parts] : pool.card_claims(cards)) {
+    if (card_parts > 0) {
+      sharers[card].insert(claim.job);
+    } else {
+      holdings[{claim.waiting, claim.job}].push_back(card);
+    }
   }
   for (const auto& [holder, held] : holdings) {
     const auto [waiting, job] = holder;
@@ -63,6 +69,14 @@ void add_card_holders(WaitReason& reason, const Pool& pool, const Cards& cards) 
     add_sentence(reason,
                  fmt::format("Job {} {} {}.", job, waiting ? "is ahead of it and has first call on" : "holds",
                              name_cards(held)));
+  }
+  for (const auto& [card, jobs] : sharers) {
+    for (const auto job : jobs) add_blocker(reason, job);
+    const int room = pool.free_parts(card);
+    add_sentence(
+        reason,
+        fmt::format("GPU {} is shared by {}{}.", card, name_jobs(jobs),
+                    room < least_card_parts ? "" : fmt::format(", with {} left", format_share(room))));
   }
 }
 
@@ -83,12 +97,17 @@ Words unavailable_cards(const Explainer& job) {
     if (std::ranges::binary_search(job.demand.suitable, card))
       phrases.push_back(fmt::format("GPU {} {}", card, why));
   }
+  if (job.demand.request.card_parts == 0) return phrases;
+  for (const int card : suitable_cards(job.placer.machine(), job.demand.request)) {
+    if (const auto why = job.situation.unshareable.find(card); why != job.situation.unshareable.end())
+      phrases.push_back(fmt::format("GPU {} {} and cannot be shared", card, why->second));
+  }
   return phrases;
 }
 
 // "2 GPUs of type 'a100' with at least 40G"
 std::string wanted_cards(const Request& request) {
-  auto words = count_of(request.gpus, "GPU");
+  auto words = gpus_asked_text(request);
   if (!request.gpu_type.empty()) words += fmt::format(" of type '{}'", request.gpu_type);
   if (request.gpu_memory) words += " with at least " + format_size(*request.gpu_memory);
   return words;
@@ -151,7 +170,10 @@ WaitReason Explainer::lacks_resources() const {
   Words lacking;
   if (shortage.cards) {
     lacking.emplace_back("GPUs");
-    add_sentence(reason, needs_more(wanted_cards(request), pool.free(demand.suitable).size()));
+    add_sentence(reason,
+                 request.card_parts > 0
+                     ? fmt::format("It needs {}, and no card has that much left.", wanted_cards(request))
+                     : needs_more(wanted_cards(request), pool.free(demand.suitable).size()));
     add_card_holders(reason, pool, demand.suitable);
     for (const auto& phrase : unavailable_cards(*this)) add_sentence(reason, phrase + ".");
   }
@@ -191,9 +213,10 @@ WaitReason Explainer::leaves_reserve(const Pool& left) const {
       lacks_memory ? format_size(pool.free_memory()) + " of memory" : count_of(pool.free_cores(), "core");
   WaitReason reason{.kind = WaitKind::Resources, .summary = lacks_memory ? "memory" : "cores"};
   add_sentence(
-      reason, fmt::format("The machine has {} free, but keeps {} back for {}, so that jobs with GPUs can "
-                          "start (see `reserve` in gpuq.toml).",
-                          spare, lacks_memory ? "memory" : "cores", count_of(left.free_cards(), "free GPU")));
+      reason,
+      fmt::format("The machine has {} free, but keeps {} back for {}, so that jobs with GPUs can "
+                  "start (see `reserve` in gpuq.toml).",
+                  spare, lacks_memory ? "memory" : "cores", count_of(left.cards_with_room(), "free GPU")));
   if (lacks_memory) {
     add_reservers(reason, pool.memory_claims());
   } else {
@@ -222,6 +245,15 @@ WaitReason no_longer_fits(const Misfit& misfit) {
       .summary = "changed machine",
       .explanation = fmt::format("The machine has changed since it was submitted: {}. Later jobs may start "
                                  "meanwhile. If the change is for good, cancel it.",
+                                 misfit.cause)};
+}
+
+WaitReason cannot_share(const Misfit& misfit) {
+  return {
+      .kind = WaitKind::Unavailable,
+      .summary = "compute mode",
+      .explanation = fmt::format("The cards have changed since it was submitted: {}. Later jobs may start "
+                                 "meanwhile.",
                                  misfit.cause)};
 }
 

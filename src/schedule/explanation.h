@@ -31,6 +31,7 @@ struct Explainer {
 };
 
 WaitReason no_longer_fits(const Misfit& misfit);
+WaitReason cannot_share(const Misfit& misfit);
 
 // `first` has the reservation.
 WaitReason waits_its_turn(JobId first, const WaitReason& its_reason, bool was_overtaken);

@@ -24,7 +24,8 @@ Simulation front_of_line(const Situation& situation) {
                    .unavailable = situation.unavailable,
                    .now = situation.now,
                    .policy = situation.policy,
-                   .promise = situation.promise};
+                   .promise = situation.promise,
+                   .unshareable = situation.unshareable};
   const auto turns = situation.line();
   int with_gpus = 0;
   int without_gpus = 0;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "syntax/amounts.h"
+#include "syntax/card_share.h"
 #include "syntax/text.h"
 
 namespace gpuq {
@@ -46,7 +47,7 @@ Misfit no_gpus(const Machine& machine, const std::string& asked) {
 
 // Finds the first of type, count and size that leaves too few cards.
 Misfit too_few_cards(const Machine& machine, const Request& request) {
-  auto asked = "the job asks for " + count_of(request.gpus, "GPU");
+  auto asked = "the job asks for " + gpus_asked_text(request);
   const auto but_has = [&] { return fmt::format("{}, but this machine has {}", asked, inventory(machine)); };
   if (machine.gpus.empty()) return no_gpus(machine, asked);
   if (!request.gpu_type.empty()) asked += fmt::format(" of type '{}'", request.gpu_type);
@@ -55,8 +56,11 @@ Misfit too_few_cards(const Machine& machine, const Request& request) {
   if (cards.empty()) return {Part::GpuType, but_has(), commonest_type(machine)};
   if (std::ssize(cards) < request.gpus) return {Part::Gpus, but_has(), fmt::to_string(cards.size())};
 
-  asked += fmt::format(" with at least {}", format_size(request.gpu_memory.value()));
-  const auto size_of = [&](int card) { return nominal_memory(machine.gpus[card]); };
+  asked += fmt::format(" with at least {}{}", format_size(request.gpu_memory.value()),
+                       request.card_parts > 0 ? " in that share" : "");
+  const auto size_of = [&](int card) {
+    return part_of_size(nominal_memory(machine.gpus[card]), request.card_parts);
+  };
   std::ranges::sort(cards, std::greater(), size_of);
   return {Part::GpuMemory, but_has(), format_size(size_of(cards[request.gpus - 1]))};
 }
@@ -97,6 +101,18 @@ std::optional<Misfit> find_misfit(const Placer& placer, const Demand& demand) {
                   format_size(machine.memory)};
   }
   return std::nullopt;
+}
+
+std::optional<Misfit> no_card_to_share(const Demand& demand, const std::map<int, std::string>& unshareable) {
+  const auto refuses = [&](int card) { return unshareable.contains(card); };
+  if (demand.request.card_parts == 0 || demand.suitable.empty() ||
+      !std::ranges::all_of(demand.suitable, refuses))
+    return std::nullopt;
+  return Misfit{Part::Gpus,
+                fmt::format("the job asks for {}, but every card that suits it {}, and so cannot be shared "
+                            "(root can change that with `nvidia-smi -c DEFAULT`)",
+                            gpus_asked_text(demand.request), unshareable.at(demand.suitable.front())),
+                "1"};
 }
 
 }  // namespace gpuq

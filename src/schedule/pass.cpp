@@ -61,7 +61,8 @@ class Pass {
     if (!consider({job, {request, suitable_cards(placer_.machine(), request)}, latest_end(job, situation_)}))
       depth_.pass_over(job, *turns_);
     // On a full machine this ends the pass after a job or two.
-    if (first_with_gpus_ && (pool_.free_cards() == 0 || pool_.free_cores() == 0)) turns_->drop_gpu_jobs();
+    if (first_with_gpus_ && (pool_.cards_with_room() == 0 || pool_.free_cores() == 0))
+      turns_->drop_gpu_jobs();
     if (first_without_gpus_ && request.gpus == 0 && reserve_.withheld_from(pool_).free_cores() == 0)
       turns_->drop_cpu_jobs();
   }
@@ -101,6 +102,14 @@ class Pass {
       note(applicant.job, [&] { return no_longer_fits(*misfit); });
       return false;
     }
+    if (const auto misfit = no_card_to_share(applicant.demand, situation_.unshareable)) {
+      note(applicant.job, [&] { return cannot_share(*misfit); });
+      plan_.awaits_shareable_card = true;
+      return false;
+    }
+    if (applicant.demand.request.card_parts > 0)
+      std::erase_if(applicant.demand.suitable,
+                    [&](int card) { return situation_.unshareable.contains(card); });
     const auto wish = link_wish(placer_, situation_, applicant.job, pool_.usable(applicant.demand.suitable));
     if (!wish) note(applicant.job, [&] { return explainer(applicant, pool_).lacks_usable_cards(); });
     applicant.wish = wish.value_or(LinkWish{});
@@ -110,7 +119,7 @@ class Pass {
   // The best that it could have now, however weak the links.
   std::optional<Placement> offer_to(const Applicant& applicant) const {
     const auto& request = applicant.demand.request;
-    if (pool_.free_cards() < request.gpus) return std::nullopt;
+    if (std::ssize(pool_.open_to(request, applicant.demand.suitable)) < request.gpus) return std::nullopt;
     const Pool free = applicant.heeds_reserve ? reserve_.withheld_from(pool_) : pool_;
     auto placement = placer_.place(applicant.demand, unreserved(free, applicant.end));
     const bool may_borrow = request.gpus > 1 && request.links == Links::Any;
@@ -131,8 +140,10 @@ class Pass {
   }
 
   static Pool less(const std::optional<First>& first, Pool pool, std::optional<Time> end) {
-    if (first && first->reservation.binds(end))
-      pool.claim(first->reservation.kept, {.job = first->reservation.job, .waiting = true});
+    if (!first || !first->reservation.binds(end)) return pool;
+    const Claim claim{.job = first->reservation.job, .waiting = true};
+    pool.claim(first->reservation.kept, claim);
+    pool.claim({.cards = first->reservation.closed}, claim);
     return pool;
   }
 
@@ -164,9 +175,11 @@ class Pass {
     const auto reservation = reserver.reserve_for(applicant.job.id, applicant.wish);
     if (applicant.wish.will_settle) plan_.reconsider_at = applicant.wish.deadline;
     const auto& kept = reservation.kept;
-    const bool idles_something = applicant.wants_gpus()
-                                     ? !pool.free(kept.cards).empty()
-                                     : !first_with_gpus_ && (!kept.cores.empty() || kept.memory > 0);
+    const auto has_room = [&](int card) { return pool.free_parts(card) > 0; };
+    const bool idles_something =
+        applicant.wants_gpus()
+            ? std::ranges::any_of(kept.cards, has_room) || std::ranges::any_of(reservation.closed, has_room)
+            : !first_with_gpus_ && (!kept.cores.empty() || kept.memory > 0);
     if (idles_something) keeper_.offer(applicant.job.id);
     note(applicant.job, [&] {
       const auto words = explainer(applicant, pool);

@@ -13,12 +13,15 @@ Placer::Placer(Machine machine) : machine_(std::move(machine)), groups_(machine_
 std::optional<Placement> Placer::place(const Demand& demand, const Pool& pool) const {
   const auto& request = demand.request;
   if (!has_cores(request, pool) || request.memory > pool.free_memory()) return std::nullopt;
-  Placement placement{.cards = best_free_cards(demand, pool)};
+  Placement placement{.cards = best_free_cards(demand, pool), .card_parts = request.card_parts};
   placement.memory = memory_for(request, placement.cards);
   if (std::ssize(placement.cards) < request.gpus || placement.memory > pool.free_memory())
     return std::nullopt;
   placement.cores = cores_.choose(placement.cards, core_need(machine_, request), pool);
-  if (!request.cpus) placement.spare_cores = cores_.free_shares(placement.cards, pool);
+  if (!request.cpus) {
+    placement.spare_cores = request.card_parts > 0 ? cores_.part_of_share(placement, pool)
+                                                   : cores_.free_shares(placement.cards, pool);
+  }
   return placement;
 }
 
@@ -33,7 +36,7 @@ Shortage Placer::shortage(const Demand& demand, const Pool& pool) const {
 bool Placer::can_place(const Demand& demand, LinkClass link, const Pool& pool) const {
   const int count = demand.request.gpus;
   return has_cores(demand.request, pool) && most_memory(demand) <= pool.free_memory() &&
-         (count == 0 || !groups_.within(pool.free(demand.suitable), link, count).empty());
+         (count == 0 || !groups_.within(pool.open_to(demand.request, demand.suitable), link, count).empty());
 }
 
 Bytes Placer::default_memory(int card) const {
@@ -57,7 +60,8 @@ Allocation Placer::allocation(const Placement& placement) const {
   Allocation allocation{.gpus = placement.cards,
                         .cpus = cpus_of(machine_, placement.cores),
                         .allowed_cpus = cpus_of(machine_, allowed),
-                        .memory = placement.memory};
+                        .memory = placement.memory,
+                        .card_parts = placement.card_parts};
   for (const int card : placement.cards) allocation.gpu_uuids.push_back(machine_.gpus[card].uuid);
   if (placement.cards.size() > 1) allocation.link = name_of(weakest_link(machine_, placement.cards));
   return allocation;
@@ -67,7 +71,10 @@ Allocation Placer::allocation(const Placement& placement) const {
 Cards Placer::best_free_cards(const Demand& demand, const Pool& pool) const {
   const int count = demand.request.gpus;
   if (count == 0) return {};
-  const auto free = pool.free(demand.suitable);
+  const auto free = pool.open_to(demand.request, demand.suitable);
+  // The fullest card with room, so that whole ones stay free for as long as they can.
+  const auto fullest = std::ranges::min_element(free, {}, [&](int card) { return pool.free_parts(card); });
+  if (fullest != free.end() && pool.is_card_shared(*fullest)) return {*fullest};
   const auto link = groups_.best_class(free, count);
   if (!link) return {};
   const int cpus_a_card = (demand.request.cpus.value_or(1) + count - 1) / count;
@@ -85,7 +92,7 @@ Bytes Placer::memory_for(const Request& request, const Cards& cards) const {
   if (request.memory) return *request.memory;
   Bytes total = 0;
   for (const int card : cards) total += default_memory(card);
-  return total;
+  return part_of_size(total, request.card_parts);
 }
 
 }  // namespace gpuq

@@ -1,6 +1,10 @@
 #include "schedule/pool.h"
 
 #include <algorithm>
+#include <iterator>
+#include <set>
+
+#include "syntax/card_share.h"
 
 namespace gpuq {
 namespace {
@@ -9,7 +13,8 @@ namespace {
 Placement placement_of(const Machine& machine, const Allocation& allocation) {
   Placement placement{.cores = cores_of(machine, allocation.cpus),
                       .spare_cores = cores_of(machine, allocation.allowed_cpus),
-                      .memory = allocation.memory};
+                      .memory = allocation.memory,
+                      .card_parts = allocation.card_parts};
   for (const auto& gpu : machine.gpus) {
     if (std::ranges::count(allocation.gpu_uuids, gpu.uuid) > 0) placement.cards.push_back(gpu.index);
   }
@@ -22,6 +27,7 @@ Pool::Pool(const Machine& machine, const Jobs& running, const std::map<int, std:
     : machine_(&machine),
       usable_(machine.gpus.size()),
       cards_(machine.gpus.size()),
+      shared_(machine.gpus.size()),
       cores_(machine.cores.size()),
       lent_(machine.cores.size()),
       free_cores_(static_cast<int>(machine.cores.size())),
@@ -35,7 +41,12 @@ Pool::Pool(const Machine& machine, const Jobs& running, const std::map<int, std:
 
 void Pool::claim(const Placement& placement, Claim claim) {
   for (const int card : placement.cards) {
-    if (!cards_[card]) cards_[card] = claim;
+    if (placement.card_parts > 0) {
+      shares_.push_back({card, claim, placement.card_parts});
+      shared_[card] += placement.card_parts;
+    } else if (!cards_[card]) {
+      cards_[card] = claim;
+    }
   }
   for (const int core : placement.cores) {
     if (cores_[core]) continue;
@@ -62,6 +73,8 @@ void Pool::release_if(Predicate has_ended) {
   for (const auto& [claim, size] : memory_) free_memory_ += goes(claim) ? size : 0;
   std::erase_if(memory_, [&](const auto& held) { return goes(held.first); });
   std::ranges::replace_if(cards_, goes, std::optional<Claim>());
+  for (const auto& share : shares_) shared_[share.card] -= goes(share.claim) ? share.card_parts : 0;
+  std::erase_if(shares_, [&](const CardClaim& share) { return goes(share.claim); });
 }
 
 void Pool::release(JobId job) {
@@ -69,9 +82,32 @@ void Pool::release(JobId job) {
 }
 
 void Pool::release_jobs_without_cards() {
-  release_if([&](JobId holder) {
-    return std::ranges::none_of(cards_, [&](const auto& claim) { return claim && claim->job == holder; });
-  });
+  std::set<JobId> with_cards;
+  for (const auto& share : shares_) with_cards.insert(share.claim.job);
+  for (const auto& claim : cards_) {
+    if (claim) with_cards.insert(claim->job);
+  }
+  release_if([&](JobId holder) { return !with_cards.contains(holder); });
+}
+
+int Pool::free_parts(int card) const {
+  return usable_[card] && !cards_[card] ? std::max(parts_of_a_card - shared_[card], 0) : 0;
+}
+
+int Pool::cards_with_room() const {
+  int count = 0;
+  for (int card = 0; card < std::ssize(cards_); ++card) count += free_parts(card) >= least_card_parts ? 1 : 0;
+  return count;
+}
+
+std::vector<CardClaim> Pool::card_claims(const Cards& cards) const {
+  std::vector<CardClaim> claims;
+  std::ranges::copy_if(shares_, std::back_inserter(claims),
+                       [&](const CardClaim& share) { return std::ranges::binary_search(cards, share.card); });
+  for (const int card : cards) {
+    if (cards_[card]) claims.push_back({card, *cards_[card]});
+  }
+  return claims;
 }
 
 int Pool::free_cards() const {
@@ -93,6 +129,12 @@ Cards Pool::usable(Cards cards) const {
 
 Cards Pool::free(Cards cards) const {
   std::erase_if(cards, [&](int card) { return !is_card_free(card); });
+  return cards;
+}
+
+Cards Pool::open_to(const Request& request, Cards cards) const {
+  if (request.card_parts == 0) return free(std::move(cards));
+  std::erase_if(cards, [&](int card) { return free_parts(card) < request.card_parts; });
   return cards;
 }
 

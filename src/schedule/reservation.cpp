@@ -23,6 +23,15 @@ std::optional<Time> sure_start(const Reserver& job, LinkClass link) {
   return job.outlook.surely(can_start(job, link), job.pool);
 }
 
+// For a fraction, a card that has room in time, and of those the fullest now, since it costs least to keep.
+Cards awaited_share(const Reserver& job, const Pool& then, const Pool& at_last) {
+  const int parts = job.demand.request.card_parts;
+  return {std::ranges::min(job.pool.usable(job.demand.suitable), {}, [&](int card) {
+    return std::tuple(then.free_parts(card) < parts, job.pool.free_parts(card) == parts_of_a_card,
+                      at_last.free_parts(card) < parts, job.pool.free_parts(card));
+  })};
+}
+
 // The set that time limits free first, or else the one that lacks the fewest cards. Of equals, always the
 // first: a job that went to and fro between two groups might never get either.
 Cards awaited_cards(const Reserver& job, LinkClass link, const Pool& then, const Cards& preferred) {
@@ -30,6 +39,7 @@ Cards awaited_cards(const Reserver& job, LinkClass link, const Pool& then, const
   if (count == 0) return {};
   const auto sure = sure_start(job, link);
   const Pool at_last = sure ? job.outlook.at(*sure, job.pool) : then;
+  if (job.demand.request.card_parts > 0) return awaited_share(job, then, at_last);
   const auto groups = job.placer.groups().within(job.pool.usable(job.demand.suitable), link, count);
   Cards cards = std::ranges::max(groups, {}, [&](const Cards& group) { return at_last.free(group).size(); });
   // Cards that come free in time cost nothing to keep.
@@ -53,18 +63,37 @@ Amounts gain(const CoreNeed& need, const Pool& before, const Pool& after) {
 
 // If it still lacks cards then, another job must end first, and brings at least this much.
 Amounts comes_with_a_card(const Reserver& job, const CoreNeed& need, const Pool& then) {
-  if (std::ssize(then.free(job.demand.suitable)) >= job.demand.request.gpus) return {};
+  const auto& [request, suitable] = job.demand;
+  if (std::ssize(then.open_to(request, suitable)) >= request.gpus) return {};
   std::optional<Amounts> least;
-  for (const int card : then.usable(job.demand.suitable)) {
-    const auto& holder = then.card_claim(card);
-    if (!holder) continue;
+  for (const auto& held : then.card_claims(then.usable(suitable))) {
     Pool after = then;
-    after.release(holder->job);
+    after.release(held.claim.job);
     const auto brought = gain(need, then, after);
     least = {std::min(brought.cores, least.value_or(brought).cores),
              std::min(brought.memory, least.value_or(brought).memory)};
   }
   return least.value_or(Amounts{});
+}
+
+// A card that is held whole comes free by itself, and is kept then. A shared one never does while jobs join
+// it. Unless time limits tell which will do first, none may be joined.
+Cards cards_to_close(const Reserver& job, LinkClass link, Time from) {
+  const auto& [request, suitable] = job.demand;
+  auto shared = job.pool.usable(suitable);
+  std::erase_if(shared, [&](int card) { return !job.pool.is_card_shared(card); });
+  if (shared.empty() || sure_start(job, link) == from) return {};
+  const bool lacks_cards =
+      job.placer.groups().within(job.pool.open_to(request, suitable), link, request.gpus).empty();
+  return lacks_cards ? shared : Cards{};
+}
+
+// Of a fraction, only what no job's end will bring it need be kept.
+Placement cards_to_keep(const Reserver& job, const Cards& cards, const Pool& then) {
+  const int asked = job.demand.request.card_parts;
+  if (asked == 0) return {.cards = cards};
+  const int lacking = asked - (then.free_parts(cards.front()) - job.pool.free_parts(cards.front()));
+  return lacking > 0 ? Placement{.cards = cards, .card_parts = lacking} : Placement{};
 }
 
 Reservation reserve_class(const Reserver& job, LinkClass link, const Cards& preferred) {
@@ -78,11 +107,10 @@ Reservation reserve_class(const Reserver& job, LinkClass link, const Cards& pref
   const auto brought = comes_with_a_card(job, need, then);
   need.count = std::clamp(need.count - freed.cores - brought.cores, 0, need.free_in(now));
   const Bytes memory = job.placer.most_memory(job.demand) - freed.memory - brought.memory;
-  return {.awaited = cards,
-          .kept = {.cards = cards,
-                   .cores = job.placer.cores().choose(cards, need, now),
-                   .memory = std::clamp<Bytes>(memory, 0, now.free_memory())},
-          .from = from};
+  auto kept = cards_to_keep(job, cards, then);
+  kept.cores = job.placer.cores().choose(cards, need, now);
+  kept.memory = std::clamp<Bytes>(memory, 0, now.free_memory());
+  return {.awaited = cards, .kept = kept, .closed = cards_to_close(job, link, from), .from = from};
 }
 
 // Beside the linked set, enough other cards for its links_wait to begin on time.
@@ -91,6 +119,7 @@ Reservation with_fallback(const Reserver& job, const Reservation& linked) {
   both.kept.cards.clear();
   std::ranges::set_union(both.awaited, linked.awaited, std::back_inserter(both.kept.cards));
   both.awaited = linked.awaited;
+  if (both.closed.empty()) both.closed = linked.closed;
   return both;
 }
 

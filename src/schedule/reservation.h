@@ -13,6 +13,7 @@ struct Reservation {
   JobId job{};
   Cards awaited{};   // The set that it hopes for.
   Placement kept{};  // Its cards, and the free cores and memory that no job's end will bring it.
+  Cards closed{};    // Shared cards that no job may join, since any of them may be the first to have room.
   Time from{};       // A job that is gone by then may use all of it.
 
   bool binds(std::optional<Time> end) const { return !end || *end > from; }

@@ -16,8 +16,11 @@ const WaitReason& Reasons::of(const JobRecord& job) const {
 
 Scheduler::Scheduler(Machine machine) : placer_(std::make_shared<Placer>(std::move(machine))) {}
 
-std::optional<Misfit> Scheduler::misfit(const Request& request) const {
-  return find_misfit(*placer_, {request, suitable_cards(placer_->machine(), request)});
+std::optional<Misfit> Scheduler::misfit(const Request& request,
+                                        const std::map<int, std::string>& unshareable) const {
+  const Demand demand{request, suitable_cards(placer_->machine(), request)};
+  const auto misfit = find_misfit(*placer_, demand);
+  return misfit ? misfit : no_card_to_share(demand, unshareable);
 }
 
 Plan Scheduler::plan(const Situation& situation) const {

@@ -44,6 +44,8 @@ struct Situation {
   Time now{};
   Policy policy{};
   std::optional<Promise> promise{};  // The last plan's.
+  std::map<int, std::string>
+      unshareable{};  // Like `unavailable`, but only for jobs with a fraction of a card.
 };
 
 struct Start {
@@ -57,6 +59,7 @@ struct Plan {
   std::vector<JobId> began_links_wait{};  // Their `links_wait_began` is to be set to now.
   std::optional<Time> reconsider_at{};    // When time alone would change the plan.
   std::optional<Promise> promise{};       // For the next situation, even if only some starts are made.
+  bool awaits_shareable_card = false;     // A job was passed over for the compute mode of the cards.
 };
 
 // Why the jobs in the line do not start.
@@ -78,7 +81,8 @@ class Scheduler {
   explicit Scheduler(Machine machine);
 
   // Why the request could not run even on the empty machine with every card well, if it could not.
-  std::optional<Misfit> misfit(const Request& request) const;
+  std::optional<Misfit> misfit(const Request& request,
+                               const std::map<int, std::string>& unshareable = {}) const;
 
   Plan plan(const Situation& situation) const;
   Reasons explain(const Situation& situation) const;

@@ -67,7 +67,8 @@ Situation Simulation::situation() const {
           .unavailable = unavailable,
           .now = now,
           .policy = policy,
-          .promise = promise};
+          .promise = promise,
+          .unshareable = unshareable};
 }
 
 void Simulation::follow(const Plan& plan) {

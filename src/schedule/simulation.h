@@ -23,6 +23,7 @@ struct Simulation {
   Time now{};
   Policy policy{};
   std::optional<Promise> promise{};
+  std::map<int, std::string> unshareable{};
 };
 
 }  // namespace gpuq

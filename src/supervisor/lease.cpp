@@ -38,6 +38,26 @@ struct flock lease_mark(short type, off_t start = 0, off_t length = 0) {
   return mark;
 }
 
+// Shared leases mark a byte from here on, each queue its own.
+constexpr off_t first_queue_mark = 256;
+
+// To the end of the file if `length` is 0.
+bool is_marked(const os::Fd& lease, off_t start, off_t length) {
+  auto mark = lease_mark(F_WRLCK, start, length);
+  return fcntl(lease.get(), F_OFD_GETLK, &mark) != 0 || mark.l_type != F_UNLCK;
+}
+
+os::Fd lock_lease(const Gpu& gpu, const Path& folder, int kind, off_t marked) {
+  auto lease = open_lease(gpu, folder);
+  if (flock(lease.get(), kind | LOCK_NB) != 0) {
+    if (errno == EWOULDBLOCK) return {};
+    fail_errno("cannot lock GPU {}", gpu.index);
+  }
+  auto mark = lease_mark(F_RDLCK, marked, 1);
+  if (fcntl(lease.get(), F_OFD_SETLK, &mark) != 0) fail_errno("cannot mark the lease on GPU {}", gpu.index);
+  return lease;
+}
+
 std::string users_of(const GpuStatus& status) {
   const auto& first = status.processes.front();
   return fmt::format(
@@ -48,13 +68,22 @@ std::string users_of(const GpuStatus& status) {
 }  // namespace
 
 os::Fd try_lease(const Gpu& gpu, const Path& folder, Lessee lessee) {
-  auto lease = open_lease(gpu, folder);
-  if (flock(lease.get(), LOCK_EX | LOCK_NB) != 0) {
-    if (errno == EWOULDBLOCK) return {};
-    fail_errno("cannot lock GPU {}", gpu.index);
-  }
-  auto mark = lease_mark(F_RDLCK, static_cast<off_t>(lessee), 1);
-  if (fcntl(lease.get(), F_OFD_SETLK, &mark) != 0) fail_errno("cannot mark the lease on GPU {}", gpu.index);
+  return lock_lease(gpu, folder, LOCK_EX, static_cast<off_t>(lessee));
+}
+
+// Two containers may have folders of the same name, but these are not the same folder.
+QueueMark queue_mark(const Path& state_folder) {
+  struct stat facts{};
+  if (stat(state_folder.c_str(), &facts) != 0) fail_errno("cannot look at {}", state_folder.native());
+  constexpr std::uint64_t odd_factor = 0x9e37'79b9'7f4a'7c15;
+  return static_cast<QueueMark>((((facts.st_dev * odd_factor) + facts.st_ino) * odd_factor) >> 32);
+}
+
+// Each queue marks before it looks, so of two that come at once at least one sees the other.
+os::Fd try_shared_lease(const Gpu& gpu, const Path& folder, QueueMark queue) {
+  const off_t own = first_queue_mark + static_cast<off_t>(queue);
+  auto lease = lock_lease(gpu, folder, LOCK_SH, own);
+  if (lease && (is_marked(lease, 0, own) || is_marked(lease, own + 1, 0))) return {};
   return lease;
 }
 
@@ -72,6 +101,11 @@ std::optional<Lessee> lessee_of(const Gpu& gpu, const Path& folder) {
   return mark.l_start == static_cast<off_t>(Lessee::Launcher) ? Lessee::Launcher : Lessee::Queue;
 }
 
+std::string obstacle_in(const GpuStatus& status) {
+  if (!status.problem.empty() || status.processes.empty()) return status.problem;
+  return fmt::format("is in use by {}, outside the queue", users_of(status));
+}
+
 std::string obstacle_to(const Gpu& gpu, const GpuStatus& status, const Path& folder) {
   if (!status.problem.empty()) return status.problem;
   try {
@@ -81,7 +115,7 @@ std::string obstacle_to(const Gpu& gpu, const GpuStatus& status, const Path& fol
   } catch (const Error& error) {
     return fmt::format("cannot be leased: {}", error.what());
   }
-  return status.processes.empty() ? "" : fmt::format("is in use by {}, outside the queue", users_of(status));
+  return obstacle_in(status);
 }
 
 }  // namespace gpuq

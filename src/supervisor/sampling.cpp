@@ -54,7 +54,8 @@ class Sampling {
       : orders_(orders),
         job_(std::move(job)),
         runs_(job_to_watch(orders, job_.began_for_files)),
-        recorder_(orders.job.started.value(), orders.job.allocation->gpu_uuids, orders.sampling.idle),
+        recorder_(orders.job.started.value(), orders.job.allocation->gpu_uuids, orders.sampling.idle,
+                  orders.job.allocation->card_parts),
         alarm_(orders),
         probe_(orders.sampling.probe_socket) {}
 

@@ -18,7 +18,8 @@ std::string idle_cards_text(const Allocation& allocation, const JobSummary& summ
     all_since = std::max(all_since, *since);
   }
   if (idle.empty()) return "";
-  return fmt::format("GPU{} {} idle for {}", idle.size() > 1 ? "s" : "", fmt::join(idle, ","),
+  return fmt::format("{}GPU{} {} idle for {}", allocation.card_parts > 0 ? "share of " : "",
+                     idle.size() > 1 ? "s" : "", fmt::join(idle, ","),
                      format_duration(std::chrono::round<Seconds>(summary.sampled - all_since)));
 }
 

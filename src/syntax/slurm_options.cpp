@@ -138,8 +138,12 @@ void SlurmOptions::remove(Names names) {
 }
 
 void SlurmOptions::remove_gpus() {
-  const auto others = gres_other_than("gpu");
   remove(slurm_option::gpus);
+  remove_gres("gpu");
+}
+
+void SlurmOptions::remove_gres(std::string_view resource) {
+  const auto others = gres_other_than(resource);
   remove({"gres"});
   if (!others.empty()) set("gres", fmt::to_string(fmt::join(others, ",")));
 }

@@ -33,6 +33,7 @@ class SlurmOptions {
   void remove(Names names);
   // Of `--gres`, only the GPUs go.
   void remove_gpus();
+  void remove_gres(std::string_view resource);
 
   bool has(Names names) const;
   bool has_gres(std::string_view resource) const;

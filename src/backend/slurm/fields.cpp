@@ -46,19 +46,25 @@ StateName meaning_of_state(std::string_view text) {
 }
 
 // "gpu:k20m:4", "gres:gpu:2", "gres/gpu:k20m=2" or "gpu:(null):1(IDX:3)", by the release and the field.
-std::optional<GpuEntry> gpu_entry_in(std::string entry) {
+std::optional<GpuEntry> gpu_entry_in(std::string entry, std::string_view name) {
   GpuEntry gpus{.count = 1};
   if (const auto open = entry.rfind('('); entry.ends_with(')') && open != std::string::npos) {
     const auto note = entry.substr(open + 1, entry.size() - open - 2);
     const auto numbers = std::string_view(note).substr(note.find(':') + 1);
     if (!numbers.empty() && numbers.find_first_not_of("0123456789,-") == std::string_view::npos)
       gpus.numbers = parse_ranges(numbers);
+    if (note.find('/') != std::string::npos) {
+      for (int card = 0; const auto given : split(note, ',')) {
+        if (to_integer(given.substr(0, given.find('/'))) > 0) gpus.numbers.push_back(card);
+        ++card;
+      }
+    }
     entry.erase(open);
   }
   std::ranges::replace_if(entry, [](char letter) { return letter == '/' || letter == '='; }, ':');
   auto parts = split(entry, ':');
   std::erase_if(parts, [](auto part) { return part == "gres" || part == "no_consume" || part == "(null)"; });
-  if (parts.empty() || parts[0] != "gpu") return std::nullopt;
+  if (parts.empty() || parts[0] != name) return std::nullopt;
   if (parts.size() > 1 && to_integer(parts.back())) {
     gpus.count = count_in(parts.back(), 0);
     parts.pop_back();
@@ -142,7 +148,7 @@ std::string_view resource_in(std::string_view resources, std::string_view name) 
   return "";
 }
 
-std::vector<GpuEntry> gpus_in(std::string_view resources) {
+std::vector<GpuEntry> gpus_in(std::string_view resources, std::string_view name) {
   std::vector<GpuEntry> all;
   std::string entry;
   bool in_brackets = false;
@@ -150,7 +156,7 @@ std::vector<GpuEntry> gpus_in(std::string_view resources) {
     if (letter == '(' || letter == ')') in_brackets = letter == '(';
     if (letter != ',' || in_brackets) {
       entry += letter;
-    } else if (auto gpus = gpu_entry_in(std::exchange(entry, ""))) {
+    } else if (auto gpus = gpu_entry_in(std::exchange(entry, ""), name)) {
       all.push_back(std::move(*gpus));
     }
   }

@@ -41,7 +41,7 @@ struct GpuEntry {
   int count = 0;
   std::vector<int> numbers{};  // In its brackets: sockets, or cards' indices.
 };
-std::vector<GpuEntry> gpus_in(std::string_view resources);
+std::vector<GpuEntry> gpus_in(std::string_view resources, std::string_view name = "gpu");
 
 // What gpuq puts in a job's comment, before the user's own, to know the job again.
 struct Tag {

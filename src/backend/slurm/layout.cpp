@@ -7,6 +7,7 @@
 #include <functional>
 #include <set>
 
+#include "backend/slurm/shard_request.h"
 #include "schedule/card_match.h"
 #include "syntax/amounts.h"
 
@@ -255,7 +256,9 @@ Layout lay_out(const JobSpec& spec, const ClusterUse& cluster, const std::vector
   Words names;
   for (const auto& rules : partitions) names.push_back(rules.name);
   try {
-    return lay_out_within(spec, cluster.nodes, names, notices);
+    auto layout = lay_out_within(spec, cluster.nodes, names, notices);
+    choose_shards(spec.request, layout, notices);
+    return layout;
   } catch (const MisfitError& error) {
     const auto others = partitions_that_fit(spec, cluster);
     if (others.empty()) throw;

@@ -25,6 +25,7 @@ struct Layout {
   Words excluded_hosts{};
   std::vector<NodeUse>
       candidates{};  // With only their cards of that type. Empty if the cluster is not known.
+  int shards = 0;    // On each node, in place of its one card.
 };
 
 // On one node, unless the job asks for more, or may spread and no node is large enough. Throws MisfitError if

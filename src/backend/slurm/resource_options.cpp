@@ -9,7 +9,8 @@ namespace gpuq::cluster {
 namespace {
 
 std::string gpus_argument(const Layout& layout) {
-  return fmt::format("{}{}{}", layout.gpu_type, layout.gpu_type.empty() ? "" : ":", layout.gpus);
+  return fmt::format("{}{}{}", layout.gpu_type, layout.gpu_type.empty() ? "" : ":",
+                     layout.shards > 0 ? layout.shards : layout.gpus);
 }
 
 std::string memory_argument(Bytes size) {
@@ -91,7 +92,8 @@ void add_resources(const JobSpec& spec, const Layout& layout, SlurmOptions& opti
       spec.cluster.may_spread && layout.gpus == 0 && (has_own_words || layout.candidates.empty());
   if (!may_scatter && !passed.has({"nodefile"})) options.set("nodes", std::to_string(layout.nodes));
   if (!has_own_words) add_tasks_and_cpus(spec, layout, options);
-  if (layout.gpus > 0 && !passed.asks_for_gpus()) options.set("gres", "gpu:" + gpus_argument(layout));
+  if (layout.gpus > 0 && !passed.asks_for_gpus())
+    options.set("gres", (layout.shards > 0 ? "shard:" : "gpu:") + gpus_argument(layout));
   if (layout.memory) options.set("mem", memory_argument(*layout.memory));
   if (spec.request.whole_machine) options.set("exclusive");
   if (!layout.features.empty()) options.set("constraint", constraint_argument(layout.features));

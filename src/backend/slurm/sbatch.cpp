@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backend/slurm/sbatch_options.h"
+#include "backend/slurm/shard_request.h"
 #include "backend/slurm/sinfo.h"
 #include "backend/slurm/squeue.h"
 #include "os/environment.h"
@@ -130,6 +131,7 @@ Receipt submit_to(const Commands& slurm, const OwnJobs& own, const Settings& set
   auto [arguments, notices] = sbatch_options(submission, cluster, settings.slurm);
   const SlurmOptions options(arguments);
   auto& spec = submission.spec;
+  note_shards(options, cluster, spec.request);
   spec.queue = queue_for(spec, options, cluster, settings.slurm);
   const Tag tag{os::random_token(), settings.slurm.queues.contains(spec.queue) ? spec.queue : ""};
   const auto label = spec.labels.find("comment");

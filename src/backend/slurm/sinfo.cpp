@@ -81,6 +81,18 @@ void read_node_gpus(std::string_view all, std::string_view used, NodeUse& node) 
   }
 }
 
+// Of the cards that are shared, 22.05 gives the indices, and later releases "(0/8,3/8)": what each has given.
+void read_node_shards(std::string_view all, std::string_view used, NodeUse& node) {
+  if (node.gpus.empty()) return;
+  for (const auto& kind : gpus_in(all, "shard")) node.shards_per_gpu += kind.count;
+  node.shards_per_gpu /= static_cast<int>(node.gpus.size());
+  for (const auto& kind : gpus_in(used, "shard")) {
+    for (const int card : kind.numbers) {
+      if (card < std::ssize(node.gpus)) node.gpus[card].allocated = true;
+    }
+  }
+}
+
 NodeUse surveyed_node(const SurveyedRow& row) {
   const auto cpus = row[Surveyed::Cpus];
   NodeUse node{.name = std::string(row[Surveyed::Node]),
@@ -97,6 +109,7 @@ NodeUse surveyed_node(const SurveyedRow& row) {
   if (double load = 0; std::from_chars(text.begin(), text.end(), load).ec == std::errc()) node.load = load;
   read_node_state(row[Surveyed::State], row[Surveyed::Reason], node);
   read_node_gpus(row[Surveyed::Gpus], row[Surveyed::UsedGpus], node);
+  read_node_shards(row[Surveyed::Gpus], row[Surveyed::UsedGpus], node);
   return node;
 }
 

@@ -119,6 +119,7 @@ class SlurmBackend : public Backend {
         if (index >= std::ssize(node->gpus)) continue;
         node->gpus[index].allocated = true;
         node->gpus[index].job = job.id;
+        if (job.allocation->card_parts > 0) node->gpus[index].sharers[job.id] = job.allocation->card_parts;
       }
       if (!job.token.empty()) describe_cards(finder_.folder_of(job.id).value(), job, *node);
     }

@@ -222,8 +222,10 @@ std::map<JobId, std::vector<int>> cards_in_descriptions(std::string_view text) {
     auto& held = cards[id] = {};
     if (!seen.insert(id).second || place == std::string_view::npos) continue;
     const auto rest = line.substr(place + marker.size());
-    for (const auto& gpus : gpus_in(rest.substr(0, rest.find(' '))))
-      held.insert(held.end(), gpus.numbers.begin(), gpus.numbers.end());
+    for (const auto* name : {"gpu", "shard"}) {
+      for (const auto& gpus : gpus_in(rest.substr(0, rest.find(' ')), name))
+        held.insert(held.end(), gpus.numbers.begin(), gpus.numbers.end());
+    }
   }
   return cards;
 }

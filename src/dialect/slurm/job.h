@@ -53,6 +53,7 @@ struct Job {
   std::optional<Each<int>> cpus{};
   std::optional<Each<SlurmGpus>> gpus{};
   bool gpus_by_gres = false;  // Rather than by --gpus-per-node, which differs only in setting a variable.
+  int card_parts = 0;         // If `gpus` is the one card on which its shards lie.
   std::optional<SlurmGpus> gpus_per_task{};
   std::optional<Each<Bytes>> memory{};
   bool exclusive = false;

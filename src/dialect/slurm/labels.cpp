@@ -33,7 +33,7 @@ std::map<std::string, std::string> labels_for(const Job& job, const Shape& shape
   add("threads_per_core", job.threads_per_core);
 
   const auto gpus = job.gpus_per_task ? Each<SlurmGpus>{*job.gpus_per_task, Per::Task} : job.gpus;
-  if (gpus && gpus->amount.count > 0) {
+  if (gpus && gpus->amount.count > 0 && shape.card_parts == 0 && job.card_parts == 0) {
     labels["gres"] = "gres:gpu:" + gpus_text(gpus->amount);
     labels["gres_per"] = unit_label(gpus->per);
   }

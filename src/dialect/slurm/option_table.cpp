@@ -27,6 +27,7 @@ template <Per Unit>
 void set_gpus(Job& job, const Argument& argument) {
   job.gpus = {gpus_in(argument), Unit};
   job.gpus_by_gres = false;
+  job.card_parts = 0;
 }
 
 template <Per Unit>
@@ -105,7 +106,7 @@ constexpr auto make_option_rows() {
       {"gpus-per-socket", 0, "[TYPE:]N", all, Works, "GPUs for each of --sockets-per-node",
        set_gpus<Per::Socket>},
       {"gpus-per-task", 0, "[TYPE:]N", all, Works, "GPUs for each task", set<&Job::gpus_per_task, gpus_in>},
-      {"gres", 0, "gpu[:TYPE][:N]", all, Works, "GPUs on each node", set_gres},
+      {"gres", 0, "gpu[:TYPE][:N]", all, Works, "GPUs on each node, or shard:N for a share of one", set_gres},
       {"gres-flags", 0, "X", all, Noticed, reason::binding},
       {"help", 'h', "", all, Works, "show this help", set_flag<&Job::help>},
       {"het-group", 0, "X", run, Refused, "gpuq has no heterogeneous jobs"},

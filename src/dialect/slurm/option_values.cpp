@@ -7,10 +7,12 @@
 #include "dialect/slurm/command.h"
 #include "dialect/slurm/dates.h"
 #include "dialect/slurm/dependencies.h"
+#include "dialect/slurm/shards.h"
 #include "dialect/support.h"
 #include "job/fairness.h"
 #include "os/environment.h"
 #include "syntax/amounts.h"
+#include "syntax/card_share.h"
 #include "syntax/pasted.h"
 
 namespace gpuq::slurm {
@@ -181,8 +183,11 @@ bool exclusive_in(const Argument& argument) {
 // Beside GPUs, other resources are a cluster's own. Alone, one is more likely a misspelling of "gpu".
 void set_gres(Job& job, const Argument& argument) {
   std::optional<SlurmGpus> found;
+  int card_parts = 0;
   for (const auto item : split(argument.value, ',')) {
-    const auto gpus = read_slurm_gres(item);
+    const auto shards = read_shards(item);
+    if (shards) card_parts = parts_in_shards(shards->count, shards_per_gpu());
+    const auto gpus = shards ? SlurmGpus{1, shards->type} : read_slurm_gres(item);
     if (gpus ? found.has_value() : lower_case(item).starts_with("gpu:")) refuse_gpus(argument);
     if (gpus) {
       found = gpus;
@@ -193,6 +198,7 @@ void set_gres(Job& job, const Argument& argument) {
   if (!found) refuse_gpus(argument);
   job.gpus = {*found, Per::Node};
   job.gpus_by_gres = true;
+  job.card_parts = card_parts;
 }
 
 void set_layout(Job& job, const Argument& argument) {

@@ -52,6 +52,8 @@ bool pass_on(const OptionRow& row, const Argument& argument, Job& job) {
     value.insert(0, *earlier + ',');
   if (row.name == "mail-type") std::erase(value, ' ');
   if (row.name == "gres") passed.remove({"gres"});
+  if (row.name == "gres" && job.gpus_by_gres && SlurmOptions({"--gres=" + value}).has_gres("shard"))
+    job.gpus.reset();
   if (value.empty() && !row.value.empty() && !row.value.starts_with('['))
     passed.remove({row.name});
   else
@@ -88,6 +90,7 @@ void set_cluster_request(const Job& job, const Shape& shape, const JobOptions& o
   const bool is_plain_gres = job.gpus_by_gres && !passed.has(slurm_option::gpus) && !job.tasks_per_gpu;
   if (overrides.gpus || overrides.gpu_type || is_plain_gres) passed.remove_gpus();
   if (overrides.gpus || overrides.gpu_type) passed.remove({"ntasks-per-gpu"});
+  if (overrides.gpus) passed.remove_gres("shard");
   if (overrides.memory) passed.remove(slurm_option::memory);
   if (overrides.nodes) passed.remove({"nodes"});
   if (overrides.cpus) {

@@ -68,6 +68,7 @@ bool counts_memory_by_machine(const Job& job, const Shape& shape) {
 Shape shape_of(const Job& job, const JobOptions& overrides) {
   Shape shape{.nodes = node_count(job)};
   shape.gpus = overrides.gpus ? overrides.gpus : gpus_named(job, shape.nodes);
+  shape.card_parts = overrides.gpus ? overrides.card_parts : job.card_parts;
   shape.tasks = tasks_on_node(job, shape.nodes, shape.gpus);
   if (!shape.gpus) shape.gpus = gpus_for_tasks(job, shape.tasks.value_or(1));
   shape.cpus = overrides.cpus ? overrides.cpus : cpus_on_node(job, shape);

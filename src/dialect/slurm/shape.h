@@ -13,6 +13,7 @@ struct Shape {
   std::optional<int> cpus{};
   std::optional<int> gpus{};
   std::optional<Bytes> memory{};
+  int card_parts = 0;
 };
 
 // With --nodes and no count of tasks, there is a task for each of the sockets, cores and threads named.

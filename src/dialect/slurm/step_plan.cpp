@@ -41,6 +41,8 @@ std::optional<int> count_of_job(const char* variable) {
 
 // The step's options, with the job's where it says nothing.
 Job with_job_defaults(Job step) {
+  // Steps that ask for shards run side by side on the job's card, as those do that ask for nothing.
+  if (step.card_parts > 0) step.gpus.reset();
   if (!step.gpus && !step.gpus_per_task && !step.tasks_per_gpu) {
     step.gpus_per_task = read_slurm_gpus(os::variable("SLURM_GPUS_PER_TASK").value_or("0"));
     if (step.gpus_per_task && step.gpus_per_task->count == 0) step.gpus_per_task.reset();

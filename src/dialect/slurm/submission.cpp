@@ -3,6 +3,7 @@
 #include <fmt/chrono.h>
 
 #include "dialect/counts.h"
+#include "dialect/slurm/shards.h"
 #include "dialect/submit.h"
 #include "os/environment.h"
 #include "os/local_time.h"
@@ -31,7 +32,9 @@ std::string fix_for(const Misfit& misfit, const Translation& translation) {
   const auto type = request.gpu_type.empty() || fits == "0" ? "" : request.gpu_type + ":";
   switch (misfit.part) {
     case Gpus: return fmt::format("--gres=gpu:{}{}", type, fits);
-    case GpuType: return shell_quote(fmt::format("--gres=gpu:{}:{}", fits, request.gpus));
+    case GpuType:
+      if (request.card_parts > 0) return shell_quote("--gres=" + shards_text(request.card_parts, fits));
+      return shell_quote(fmt::format("--gres=gpu:{}:{}", fits, request.gpus));
     case GpuMemory: return fmt::format("the line `#GPUQ --gpu-memory={}`", fits);
     case Links: return fmt::format("the line `#GPUQ --links={}`", fits);
     case Cpus: return fewer_cpus(translation, parse_count(fits, 1));

@@ -16,6 +16,7 @@ std::string batch_file(const std::string& name, bool in_array) {
 
 JobOptions as_job_options(const Job& job, const Shape& shape) {
   JobOptions options{.gpus = shape.gpus,
+                     .card_parts = shape.card_parts,
                      .cpus = shape.cpus,
                      .memory = shape.memory,
                      .time = job.time,

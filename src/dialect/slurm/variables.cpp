@@ -5,6 +5,7 @@
 
 #include "dialect/slurm/dependencies.h"
 #include "dialect/slurm/exports.h"
+#include "dialect/slurm/shards.h"
 #include "job/pattern.h"
 #include "os/environment.h"
 #include "os/file.h"
@@ -44,6 +45,7 @@ void set_requested_variables(const Job& job, const Shape& shape, Payload& payloa
   set("SLURM_GPUS_PER_SOCKET", gpus_per(Per::Socket));
   set("SLURM_GPUS_PER_TASK",
       only_if(job.gpus_per_task.has_value(), gpus_text(job.gpus_per_task.value_or(SlurmGpus{}))));
+  set("SLURM_SHARDS_ON_NODE", only_if(shape.card_parts > 0, shards_in(shape.card_parts)));
   set("SLURM_NTASKS_PER_CORE", job.tasks_per_core);
   set("SLURM_NTASKS_PER_GPU", job.tasks_per_gpu);
   set("SLURM_THREADS_PER_CORE", job.threads_per_core);

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <cstdint>
 #include <string>
 
+#include "syntax/card_share.h"
 #include "syntax/text.h"
 
 namespace gpuq {
@@ -24,15 +26,23 @@ std::string_view unit_of(LimitKind::Measure measure) {
   return measure == LimitKind::Measure::Cores ? "core" : "running job";
 }
 
+std::string figure_in(const Overdraft& overdraft, std::int64_t amount) {
+  return overdraft.measure == LimitKind::Measure::Gpus ? format_share(amount) : fmt::to_string(amount);
+}
+
+std::string amount_in(const Overdraft& overdraft, std::int64_t amount) {
+  return overdraft.measure == LimitKind::Measure::Gpus ? share_text(amount)
+                                                       : count_of(amount, unit_of(overdraft.measure));
+}
+
 std::string what_is_allowed(const Overdraft& overdraft) {
-  return fmt::format("{} may have {} at once", who(overdraft.sharers),
-                     count_of(overdraft.limit, unit_of(overdraft.measure)));
+  return fmt::format("{} may have {} at once", who(overdraft.sharers), amount_in(overdraft, overdraft.limit));
 }
 
 std::string why_never(const Overdraft& overdraft) {
   if (overdraft.measure == LimitKind::Measure::RunningJobs)
     return who(overdraft.sharers) + " may run no jobs";
-  return fmt::format("the job needs {}, but {}", count_of(overdraft.wanted, unit_of(overdraft.measure)),
+  return fmt::format("the job needs {}, but {}", amount_in(overdraft, overdraft.wanted),
                      what_is_allowed(overdraft));
 }
 
@@ -91,8 +101,9 @@ WaitReason waits_for_limit(const Overdraft& overdraft, const std::map<JobId, Job
                     what_is_allowed(overdraft), *overdraft.behind);
     reason.blockers = {*overdraft.behind};
   } else {
-    reason.explanation = fmt::format("A limit holds it back: {}, and has {}. It needs {} more.",
-                                     what_is_allowed(overdraft), overdraft.taken, overdraft.wanted);
+    reason.explanation =
+        fmt::format("A limit holds it back: {}, and has {}. It needs {} more.", what_is_allowed(overdraft),
+                    figure_in(overdraft, overdraft.taken), figure_in(overdraft, overdraft.wanted));
     for (const auto& [id, job] : running) {
       if (reason.blockers.size() == most_limit_blockers) break;
       const bool counts = overdraft.measure != LimitKind::Measure::Gpus || job.spec.request.gpus > 0;

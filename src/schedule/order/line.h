@@ -12,9 +12,11 @@ namespace gpuq {
 
 // As much of a request as ranks and limits count.
 struct Claimed {
-  explicit Claimed(const Request& request) : gpus(request.gpus), cpus(request.cpus.value_or(0)) {}
+  explicit Claimed(const Request& request)
+      : gpus(request.gpus), card_parts(request.card_parts), cpus(request.cpus.value_or(0)) {}
 
   int gpus;
+  int card_parts;
   int cpus;  // 0 for the default.
 };
 

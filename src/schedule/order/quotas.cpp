@@ -5,15 +5,16 @@
 namespace gpuq {
 namespace {
 
-std::optional<int> limit_on(LimitKind::Measure measure, const Limits& limits) {
-  if (measure == LimitKind::Measure::Gpus) return limits.gpus;
+std::optional<std::int64_t> limit_on(LimitKind::Measure measure, const Limits& limits) {
+  if (measure == LimitKind::Measure::Gpus)
+    return limits.gpus ? std::optional(std::int64_t{*limits.gpus} * parts_of_a_card) : std::nullopt;
   return measure == LimitKind::Measure::Cores ? limits.cores : limits.running_jobs;
 }
 
 }  // namespace
 
-int Amount::of(LimitKind::Measure measure) const {
-  if (measure == LimitKind::Measure::Gpus) return gpus;
+std::int64_t Amount::of(LimitKind::Measure measure) const {
+  if (measure == LimitKind::Measure::Gpus) return card_parts;
   return measure == LimitKind::Measure::Cores ? cores : jobs;
 }
 
@@ -51,7 +52,7 @@ Amount Quotas::taken_by(const Sharers& sharers) const {
 void Quotas::take(const WaitingLine::Lane& lane, Amount amount) {
   for (const auto& sharers : sharers_in(lane)) {
     auto& taken = taken_[sharers];
-    taken = {taken.gpus + amount.gpus, taken.cores + amount.cores, taken.jobs + amount.jobs};
+    taken = {taken.card_parts + amount.card_parts, taken.cores + amount.cores, taken.jobs + amount.jobs};
   }
 }
 

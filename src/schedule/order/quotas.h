@@ -3,6 +3,7 @@
 // The limits in the settings, and how much of each the running jobs have taken.
 
 #include <compare>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -13,10 +14,11 @@
 
 namespace gpuq {
 
+// GPUs are counted in parts of a card, so that three thirds fit a limit of one exactly.
 struct Amount {
-  int of(LimitKind::Measure measure) const;
+  std::int64_t of(LimitKind::Measure measure) const;
 
-  int gpus = 0;
+  std::int64_t card_parts = 0;
   int cores = 0;
   int jobs = 0;
 };
@@ -37,9 +39,9 @@ struct Overdraft {
 
   Sharers sharers;
   LimitKind::Measure measure;
-  int limit;
-  int taken;
-  int wanted;
+  std::int64_t limit;  // These three are in the units of an Amount.
+  std::int64_t taken;
+  std::int64_t wanted;
   std::optional<JobId>
       behind{};  // There is room for the job, but this one has waited for more, and is first.
 };

@@ -34,14 +34,17 @@ Tariff::Tariff(const Machine& machine)
 }
 
 Amount Tariff::amount(Claimed claimed) const {
-  if (claimed.cpus >= cpus_) return {claimed.gpus, cores_, 1};  // Not all cores need have as many threads.
+  const auto parts =
+      claimed.card_parts > 0 ? claimed.card_parts : std::int64_t{claimed.gpus} * parts_of_a_card;
+  if (claimed.cpus >= cpus_) return {parts, cores_, 1};  // Not all cores need have as many threads.
   const int cores = claimed.cpus > 0 ? 1 + ((claimed.cpus - 1) / threads_per_core_) : claimed.gpus;
-  return {claimed.gpus, std::clamp(cores, 1, cores_), 1};
+  return {parts, std::clamp(cores, 1, cores_), 1};
 }
 
 double Tariff::cards(Claimed claimed) const {
   const int cores = amount(claimed).cores;
   if (cores == cores_) return std::max(cards_, claimed.gpus);
+  if (claimed.card_parts > 0) return static_cast<double>(claimed.card_parts) / parts_of_a_card;
   return claimed.gpus > 0 ? claimed.gpus : static_cast<double>(cores) / cores_;
 }
 
@@ -203,8 +206,10 @@ Shares Standing::shares(const WaitingLine& line) const {
     const Sharers own(LimitKind::Scope::User, user, "");
     const auto taken = quotas_.taken_by(own);
     const double hours = gpu_hours(user);
-    shares.users.push_back({user, hours, shares.rules.weight * hours, taken.gpus, taken.cores, taken.jobs,
-                            count, quotas_.limits_of(own)});
+    shares.users.push_back({user, hours, shares.rules.weight * hours,
+                            static_cast<int>(taken.card_parts / parts_of_a_card), taken.cores, taken.jobs,
+                            count, quotas_.limits_of(own),
+                            static_cast<int>(taken.card_parts % parts_of_a_card)});
   }
   std::ranges::sort(shares.users, {},
                     [](const UserShare& one) { return std::pair(one.gpu_hours, one.user); });

@@ -86,7 +86,7 @@ Value entry_exit(Line entry) {
 // "billing=4,cpu=4,gres/gpu=1,mem=1G,node=1": here the order is the alphabet's.
 std::string accounted_tres(const Resources& resources, bool billed, SizeStyle sizes) {
   return fmt::format("{}cpu={}{}{},node=1", billed ? fmt::format("billing={},", resources.cpus) : "",
-                     resources.cpus, resources.gpus > 0 ? fmt::format(",gres/gpu={}", resources.gpus) : "",
+                     resources.cpus, gres_tres(resources),
                      resources.memory ? ",mem=" + size_text(*resources.memory, 'M', sizes) : "");
 }
 
@@ -94,7 +94,8 @@ std::string allocated_tres(Line entry, SizeStyle sizes) {
   if (!entry.job.record().allocation) return "";
   auto resources = entry.job.resources();
   resources.cpus = entry_cpus(entry);
-  if (entry.step) resources.gpus = static_cast<int>(entry.step->gpus.size());
+  if (entry.step && resources.shards == 0) resources.gpus = static_cast<int>(entry.step->gpus.size());
+  if (entry.step && entry.step->gpus.empty()) resources.shards = 0;
   return accounted_tres(resources, !entry.step, sizes);
 }
 

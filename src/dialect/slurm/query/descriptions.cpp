@@ -5,6 +5,7 @@
 
 #include "dialect/slurm/query/invocation.h"
 #include "dialect/slurm/query/selection.h"
+#include "dialect/slurm/shards.h"
 #include "syntax/amounts.h"
 
 namespace gpuq::slurm::query {
@@ -75,22 +76,28 @@ void add_resources(const JobView& job, Words& lines) {
 
 void add_allocation(const JobView& job, const NodeView& node, Words& lines) {
   const auto& given = *job.record().allocation;
-  lines.push_back("JOB_GRES=" + node.gres_of(given.gpus, false));
+  auto gres = node.gres_of(given.gpus, false);
+  auto placed = given.gpus.empty() ? "" : node.gres_of(given.gpus, true);
+  if (given.card_parts > 0) {
+    gres = shards_text(given.card_parts, job.spec().request.gpu_type);
+    placed = fmt::format("{}(IDX:{})", gres, format_ranges(given.gpus));
+  }
+  lines.push_back("JOB_GRES=" + gres);
   lines.push_back(fmt::format("  Nodes={} CPU_IDs={} Mem={} GRES={}", job.node(), format_ranges(given.cpus),
-                              given.memory / mebibyte,
-                              given.gpus.empty() ? "" : node.gres_of(given.gpus, true)));
+                              given.memory / mebibyte, placed));
 }
 
 void add_demands(const JobView& job, Words& lines) {
   const auto& request = job.spec().request;
   const bool per_node = request.memory && job.label("memory_per", "node") == "node";
   const auto type = request.gpu_type.empty() ? "" : request.gpu_type + ':';
+  const auto gres = request.card_parts > 0 ? shards_text(request.card_parts, request.gpu_type)
+                                           : fmt::format("gpu:{}{}", type, request.gpus);
   lines.insert(lines.end(),
                {fmt::format("MinCPUsNode={} MinMemory{}={} MinTmpDiskNode=0", job.cpus_per_task(),
                             per_node ? "Node" : "CPU", size_text(job.least_memory())),
                 fmt::format("Features={} DelayBoot=00:00:00", job.label("constraint", "(null)")),
-                fmt::format("Gres={} Reservation=(null)",
-                            request.gpus > 0 ? fmt::format("gpu:{}{}", type, request.gpus) : "(null)"),
+                fmt::format("Gres={} Reservation=(null)", request.gpus > 0 ? gres : "(null)"),
                 fmt::format("OverSubscribe={} Contiguous=0 Licenses=(null) Network=(null)",
                             request.whole_machine ? "NO" : "OK")});
 }
@@ -134,8 +141,7 @@ std::string node_tres(const Resources& resources, bool billed) {
   if (resources.cpus == 0) return "";
   return fmt::format("cpu={}{}{}{}", resources.cpus,
                      resources.memory > 0 ? ",mem=" + size_text(*resources.memory) : "",
-                     billed ? fmt::format(",billing={}", resources.cpus) : "",
-                     resources.gpus > 0 ? fmt::format(",gres/gpu={}", resources.gpus) : "");
+                     billed ? fmt::format(",billing={}", resources.cpus) : "", gres_tres(resources));
 }
 
 }  // namespace
@@ -159,7 +165,9 @@ Words describe_step(const JobView& job, const StepRecord& step) {
           fmt::format("State=RUNNING Partition={} NodeList={}", job.spec().queue, job.node()),
           fmt::format("Nodes=1 CPUs={} Tasks={} Name={} Network=(null)", step.cpus, step.tasks, step.name),
           fmt::format("TRES=cpu={}{},node=1", step.cpus,
-                      step.gpus.empty() ? "" : fmt::format(",gres/gpu={}", step.gpus.size())),
+                      gres_tres(job.resources().shards > 0 && !step.gpus.empty()
+                                    ? job.resources()
+                                    : Resources{.gpus = static_cast<int>(step.gpus.size())})),
           "ResvPorts=(null)",
           "CPUFreqReq=Default",
           "SrunHost:Pid=(null):0"};

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "dialect/slurm/query/unmet_dependencies.h"
+#include "dialect/slurm/shards.h"
 #include "syntax/amounts.h"
 
 namespace gpuq::slurm::query {
@@ -133,7 +134,8 @@ Seconds JobView::run_time() const {
 
 Resources JobView::requested() const {
   const auto& request = spec().request;
-  return {request.cpus.value_or(std::max(request.gpus, 1)), request.memory, request.gpus};
+  return {request.cpus.value_or(std::max(request.gpus, 1)), request.memory,
+          request.card_parts > 0 ? 0 : request.gpus, shards_in(request.card_parts)};
 }
 
 Resources JobView::resources() const {
@@ -141,7 +143,7 @@ Resources JobView::resources() const {
   if (!given) return requested();
   return {static_cast<int>(given->cpus.size()),
           given->memory > 0 ? std::optional(given->memory) : std::nullopt,
-          static_cast<int>(given->gpus.size())};
+          given->card_parts > 0 ? 0 : static_cast<int>(given->gpus.size()), shards_in(given->card_parts)};
 }
 
 Bytes JobView::least_memory() const {
@@ -159,6 +161,7 @@ int JobView::cpus_per_task() const {
 std::string JobView::gres(std::string_view per) const {
   const auto& request = spec().request;
   if (request.gpus == 0 || label("gres_per", "node") != per) return "";
+  if (request.card_parts > 0) return "gres:" + shards_text(request.card_parts, request.gpu_type);
   const auto type = request.gpu_type.empty() ? "" : request.gpu_type + ':';
   return label("gres", fmt::format("gres:gpu:{}{}", type, request.gpus));
 }

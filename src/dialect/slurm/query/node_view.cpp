@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "dialect/slurm/shards.h"
 #include "os/environment.h"
 #include "schedule/card_match.h"
 #include "syntax/amounts.h"
@@ -16,6 +17,15 @@ std::string gres_list(const Words& items) {
   return items.empty() ? "(null)" : fmt::to_string(fmt::join(items, ","));
 }
 
+// "shard:k20m" for "gpu:k20m".
+std::string as_shards(const std::string& type) {
+  return "shard" + type.substr(std::string_view("gpu").size());
+}
+
+std::string used_gres(const std::string& type, const std::vector<int>& cards) {
+  return fmt::format("{}:{}(IDX:{})", type, cards.size(), cards.empty() ? "N/A" : format_ranges(cards));
+}
+
 }  // namespace
 
 NodeView::NodeView(Backend& backend)
@@ -23,7 +33,8 @@ NodeView::NodeView(Backend& backend)
   for (const auto& job : backend.jobs({.without_waiting = true})) {
     if (job.state != JobState::Running) continue;
     allocated_.cpus += static_cast<int>(job.allocation->cpus.size());
-    allocated_.gpus += static_cast<int>(job.allocation->gpus.size());
+    if (job.allocation->card_parts == 0) allocated_.gpus += static_cast<int>(job.allocation->gpus.size());
+    allocated_.shards += shards_in(job.allocation->card_parts);
     *allocated_.memory += job.allocation->memory;
   }
 }
@@ -45,6 +56,7 @@ int NodeView::threads_per_core() const {
 Resources NodeView::total() const {
   Resources total{.memory = machine().memory / mebibyte * mebibyte,
                   .gpus = static_cast<int>(machine().gpus.size())};
+  if (is_any_card_shared()) total.shards = total.gpus * shards_per_gpu();
   for (const auto& core : machine().cores) total.cpus += static_cast<int>(core.cpus.size());
   return total;
 }
@@ -88,6 +100,7 @@ std::vector<std::pair<std::string, std::vector<int>>> NodeView::by_type(
 
 std::string NodeView::gres(const std::optional<std::vector<int>>& cards) const {
   Words items;
+  Words shards;
   for (const auto& [type, indices] : by_type(cards)) {
     std::set<int> sockets;
     for (const int index : indices) {
@@ -96,17 +109,27 @@ std::string NodeView::gres(const std::optional<std::vector<int>>& cards) const {
     const auto near =
         sockets.empty() ? "" : fmt::format("(S:{})", format_ranges({sockets.begin(), sockets.end()}));
     items.push_back(fmt::format("{}:{}{}", type, indices.size(), near));
+    if (is_any_card_shared())
+      shards.push_back(fmt::format("{}:{}{}", as_shards(type), indices.size() * shards_per_gpu(), near));
   }
+  items.insert(items.end(), shards.begin(), shards.end());
   return gres_list(items);
 }
 
 std::string NodeView::gres_in_use(const std::optional<std::vector<int>>& cards) const {
   Words items;
-  for (auto [type, indices] : by_type(cards)) {
-    std::erase_if(indices, [&](int index) { return !use_.gpus[index].job; });
-    items.push_back(
-        fmt::format("{}:{}(IDX:{})", type, indices.size(), indices.empty() ? "N/A" : format_ranges(indices)));
+  Words shards;
+  for (const auto& [type, indices] : by_type(cards)) {
+    std::vector<int> whole;
+    std::vector<int> shared;
+    for (const int index : indices) {
+      const auto& card = use_.gpus[index];
+      if (card.job) (card.sharers.empty() ? whole : shared).push_back(index);
+    }
+    items.push_back(used_gres(type, whole));
+    if (is_any_card_shared()) shards.push_back(used_gres(as_shards(type), shared));
   }
+  items.insert(items.end(), shards.begin(), shards.end());
   return gres_list(items);
 }
 

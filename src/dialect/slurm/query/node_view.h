@@ -40,6 +40,9 @@ class NodeView {
   const std::string name;
 
  private:
+  // Shards are listed only then. Otherwise the node looks as most do, to scripts that parse its GPUs.
+  bool is_any_card_shared() const { return allocated_.shards > 0; }
+
   // The cards' numbers, by type, in the order of each type's first card.
   std::vector<std::pair<std::string, std::vector<int>>> by_type(
       const std::optional<std::vector<int>>& cards) const;

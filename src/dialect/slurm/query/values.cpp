@@ -87,10 +87,15 @@ std::string size_text(Bytes size, char unit, SizeStyle style) {
                      units[place]);
 }
 
+std::string gres_tres(const Resources& resources) {
+  return (resources.gpus > 0 ? fmt::format(",gres/gpu={}", resources.gpus) : "") +
+         (resources.shards > 0 ? fmt::format(",gres/shard={}", resources.shards) : "");
+}
+
 std::string tres_text(const Resources& resources, SizeStyle style) {
   return fmt::format("cpu={0}{1},node=1,billing={0}{2}", resources.cpus,
                      resources.memory ? ",mem=" + size_text(*resources.memory, 'M', style) : "",
-                     resources.gpus > 0 ? fmt::format(",gres/gpu={}", resources.gpus) : "");
+                     gres_tres(resources));
 }
 
 }  // namespace gpuq::slurm::query

@@ -37,7 +37,11 @@ struct Resources {
   int cpus = 0;
   std::optional<Bytes> memory{};
   int gpus = 0;
+  int shards = 0;
 };
+
+// ",gres/gpu=1,gres/shard=4", without those of which there are none.
+std::string gres_tres(const Resources& resources);
 
 // "cpu=4,mem=1G,node=1,billing=4,gres/gpu=1", in the controller's order.
 std::string tres_text(const Resources& resources, SizeStyle style = {});
