@@ -12,7 +12,7 @@
 #   make deb           makes a Debian package in build/packages
 #   make tarball       makes an archive there, which runs from wherever it is unpacked
 #   make test-install  runs GROMACS from the package, the archive and a clone, in clean places; needs root
-#   make clean         removes build/
+#   make clean         removes build/ and build-sanitize/
 #
 # JOBS=N sets how many compilers run at once. SKIP_PACKAGES=1 installs no packages.
 # PREBUILT=FOLDER installs or packages that build tree as it is.
@@ -103,4 +103,4 @@ test-install: deb tarball
 	packaging/try-installing "$(tree)/packages" $(WAYS)
 
 clean:
-	rm -rf build
+	rm -rf build build-sanitize

@@ -2,8 +2,9 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
-# Tests spend their time waiting for processes, not computing, so they are built for a short compile.
-add_compile_options(-O0)
+# Tests spend their time waiting for processes, not computing, so they are built for a short compile. The flags are
+# then the same as in the sanitizers' build, which finds the objects in the cache.
+set(CMAKE_CXX_FLAGS_RELEASE "")
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})
