@@ -27,6 +27,7 @@ void print_what_is_asked(const Submission& submission) {
   rows.push_back({"Memory", request.memory ? format_size(*request.memory) : "default"});
   if (spec.memory_limit) rows.push_back({"Memory limit", format_size(*spec.memory_limit)});
   rows.push_back({"Time limit", spec.time_limit ? format_duration(*spec.time_limit) : "none"});
+  if (spec.continuation) rows.push_back({"Continued", "yes"});
   if (request.whole_machine) rows.push_back({"Exclusive", "yes"});
   if (submission.array) rows.push_back({"Array", format_indices(*submission.array)});
   fmt::print("{}", format_table({}, rows));

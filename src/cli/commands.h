@@ -26,6 +26,7 @@ int release(const Words& words);
 
 // Inside a job.
 int launch_program(const Words& words);
+int stage(const Words& words);
 
 // The machine.
 int topo(const Words& words);

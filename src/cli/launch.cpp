@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/usage.h"
+#include "launch/stage.h"
 #include "md/asking.h"
 #include "os/error.h"
 #include "syntax/amounts.h"
@@ -56,7 +57,8 @@ int launch_program(const Words& words) {
       words, Operands::EndOptions);
   if (command.empty()) fail_usage(launch_usage, "name the program to start");
 
-  const auto subject = launch::examine(command, wishes);
+  auto subject = launch::examine(command, wishes);
+  if (!wishes.dry_run) launch::enter_stage(subject);
   auto run = launch::prepare(subject, wishes);
   if (!md::locate(subject.command.front())) {
     run.plan.warnings.push_back(fmt::format(

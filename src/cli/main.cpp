@@ -17,6 +17,7 @@
 #include "dialect/slurm/salloc.h"
 #include "dialect/slurm/sbatch.h"
 #include "dialect/slurm/srun.h"
+#include "node/requeue.h"
 #include "os/error.h"
 #include "syntax/terminal.h"
 
@@ -54,6 +55,7 @@ const Commands commands{
 
     // Inside a job.
     {"launch", launch_program, "start an MD program the right way for the job's cards and CPUs"},
+    {"stage", stage, "run a command only once in all the segments of a continued job"},
     {"lava.mvapich2.wrapper", lsf::mvapich2_wrapper, "", Family::Site},
 
     // The machine.
@@ -100,6 +102,7 @@ const Commands commands{
     {"names-of", names_of, ""},
     {"as-user", as_user, ""},
     {"agent", agent, ""},
+    {"halt", node::halt_this_node, ""},
     {"first-step", slurm::first_step, ""},
 
     // For the shells, and for installing.

@@ -26,6 +26,7 @@ std::string news_of(const Queue::Milestone& milestone, Queue& queue) {
   const auto& wishes = *job.spec.mail;
   const bool as_array = job.array && !wishes.each_task;
   if (job.state == JobState::Running) {
+    if (job.spec.continuation && !job.earlier_runs.empty()) return "";
     return wishes.begin && (!as_array || job.array->tasks.front() == job.array->first_task) ? "started" : "";
   }
   if (!job.outcome) {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "daemon/log.h"
+#include "job/segments.h"
 #include "os/plain_file.h"
 #include "os/socket.h"
 #include "os/spawn.h"
@@ -189,6 +190,7 @@ void Supervisors::spawn(Orders orders, const std::vector<os::Fd>& leases, Contac
   orders.attempt_folder = job_side_of(orders.job).folder();
   orders.control_folder = contact.attempt.folder();
   orders.owner_folder = home_of(orders.job).state;
+  orders.stages_folder = home_of(orders.job).state / "stages" / first_token(orders.job);
   orders.kill_wait = settings_.kill_wait;
   orders.leases = static_cast<int>(leases.size());
   const auto input = os::memory_file(encode_orders(orders));

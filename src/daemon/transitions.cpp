@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "job/pattern.h"
+#include "job/segments.h"
 #include "os/process.h"
 #include "os/random.h"
 
@@ -14,7 +15,7 @@ constexpr std::size_t most_interruptions = 5;
 
 void return_to_queue(JobRecord& job, JobState state) {
   if (job.started && job.outcome)
-    job.earlier_runs.push_back({*job.started, *job.allocation, *job.outcome, job.token, job.summary});
+    add_earlier_run(job, {*job.started, *job.allocation, *job.outcome, job.token, job.summary});
   change_state(job, JobState::Waiting);
   if (state == JobState::Held) change_state(job, state);
   job.links_wait_began = job.started = std::nullopt;
@@ -37,7 +38,7 @@ bool reruns_by_itself(const JobRecord& job) {
     return run.outcome.state == JobState::Interrupted;
   };
   return job.state == JobState::Interrupted && job.spec.rerun == Rerun::IfInterrupted &&
-         job.spec.tether.empty() &&
+         job.spec.tether.empty() && !job.spec.continuation &&
          std::cmp_less(std::ranges::count_if(job.earlier_runs, was_interrupted), most_interruptions);
 }
 
@@ -63,7 +64,8 @@ void end_attempt(JobRecord& job, const AttemptResult& result, Time now) {
     job.steps = result.steps;
     job.summary = result.summary;
     job.notices.insert(job.notices.end(), result.notices.begin(), result.notices.end());
-    if (cancelled || !(job.requeue_as || reruns_by_itself(job))) return;
+    // A job that is cancelled just as a segment ends is cancelled between two segments.
+    if (!job.outcome->continues && (cancelled || !(job.requeue_as || reruns_by_itself(job)))) return;
   }
   return_to_queue(job, job.requeue_as.value_or(JobState::Waiting));
   if (cancelled) apply(JobAction::Cancel, job, now);

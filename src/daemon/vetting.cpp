@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <csignal>
 #include <limits>
 #include <tuple>
 
@@ -9,6 +10,7 @@
 #include "step/tether.h"
 #include "syntax/amounts.h"
 #include "syntax/card_share.h"
+#include "syntax/directives.h"
 #include "syntax/text.h"
 
 namespace gpuq::daemon {
@@ -110,6 +112,18 @@ void vet_ending(const Submission& submission, const Settings& settings) {
   }
 }
 
+void vet_continuation(const JobSpec& spec) {
+  if (!spec.continuation) return;
+  const auto& [signal, lead, resume, checkpoint] = *spec.continuation;
+  vet_range("the signal to continue by", signal, 0, NSIG - 1);
+  vet_range("the lead to continue by", lead, Seconds(1), longest_span);
+  if (resume.size() > max_directive_size || checkpoint.size() > max_label_size)
+    fail("the command or the file to continue with is too long");
+  if (!spec.tether.empty()) fail("an interactive job cannot be continued");
+  vet_gaps(checkpoint);
+  expand(checkpoint, JobRecord{.spec = spec});
+}
+
 void vet_submission(const Submission& submission, const Settings& settings) {
   const auto& spec = submission.spec;
   vet_request(spec.request);
@@ -125,6 +139,7 @@ void vet_submission(const Submission& submission, const Settings& settings) {
     fail("the job has nothing to run");
   vet_dependencies(spec.dependencies);
   vet_patterns(submission);
+  vet_continuation(spec);
   vet_ending(submission, settings);
 }
 

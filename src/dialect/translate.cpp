@@ -1,5 +1,6 @@
 #include "dialect/translate.h"
 
+#include "dialect/continuation.h"
 #include "dialect/lsf/translate.h"
 #include "dialect/slurm/translate.h"
 #include "dialect/spreading.h"
@@ -12,10 +13,12 @@ Draft native_draft(const Source& source, const JobOptions& options, std::string_
   auto draft = draft_for(source, "gpuq", name);
   draft.submission.spec.output = {options.array ? "gpuq-{array_id}_{task}.out" : "gpuq-{id}.out"};
   finish_draft(draft, options, source);
+  settle_continuation(draft, source.script);
   auto& spec = draft.submission.spec;
   if (source.remarks.for_cluster) {
     spec.cluster.may_spread = !options.nodes && may_spread(draft.submission, 1);
-    spec.rerun = Rerun::Never;  // Slurm would otherwise run it again after a node's failure.
+    // Slurm would otherwise run it again after a node's failure.
+    if (!spec.continuation) spec.rerun = Rerun::Never;
   } else if (options.nodes > 1) {
     draft.too_wide =
         fmt::format("the job asks for {} nodes, but gpuq runs it on one machine. Override it with --nodes=1.",

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "job/segments.h"
 #include "os/error.h"
 #include "os/local_time.h"
 
@@ -25,15 +26,15 @@ std::string fill(std::string_view pattern, const JobRecord& job, const Gaps&... 
                        ? ""
                        : fmt::format("{:%FT%T}", os::local_time(std::time(nullptr)));
   try {
-    return fmt::format(
-        fmt::runtime(pattern), fmt::arg("id", format_as(job.id)), fmt::arg("name", job.spec.name),
-        fmt::arg("host", job.host), fmt::arg("queue", job.spec.queue),
-        fmt::arg("array_id", format_as(ref_of(job).id)),
-        fmt::arg("task", job.array ? job.array->tasks.front() : 0), fmt::arg("cpus", given.cpus.size()),
-        fmt::arg("folder", job.spec.folder), fmt::arg("gpus", fmt::to_string(fmt::join(given.gpus, ","))),
-        fmt::arg("seen_gpus", fmt::to_string(fmt::join(seen_gpus, ","))),
-        fmt::arg("gpu_count", unless_zero(given.gpus.size())),
-        fmt::arg("reruns", unless_zero(job.earlier_runs.size())), fmt::arg("now", now), more...);
+    return fmt::format(fmt::runtime(pattern), fmt::arg("id", format_as(job.id)),
+                       fmt::arg("name", job.spec.name), fmt::arg("host", job.host),
+                       fmt::arg("queue", job.spec.queue), fmt::arg("array_id", format_as(ref_of(job).id)),
+                       fmt::arg("task", job.array ? job.array->tasks.front() : 0),
+                       fmt::arg("cpus", given.cpus.size()), fmt::arg("folder", job.spec.folder),
+                       fmt::arg("gpus", fmt::to_string(fmt::join(given.gpus, ","))),
+                       fmt::arg("seen_gpus", fmt::to_string(fmt::join(seen_gpus, ","))),
+                       fmt::arg("gpu_count", unless_zero(given.gpus.size())),
+                       fmt::arg("reruns", unless_zero(times_requeued(job))), fmt::arg("now", now), more...);
   } catch (const fmt::format_error& error) {
     fail("bad pattern '{}': {}", pattern, error.what());
   }

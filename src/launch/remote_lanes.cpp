@@ -12,21 +12,8 @@
 namespace gpuq::launch {
 namespace {
 
-// A step with all that the job has on those nodes, whatever the job said of its tasks.
-Words whole_node_step(const SlurmSpan& span, const Words& hosts) {
-  Words words{"env"};
-  for (const char* name : {"SLURM_CPUS_PER_TASK", "SRUN_CPUS_PER_TASK", "SLURM_TRES_PER_TASK",
-                           "SLURM_GPUS_PER_TASK", "SLURM_NTASKS_PER_GPU", "SLURM_GPU_BIND"})
-    words.insert(words.end(), {"-u", name});
-  words.insert(words.end(), {span.srun, "--quiet", "--overlap", "--mpi=none", "--disable-status",
-                             "--export=ALL", "--ntasks-per-node=1", fmt::format("--nodes={}", hosts.size()),
-                             fmt::format("--ntasks={}", hosts.size()),
-                             fmt::format("--nodelist={}", fmt::join(hosts, ","))});
-  return words;
-}
-
 Words carrier_to(const step::Lane& lane, bool is_bound, const SlurmSpan& span) {
-  auto words = whole_node_step(span, {lane.host});
+  auto words = whole_node_step(span.srun, {lane.host});
   // Open MPI's programs refuse to start by themselves in what they take for a step.
   words.insert(words.end(), {"env", "-u", "SLURM_STEP_ID", "-u", "SLURM_STEPID", "-u", attempt_variable});
   auto variables = step::resource_variables(lane.resources);
@@ -50,6 +37,18 @@ std::optional<step::Lane> lane_in(std::string_view line, const SlurmSpan& span) 
 
 }  // namespace
 
+Words whole_node_step(const std::string& srun, const Words& hosts) {
+  Words words{"env"};
+  for (const char* name : {"SLURM_CPUS_PER_TASK", "SRUN_CPUS_PER_TASK", "SLURM_TRES_PER_TASK",
+                           "SLURM_GPUS_PER_TASK", "SLURM_NTASKS_PER_GPU", "SLURM_GPU_BIND"})
+    words.insert(words.end(), {"-u", name});
+  words.insert(words.end(), {srun, "--quiet", "--overlap", "--mpi=none", "--disable-status", "--export=ALL",
+                             "--ntasks-per-node=1", fmt::format("--nodes={}", hosts.size()),
+                             fmt::format("--ntasks={}", hosts.size()),
+                             fmt::format("--nodelist={}", fmt::join(hosts, ","))});
+  return words;
+}
+
 std::string describe_lanes(const std::vector<step::Lane>& lanes, bool are_bound) {
   std::string text;
   for (const auto& lane : lanes) {
@@ -66,7 +65,7 @@ std::vector<step::Lane> remote_lanes(const SlurmSpan& span, const Words& describ
   constexpr Seconds patience{300};
   auto others = span.hosts;
   std::erase(others, os::variable("SLURMD_NODENAME").value_or(""));
-  auto command = whole_node_step(span, others);
+  auto command = whole_node_step(span.srun, others);
   command.insert(command.end(), describer.begin(), describer.end());
   const auto answer = os::capture(command, patience);
   if (answer.status != 0) fail("cannot farm on the job's other nodes: {}", trim(answer.output));

@@ -8,6 +8,9 @@
 
 namespace gpuq::launch {
 
+// The start of a command for a step with all that the job has on those nodes, whatever it said of its tasks.
+Words whole_node_step(const std::string& srun, const Words& hosts);
+
 // A line for each of this node's lanes, for `remote_lanes` to read.
 std::string describe_lanes(const std::vector<step::Lane>& lanes, bool are_bound);
 

@@ -16,6 +16,7 @@ namespace gpuq::md {
 struct Stage {
   Path folder{};
   std::map<std::string, std::string> memo{};  // The resumer's own, such as the last step. A stored format.
+  bool follows_own = false;                   // An earlier stage of this job had the same state file.
 };
 
 // What the files of a stage hold just now.
@@ -27,6 +28,8 @@ struct SavedState {
 struct StageStart {
   Words command{};  // In place of the subject's. Empty if the stage turns out to be complete.
   Words notices{};  // For the job's output.
+  bool runs_whole =
+      false;  // It saves nothing on the way. It gets no signal, and begins again unless it ends well.
 };
 
 // Each function but `saved` refuses by `fail`, with the cause and the fix. That ends the whole job.

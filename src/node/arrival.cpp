@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "job/pattern.h"
+#include "job/segments.h"
 #include "machine/look.h"
 #include "node/card_check.h"
 #include "node/slurm_payload.h"
@@ -41,8 +42,8 @@ void follow_on(JobRecord& job, const JobRecord& last) {
                         .ended = last.summary ? last.summary->sampled : last.started.value(),
                         .cause = "its node or its agent died"};
   job.earlier_runs = last.earlier_runs;
-  job.earlier_runs.push_back({last.started.value(), last.allocation.value(), last.outcome.value_or(unknown),
-                              last.token, last.summary});
+  add_earlier_run(job, {last.started.value(), last.allocation.value(), last.outcome.value_or(unknown),
+                        last.token, last.summary});
   job.scratch = last.scratch;
 }
 
@@ -103,6 +104,7 @@ Arrival arrive(const cluster::JobFolder& folder) {
   const Path attempt =
       Path(os::variable("TMPDIR").value_or("/tmp")) / fmt::format("gpuq-job-{}-{}", job.id, job.token);
   orders.attempt_folder = absolute(attempt);
+  orders.stages_folder = folder.path() / "stages" / first_token(job);
   orders.under_slurm = true;
   orders.visible_devices = fmt::to_string(fmt::join(check.devices, ","));
   orders.sampling.history_file = folder.history_file(job.token);

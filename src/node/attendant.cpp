@@ -7,6 +7,7 @@
 #include "node/console_step.h"
 #include "node/inquiry.h"
 #include "node/kept_scratch.h"
+#include "node/requeue.h"
 #include "supervisor/ending.h"
 #include "supervisor/job_start.h"
 #include "supervisor/job_watch.h"
@@ -24,6 +25,7 @@ constexpr Milliseconds sigterm_lag{250};
 // Before Slurm's SIGKILL, which would not spare the job's report.
 constexpr Seconds time_to_close{3};
 constexpr Seconds pause_after_silence{5};
+constexpr Seconds time_inquiry_interval{600};
 constexpr Seconds console_patience{120};
 
 JobSpec memory_limit_of(const JobSpec& spec) {
@@ -44,13 +46,15 @@ class Attendant {
       std::ranges::transform(scratch, record_.scratch.begin(), &ScratchFolder::path);
       if (!job_.spec.tether.empty()) record_.spec.tether = console_.emplace(attempt_).folder();
       arrival_.folder.save_run(arrival_.run);
-      outcome = !console_ || await_console() ? see_job_through(scratch) : *stop_;
+      stop_ = segment_.open(orders_);
+      outcome = !stop_ && (!console_ || await_console()) ? see_job_through(scratch) : *stop_;
     } catch (const Error& error) {
       outcome = {.state = JobState::Failed, .cause = error.what()};
       tell("gpuq", fmt::format("job {}", label_of(job_)), outcome.cause);
     }
     record_.scratch = close_scratch(scratch, job_);
     record_.summary = attempt_.summary();
+    if (outcome.continues && !record_.requeue_as) requeue(outcome);
     note_end(outcome);
     if (!record_.requeue_as) add_closing_report(orders_, record_);
     if (console_) console_->await_departure();
@@ -64,6 +68,20 @@ class Attendant {
     scratch.push_back(make_scratch(root, job_, notices));
     for (auto* list : {&arrival_.opening_lines, &record_.notices})
       list->insert(list->end(), notices.begin(), notices.end());
+  }
+
+  // The record comes first, since Slurm ends this run as soon as it has the request.
+  void requeue(Outcome& outcome) {
+    record_.requeue_as = JobState::Waiting;
+    note_end(outcome);
+    try {
+      if (requeue_self(job_, arrival_.slurm.restarts)) return;
+      outcome = {.state = JobState::Cancelled, .cause = "it was cancelled", .cpu_time = outcome.cpu_time};
+    } catch (const Error& error) {
+      outcome = {.state = JobState::Failed, .cause = error.what(), .cpu_time = outcome.cpu_time};
+    }
+    record_.requeue_as.reset();
+    tell_job(job_, outcome.cause);
   }
 
   bool await_console() {
@@ -90,6 +108,7 @@ class Attendant {
     auto outcome = stop_.value_or(own_outcome(started, status, left_processes));
     if (!stop_ && !outcome.cause.empty()) tell_job(job_, outcome.cause);
     add_status_and_usage(outcome, status);
+    segment_.close(outcome, is_cancelled());
     record_.summary = attempt_.summary();
     // The sampler's last look may take longer than Slurm will wait.
     if (ended_by_slurm_) note_end(outcome);
@@ -107,7 +126,7 @@ class Attendant {
     for (auto next_news = began_; !stop_ && !processes_.leader_status();) {
       constexpr auto never = os::Instant::max();
       wait(std::min({next_news, run_limit_due_.value_or(never), memory.next_check().value_or(never),
-                     sampler.next_check().value_or(never)}));
+                     sampler.next_check().value_or(never), segment_.next_check().value_or(never)}));
       sampler.check(false);
       const auto now = os::SteadyClock::now();
       if (now >= next_news) {
@@ -118,8 +137,57 @@ class Attendant {
       if (processes_.leader_status()) break;
       if (!stop_) stop_ = cancellation(inbox_.instructions());
       if (!stop_) stop_ = memory.check(processes_);
+      if (!stop_ && segment_) check_segment();
       if (!stop_ && now >= run_limit_due_.value_or(never)) check_run_limit();
     }
+  }
+
+  // Slurm may have given the job its partition's limit, and a limit may be changed.
+  void check_segment() {
+    const auto now = os::SteadyClock::now();
+    stop_ = segment_.check();
+    if (stop_ ? stop_->state != JobState::TimedOut : now < next_time_inquiry_) return;
+    const auto standing = ask_standing(job_.id);
+    next_time_inquiry_ = now + (standing ? time_inquiry_interval : pause_after_silence);
+    if (!standing) return;
+    const auto left = standing->time_left.value_or(Seconds(0));
+    const Seconds limit = std::chrono::ceil<std::chrono::minutes>(now - began_ + left - Seconds(2));
+    segment_.set_time_limit(now + left - limit, standing->time_left ? std::optional(limit) : std::nullopt);
+    stop_ = segment_.check();
+  }
+
+  // Slurm's steps do not descend from the script.
+  std::vector<os::Process> processes_here() {
+    auto all = processes_.list();
+    for (const auto& process : step_processes(job_.token)) {
+      if (std::ranges::count(all, process.id, &os::Process::id) == 0) all.push_back(process);
+    }
+    return all;
+  }
+
+  bool is_cancelled() { return cancelled_in_slurm_ || inbox_.instructions().cancel; }
+
+  void halt_segment() {
+    auto orders = segment_.halt_orders(*stop_);
+    std::optional<os::ProcessId> elsewhere;
+    if (ended_by_slurm_) {
+      orders.was_signalled = true;
+      orders.patience = orders.deadline = slurms_deadline();
+    } else {
+      elsewhere = halt_other_nodes(job_, orders_.stages_folder, orders);
+    }
+    segment_.halt(
+        *stop_, orders,
+        [&](os::Instant until) {
+          wait(until);
+          return !is_cancelled();
+        },
+        [&] { return elsewhere && os::is_alive(*elsewhere); });
+  }
+
+  os::Instant slurms_deadline() const {
+    const auto kill_wait = ask_kill_wait();
+    return *ended_by_slurm_ + std::max(kill_wait - time_to_close, kill_wait / 2);
   }
 
   // LSF has a signal of its own for that moment. The limit may have been raised, or have stood still.
@@ -139,6 +207,10 @@ class Attendant {
   static Outcome time_is_up() { return {.state = JobState::TimedOut, .cause = "it reached its time limit"}; }
 
   void end_processes() {
+    if (stop_ && segment_.saves_at(*stop_, is_cancelled())) {
+      halt_segment();
+      return sweep(processes_, ended_by_slurm_ ? Seconds(0) : leftover_grace, inbox_);
+    }
     if (stop_) tell_job(job_, stop_->cause);
     if (stop_ && !ended_by_slurm_) {
       for (const auto& [number, grace] : orders_.payload.stop_signals[std::string(name_of(stop_->state))]) {
@@ -152,8 +224,7 @@ class Attendant {
                    inbox_);
     // They have had Slurm's SIGTERM, and a second would cost GROMACS its clean stop.
     if (!processes_.all_gone()) {
-      const auto kill_wait = ask_kill_wait();
-      const auto deadline = *ended_by_slurm_ + std::max(kill_wait - time_to_close, kill_wait / 2);
+      const auto deadline = slurms_deadline();
       while (!processes_.all_gone() && os::SteadyClock::now() < deadline) wait(deadline);
     }
     sweep(processes_, Seconds(0), inbox_);
@@ -202,6 +273,7 @@ class Attendant {
                   ? time_is_up()
                   : Outcome{.state = JobState::Cancelled, .cause = "it was cancelled"};
     }
+    cancelled_in_slurm_ = !record_.requeue_as && !(standing && standing->timed_out);
     note_end(*stop_);  // In case Slurm's SIGKILL comes before its processes have ended.
   }
 
@@ -237,12 +309,15 @@ class Attendant {
   Inbox inbox_;
   os::SignalQueue signals_ = catch_job_signals();
   Descendants processes_;
+  Segment segment_{orders_, [this] { return processes_here(); }};
   std::optional<ConsoleStep> console_;
   os::Instant began_ = os::SteadyClock::now();
+  os::Instant next_time_inquiry_ = began_;
   std::optional<os::Instant> run_limit_due_;
   std::map<int, os::Instant> heard_;  // Signals that came here directly, and so to the job's processes too.
   std::optional<Outcome> stop_;       // Why the job is to end before its script does.
   std::optional<os::Instant> ended_by_slurm_;
+  bool cancelled_in_slurm_ = false;
   bool warned_ = false;
 };
 

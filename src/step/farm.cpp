@@ -11,6 +11,8 @@
 #include <set>
 
 #include "os/spawn.h"
+#include "stages/script_stages.h"
+#include "stages/stage_book.h"
 #include "step/child.h"
 #include "step/step.h"
 #include "step/user_signals.h"
@@ -19,6 +21,10 @@
 namespace gpuq::step {
 namespace {
 
+bool is_later_segment() {
+  return os::variable(stages::segment_variable).value_or("1") != "1";
+}
+
 class FarmVoice : public Voice {
  public:
   FarmVoice(const Farm& farm, std::size_t number) : farm_(farm), number_(number) {}
@@ -26,7 +32,8 @@ class FarmVoice : public Voice {
   TaskSetup set_up(const Place& /*place*/) const override {
     const auto number = std::to_string(number_);
     const auto output = farm_.output_folder.empty() ? Path() : farm_.output_folder / (number + ".out");
-    return {.command = {"bash", "-c", farm_.commands[number_ - 1].text},
+    const Words command{"bash", "-c", farm_.commands[number_ - 1].text};
+    return {.command = os::variable(stages::book_variable) ? stages::with_stages_marked(command) : command,
             .variables = {{"GPUQ_FARM_TASK", number}},
             .output = output,
             .errors = output};
@@ -59,7 +66,9 @@ class FarmVoice : public Voice {
 // Returns only by throwing.
 void carry_away(const Lane& lane, const TaskSetup& setup) {
   if (!setup.output.empty()) {
-    dup2(os::open_file(setup.output, O_WRONLY | O_CREAT | O_TRUNC, 0666).get(), STDOUT_FILENO);
+    dup2(os::open_file(setup.output, O_WRONLY | O_CREAT | (is_later_segment() ? O_APPEND : O_TRUNC), 0666)
+             .get(),
+         STDOUT_FILENO);
     dup2(STDOUT_FILENO, STDERR_FILENO);
   }
   for (const auto& [name, value] : setup.variables) setenv(name.c_str(), value.c_str(), 1);
@@ -71,12 +80,13 @@ void carry_away(const Lane& lane, const TaskSetup& setup) {
 
 int run_in_lane(Site site, const Farm& farm, const FarmRun& run) {
   site.pool = farm.lanes[run.lane].resources;
-  const Plan plan{.name = fmt::format("farm-{}", run.number),
-                  .folder = std::filesystem::current_path(),
-                  .environment = os::current_environment(),
-                  .needs = {.cards = site.pool.cards.size(), .shares_cards = farm.shares_cards},
-                  .split_cpus = true,
-                  .ranks = false};
+  Plan plan{.name = fmt::format("farm-{}", run.number),
+            .folder = std::filesystem::current_path(),
+            .environment = os::current_environment(),
+            .needs = {.cards = site.pool.cards.size(), .shares_cards = farm.shares_cards},
+            .split_cpus = true,
+            .ranks = false};
+  plan.append = is_later_segment();
   const FarmVoice voice(farm, run.number);
   try {
     dup2(os::open_file("/dev/null", O_RDONLY).get(), STDIN_FILENO);

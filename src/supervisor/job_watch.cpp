@@ -45,12 +45,12 @@ std::optional<os::Instant> earlier(std::optional<os::Instant> one, std::optional
 }  // namespace
 
 std::optional<Outcome> watch_job(const Orders& orders, const MemoryFence* fence, Descendants& processes,
-                                 Sampler& sampler, Inbox& inbox) {
+                                 Sampler& sampler, Segment& segment, Inbox& inbox) {
   LimitWatch limits(orders.job.spec, fence);
   std::optional<os::Instant> suspended_since;
   while (true) {
-    inbox.wait(earlier(suspended_since ? std::nullopt : limits.next_check(), sampler.next_check()),
-               sampler.fd());
+    const auto next_check = earlier(limits.next_check(), segment.next_check());
+    inbox.wait(earlier(suspended_since ? std::nullopt : next_check, sampler.next_check()), sampler.fd());
     processes.reap();
     // At shutdown the job gets the signal too, and its exit status would not tell that it was cut short.
     if (inbox.told_to_quit()) {
@@ -66,6 +66,8 @@ std::optional<Outcome> watch_job(const Orders& orders, const MemoryFence* fence,
     follow_suspension(told, suspended_since, processes, limits);
     sampler.check(told.suspended());
     if (!suspended_since) {
+      segment.set_time_limit(limits.began(), limits.time_limit());
+      if (auto due = segment.check()) return due;
       if (auto excess = limits.check(processes)) return excess;
       if (const auto warning = limits.take_warning()) told.signals.push_back(*warning);
     }

@@ -7,6 +7,7 @@
 #include "supervisor/memory_fence.h"
 #include "supervisor/orders.h"
 #include "supervisor/sampler.h"
+#include "supervisor/segment.h"
 
 namespace gpuq {
 
@@ -14,7 +15,7 @@ namespace gpuq {
 // ended, or else with the reason to end it. A job that has lost a process to the kernel has such a reason,
 // even if it has ended.
 std::optional<Outcome> watch_job(const Orders& orders, const MemoryFence* fence, Descendants& processes,
-                                 Sampler& sampler, Inbox& inbox);
+                                 Sampler& sampler, Segment& segment, Inbox& inbox);
 
 void pass_on(const std::vector<JobSignal>& signals, const Attempt& attempt, Descendants& processes);
 

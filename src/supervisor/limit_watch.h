@@ -21,6 +21,9 @@ class LimitWatch {
   // Leaves out a time for which the job was suspended.
   void discount(os::SteadyClock::duration pause);
 
+  std::optional<Seconds> time_limit() const { return time_limit_; }
+  os::Instant began() const { return began_; }  // Later by the time for which it was suspended.
+
   std::optional<os::Instant> next_check() const;
 
   // The signal that warns of the time limit, once, when it is due.

@@ -12,7 +12,7 @@ GPUQ_JSON_MEMBERS(SamplingOrders, history_file, probe_socket, interval, history_
 GPUQ_JSON_MEMBERS(FenceSites, members, cores, memory, gpus)
 GPUQ_JSON_MEMBERS(FenceOrders, sites, closed_minors)
 GPUQ_JSON_MEMBERS(Orders, attempt_folder, job, payload, visible_devices, scratch_roots, bind, fences,
-                  kill_wait, sampling, inherit, leases, control_folder, owner_folder)
+                  kill_wait, sampling, inherit, leases, control_folder, owner_folder, stages_folder)
 // NOLINTEND(misc-use-internal-linkage)
 
 std::string encode_orders(const Orders& orders) {

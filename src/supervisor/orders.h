@@ -27,6 +27,7 @@ struct Orders {
   Payload payload{};
   std::string visible_devices{};  // The value of CUDA_VISIBLE_DEVICES.
   std::vector<std::string> scratch_roots{};
+  std::string stages_folder{};  // A continued job's, the same in all of its runs.
   bool bind = true;
   FenceOrders fences{};
   Seconds kill_wait{};

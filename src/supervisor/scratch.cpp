@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "job/segments.h"
 #include "os/error.h"
 #include "os/file.h"
 #include "supervisor/owner.h"
@@ -23,13 +24,8 @@ ScratchFolder identify_folder(const std::string& path) {
   return {path, facts.stx_ino, facts.stx_btime.tv_sec * 1'000'000'000 + facts.stx_btime.tv_nsec};
 }
 
-// That of its first run, so that the job knows its folders however often it is requeued.
-const std::string& scratch_token(const JobRecord& job) {
-  return job.earlier_runs.empty() ? job.token : job.earlier_runs.front().token;
-}
-
 bool holds_note(const std::string& path, const JobRecord& job) {
-  const auto expected = scratch_token(job) + '\n';
+  const auto expected = first_token(job) + '\n';
   std::string found(expected.size(), '\0');
   const os::Fd note(open((Path(path) / scratch_note_name).c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   return !identify_folder(path).path.empty() && read(note.get(), found.data(), found.size()) > 0 &&
@@ -42,7 +38,7 @@ void leave_note(const Path& folder, const JobRecord& job) {
     os::replace_file(folder / scratch_note_name,
                      fmt::format("{}\nThis was the scratch folder of gpuq job {}, and gpuq will remove it.\n"
                                  "To keep it for good, delete this file.\n",
-                                 scratch_token(job), job.id));
+                                 first_token(job), job.id));
   } catch (const Error& error) {
     tell("gpuq", "warning",
          fmt::format("job {}: its scratch folder will be kept for good: {}", job.id, error.what()));

@@ -36,7 +36,7 @@ void announce_end(const Orders& orders, const Outcome& outcome, const Instructio
 }
 
 void add_closing_report(const Orders& orders, const AttemptResult& result, const Instructions& told) {
-  if (told.requeue && !told.cancel) return;
+  if ((told.requeue || result.outcome->continues) && !told.cancel) return;
   auto job = orders.job;
   job.outcome = result.outcome;
   job.summary = result.summary;
@@ -63,12 +63,23 @@ bool leftovers_finish(Descendants& processes, Inbox& inbox) {
   return true;
 }
 
+void halt_segment(Segment& segment, const Outcome& reason, Inbox& inbox) {
+  segment.halt(reason, segment.halt_orders(reason), [&](os::Instant until) {
+    inbox.wait(until);
+    return !inbox.instructions().cancel;
+  });
+}
+
 Outcome see_job_through(const Orders& orders, const Confinement& confinement, const StartedJob& started,
-                        Descendants& processes, Sampler& sampler, Inbox& inbox) {
+                        Descendants& processes, Sampler& sampler, Segment& segment, Inbox& inbox) {
   processes.set_leader(started.leader);
-  const auto stopped = watch_job(orders, confinement.memory_fence(), processes, sampler, inbox);
-  if (stopped) {
-    announce_end(orders, *stopped, inbox.instructions());
+  const auto stopped = watch_job(orders, confinement.memory_fence(), processes, sampler, segment, inbox);
+  const auto& told = inbox.instructions();
+  if (stopped && segment.saves_at(*stopped, told.cancel)) {
+    if (!told.suspensions.empty()) resume(processes);
+    halt_segment(segment, *stopped, inbox);
+  } else if (stopped) {
+    announce_end(orders, *stopped, told);
     const auto signals = orders.payload.stop_signals.find(std::string(name_of(stopped->state)));
     if (signals != orders.payload.stop_signals.end()) ask_to_end(processes, signals->second, inbox);
   }
@@ -82,10 +93,11 @@ Outcome see_job_through(const Orders& orders, const Confinement& confinement, co
   if (!stopped && !outcome.cause.empty() && trusted_attempt(orders).has_started())
     tell_job(orders.job, outcome.cause);
   add_status_and_usage(outcome, status);
+  segment.close(outcome, told.cancel);
   return outcome;
 }
 
-AttemptResult run_attempt(const Orders& orders, Inbox& inbox, Words first_notices) {
+AttemptResult run_attempt(Orders orders, Inbox& inbox, Words first_notices) {
   const auto attempt = trusted_attempt(orders);
   AttemptResult result{.notices = std::move(first_notices)};
   std::vector<ScratchFolder> scratch;
@@ -97,9 +109,15 @@ AttemptResult run_attempt(const Orders& orders, Inbox& inbox, Words first_notice
     auto notices = orders.job.notices;
     notices.insert(notices.end(), result.notices.begin(), result.notices.end());
     Descendants processes;
+    Segment segment(orders, [&] { return processes.list(); });
+    result.outcome = segment.open(orders);
+    if (result.outcome) {
+      result.kept_scratch = close_scratch(scratch, orders.job);
+      return result;
+    }
     Sampler sampler(orders);
     result.outcome = see_job_through(orders, confinement, start_job(orders, confinement, scratch, notices),
-                                     processes, sampler, inbox);
+                                     processes, sampler, segment, inbox);
     if (!attempt.has_started()) throw Error(result.outcome->cause);
     sampler.finish(*result.outcome);
   } catch (const Error& error) {
@@ -112,23 +130,36 @@ AttemptResult run_attempt(const Orders& orders, Inbox& inbox, Words first_notice
   return result;
 }
 
-StartMark end_survivors(const Orders& orders, Inbox& inbox) {
+StartMark trusted_start_mark(const Orders& orders) {
   const os::AsRoot root;
-  auto mark = trusted_attempt(orders).start_mark().value_or(StartMark{});
-  Survivors survivors(orders.job, mark);
+  return trusted_attempt(orders).start_mark().value_or(StartMark{});
+}
+
+void end_survivors(Survivors& survivors, const StartMark& mark, const Orders& orders, Inbox& inbox) {
+  const os::AsRoot root;
   sweep(survivors, orders.kill_wait, inbox, mark.cgroups);
   for (const auto& group : mark.cgroups) os::remove_cgroup(group);
-  return mark;
 }
 
 AttemptResult inherit_attempt(const Orders& orders, Inbox& inbox) {
-  const auto mark = end_survivors(orders, inbox);
   const bool rebooted = orders.job.boot_id != os::boot_id();
   const auto* cause = rebooted ? "the machine restarted while it ran"
                                : "its supervisor was killed, so its processes were ended";
-  tell_job(orders.job, cause);
-  return {.outcome = Outcome{.state = JobState::Interrupted, .cause = cause},
-          .kept_scratch = close_scratch(mark.scratch, orders.job)};
+  Outcome outcome{.state = JobState::Interrupted, .cause = cause};
+  const auto mark = trusted_start_mark(orders);
+  Survivors survivors(orders.job, mark);
+  Segment segment(orders, [&] {
+    const os::AsRoot root;
+    return survivors.list();
+  });
+  if (segment.saves_at(outcome, orders.job.cancel_requested)) {
+    if (!orders.job.suspensions.empty()) resume(survivors);
+    halt_segment(segment, outcome, inbox);
+  }
+  end_survivors(survivors, mark, orders, inbox);
+  if (!segment.was_halted()) tell_job(orders.job, cause);
+  segment.close(outcome, inbox.instructions().cancel);
+  return {.outcome = outcome, .kept_scratch = close_scratch(mark.scratch, orders.job)};
 }
 
 // A full disk must not cost a job its true result, so this keeps trying while anyone could want it.

@@ -1,6 +1,7 @@
 #include "syntax/job_options.h"
 
 #include <algorithm>
+#include <csignal>
 #include <tuple>
 
 #include "job/fairness.h"
@@ -11,6 +12,7 @@
 #include "syntax/job_refs.h"
 #include "syntax/pasted.h"
 #include "syntax/slurm_options.h"
+#include "syntax/slurm_values.h"
 
 namespace gpuq {
 namespace {
@@ -21,7 +23,8 @@ void for_each_job_option(JobOptions& lower, const JobOptions& upper, Visit visit
   std::apply(
       [&](auto... member) { (visit(lower.*member, upper.*member), ...); },
       std::tuple(&O::nodes, &O::gpus, &O::gpu_type, &O::gpu_memory, &O::links, &O::cpus, &O::memory, &O::time,
-                 &O::name, &O::output, &O::errors, &O::folder, &O::array, &O::dependencies, &O::nice));
+                 &O::name, &O::output, &O::errors, &O::folder, &O::array, &O::dependencies, &O::nice,
+                 &O::continue_lead, &O::continue_signal, &O::continue_with, &O::continue_file));
 }
 
 std::string filled_in(const std::string& value) {
@@ -65,6 +68,22 @@ void add_predecessors(Dependencies& dependencies, std::string_view list) {
     if (end != std::string_view::npos && list[end] == '[') end = list.find(',', list.find(']', end));
     dependencies.push_back({{Condition::Kind::Succeeded, parse_job_ref(list.substr(start, end - start))}});
   }
+}
+
+int parse_saving_signal(const std::string& value) {
+  const auto signal = read_signal(value);
+  if (!signal || signal == SIGKILL || signal == SIGSTOP)
+    fail("'{}' is no signal that a program can act on; give one such as TERM or USR1", value);
+  return *signal;
+}
+
+std::optional<Continuation> continuation_asked(const JobOptions& options) {
+  const bool is_own_program = options.continue_signal || options.continue_with || options.continue_file;
+  if (!options.continues && !options.continue_lead && !is_own_program) return std::nullopt;
+  return Continuation{.signal = is_own_program ? options.continue_signal.value_or(SIGTERM) : 0,
+                      .lead = options.continue_lead,
+                      .resume = options.continue_with.value_or(""),
+                      .checkpoint = options.continue_file.value_or(OutputFile{}).pattern};
 }
 
 }  // namespace
@@ -123,6 +142,16 @@ Options job_option_table(JobOptions& target) {
       {"nice", 0, "POINTS", "let other jobs go first; a point is an hour of waiting",
        into(target.nice, parse_nice)},
       flag("hold", 0, "do not start until released", target.hold),
+      flag("continue", 0, "carry GROMACS or Amber across time limits, requeues and reboots",
+           target.continues),
+      {"continue-lead", 0, "DURATION", "stop the run this long before its time limit",
+       into(target.continue_lead, parse_duration)},
+      {"continue-file", 0, "FILE", "continue another program, which saves its state in FILE",
+       into(target.continue_file, parse_output_name)},
+      {"continue-signal", 0, "SIGNAL", "what makes that program save and stop (default: TERM)",
+       into(target.continue_signal, parse_saving_signal)},
+      {"continue-with", 0, "COMMAND", "what resumes it (default: the job itself)",
+       into(target.continue_with, filled_in)},
       {"nodes", 0, "N", "on a cluster, how many nodes, each with the GPUs, CPUs and memory above",
        into(target.nodes, count_from(1))},
       {"slurm", 0, "OPTION", "on a cluster, an option for sbatch: --slurm=--qos=long",
@@ -138,6 +167,7 @@ JobOptions overlay(JobOptions lower, const JobOptions& upper) {
   });
   if (upper.gpus) lower.card_parts = upper.card_parts;
   lower.hold |= upper.hold;
+  lower.continues |= upper.continues;
   std::ranges::copy(upper.slurm_options, std::back_inserter(lower.slurm_options));
   return lower;
 }
@@ -178,6 +208,7 @@ void apply_job_options(const JobOptions& options, Submission& submission) {
     spec.array_throttle = options.array->throttle;
   }
   spec.nice = options.nice.value_or(0);
+  spec.continuation = continuation_asked(options);
   submission.hold = options.hold;
 }
 

@@ -39,6 +39,11 @@ struct JobOptions {
   std::optional<Dependencies> dependencies{};
   std::optional<int> nice{};
   bool hold = false;
+  bool continues = false;  // Each of the next four says so too.
+  std::optional<Seconds> continue_lead{};
+  std::optional<int> continue_signal{};
+  std::optional<std::string> continue_with{};
+  std::optional<OutputFile> continue_file{};
   std::optional<int> nodes{};  // The GPUs, CPUs and memory are for each.
   Words slurm_options{};       // These add up, instead of replacing each other.
 };

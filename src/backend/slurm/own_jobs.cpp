@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "job/segments.h"
 #include "syntax/amounts.h"
 
 namespace gpuq::cluster {
@@ -20,8 +21,8 @@ Outcome unrecorded_end(const JobRecord& run) {
 
 std::vector<EarlierRun> runs_up_to(JobRecord run) {
   if (run.started && run.allocation) {
-    run.earlier_runs.push_back(
-        {*run.started, *run.allocation, run.outcome.value_or(unrecorded_end(run)), run.token, run.summary});
+    add_earlier_run(run, {*run.started, *run.allocation, run.outcome.value_or(unrecorded_end(run)), run.token,
+                          run.summary});
   }
   return std::move(run.earlier_runs);
 }

@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "backend/backend.h"
+#include "dialect/continuation.h"
 #include "dialect/counts.h"
 #include "dialect/lsf/cluster_request.h"
 #include "dialect/lsf/file_names.h"
@@ -241,6 +242,7 @@ Translation translate(Source source, const GivenOptions& directives, const Given
     set_ending(slots, site, draft.submission);
   else
     spec.rerun = Rerun::Never;
+  settle_continuation(draft, source.script);
 
   if (job.requirements.slot_cpus.whole_cores && !overrides.cpus) draft.threads_per_core = 1;
   if (remarks.for_cluster) {

@@ -4,6 +4,7 @@
 
 #include "launch/launch.h"
 #include "launch/slurm_span.h"
+#include "launch/stage.h"
 #include "md/asking.h"
 #include "md/namd.h"
 #include "os/error.h"
@@ -110,7 +111,9 @@ int run_wrapper(const Words& words) {
 
   // Sites put scripts in their programs' places, and those have never been run for a question.
   const launch::Wishes wishes{.gpus_to_lease = terms.tasks.value_or(1), .asks_scripts = false};
-  const auto run = launch::prepare(wrapped_subject(words, wishes), wishes);
+  auto subject = wrapped_subject(words, wishes);
+  launch::enter_stage(subject);
+  const auto run = launch::prepare(subject, wishes);
   std::ranges::for_each(run.plan.warnings, warn_as_wrapper);
   if (run.seat.gpus > 0) {
     fmt::print("GPU allocation instance {}:{}\n",

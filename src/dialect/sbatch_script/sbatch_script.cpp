@@ -109,6 +109,8 @@ Words lines_for_own_folder(const JobSpec& spec) {
 void comment_on_differences(const JobSpec& spec, const SlurmOptions& options, Words& comments) {
   if (spec.request.memory > spec.memory_limit)
     comments.emplace_back("--mem is also a limit, where rusage[mem=] only reserved");
+  if (spec.continuation)
+    comments.emplace_back("--continue works only if the script is submitted with `gpuq submit`");
   if (spec.time_warning)
     comments.emplace_back("--signal reaches the script alone, not the programs that it has started");
   Words names;

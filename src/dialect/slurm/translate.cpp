@@ -1,6 +1,7 @@
 #include "dialect/slurm/translate.h"
 
 #include "dialect/command_links.h"
+#include "dialect/continuation.h"
 #include "dialect/slurm/file_pattern.h"
 #include "dialect/slurm/labels.h"
 #include "dialect/slurm/passed_on.h"
@@ -140,6 +141,7 @@ Translation translate(Source source, const Invocation& invocation) {
   if (job.wrap) submission.spec.command = as_label(*job.wrap);
   submission.spec.rerun = job.rerun;
   set_batch_files(job, overrides, submission);
+  settle_continuation(translation.draft, source.script);
   submission.payload.farewells = slurm_farewells();
   translation.draft.wait = job.wait;
   return translation;

@@ -6,6 +6,7 @@
 #include "dialect/slurm/query/invocation.h"
 #include "dialect/slurm/query/selection.h"
 #include "dialect/slurm/shards.h"
+#include "job/segments.h"
 #include "syntax/amounts.h"
 
 namespace gpuq::slurm::query {
@@ -44,7 +45,7 @@ void add_identity(const JobView& job, Words& lines) {
                              fmt::format("JobState={} Reason={} Dependency={}", job.state().name,
                                          reason_of(record), or_null(job.dependency())),
                              fmt::format("Requeue={:d} Restarts={} BatchFlag={:d} Reboot=0 ExitCode={}",
-                                         job.spec().rerun != Rerun::Never, record.earlier_runs.size(),
+                                         job.spec().rerun != Rerun::Never, times_requeued(record),
                                          job.is_batch(), exit_text(record.outcome))});
 }
 

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "dialect/slurm/query/invocation.h"
+#include "job/segments.h"
 #include "syntax/amounts.h"
 
 namespace gpuq::slurm::query {
@@ -159,7 +160,7 @@ Fields<JobView> job_fields(SizeStyle sizes) {
       {{"Requeue", 0, "REQUEUE"}, [](View job) { return job.spec().rerun != Rerun::Never; }},
       {{"Reservation", 'v', "RESERVATION"}, null},
       {{"ResizeTime", 0, "RESIZE_TIME"}, not_applicable},
-      {{"RestartCnt", 0, "RESTART_COUNT"}, [](View job) { return job.record().earlier_runs.size(); }},
+      {{"RestartCnt", 0, "RESTART_COUNT"}, [](View job) { return times_requeued(job.record()); }},
       {{"SchedNodes", 'Y', "SCHEDNODES"}, null},
       {{"SCT", 'z', "S:C:T"},
        [](View job) {
