@@ -27,6 +27,7 @@ int release(const Words& words);
 // Inside a job.
 int launch_program(const Words& words);
 int stage(const Words& words);
+int trial(const Words& words);
 
 // The machine.
 int topo(const Words& words);

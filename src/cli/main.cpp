@@ -108,6 +108,7 @@ const Commands commands{
     // For the shells, and for installing.
     {"complete", complete_word, ""},
     {"write-files", write_installed_files, ""},
+    {"trial", trial, ""},
 };
 
 int install_links(const Words& words) {

@@ -22,6 +22,7 @@ struct Benchmark {
   Path folder{};              // Where the user would run it.
   std::string fingerprint{};  // 16 hex digits, of the inputs' contents, wherever they lie.
   std::optional<std::int64_t> atoms{};
+  std::vector<Path> inputs{};  // Every file that the run reads: absolute, or from `folder`.
   Words notes{};  // Sentences for the user: what is replaced, and how a trial differs from the real run.
   std::shared_ptr<const Rehearsal> rehearsal{};
 };
