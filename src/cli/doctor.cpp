@@ -13,6 +13,7 @@
 #include "doctor/disks.h"
 #include "doctor/fences.h"
 #include "doctor/logout.h"
+#include "doctor/mps.h"
 #include "doctor/programs.h"
 #include "doctor/sharing.h"
 #include "machine/look.h"
@@ -96,6 +97,7 @@ Checks examine(const Instance& instance) {
     return doctor::check_cards(snapshot, doctor::has_nvidia_hardware());
   });
   add("engines", "Check PATH.", [&] { return doctor::check_software(doctor::look_at_software(), has_gpus); });
+  if (has_gpus) add("mps", "Check PATH.", [] { return Checks{doctor::check_mps(doctor::look_at_mps())}; });
   add("state", "Point GPUQ_HOME at a folder of yours.", [&] {
     auto disk = doctor::look_at_disk(instance.state);
     disk.writable |= instance.is_shared;  // It is root that writes there.
