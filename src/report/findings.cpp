@@ -37,6 +37,7 @@ constexpr auto finding_kinds = std::to_array<FindingKind>({
     {md::tags::update_on_cpu, Severity::Note, "The update step runs on the CPU."},
     {md::tags::frequent_output, Severity::Note, "Energies are printed too often for a GPU."},
     {tags::stopped_early, Severity::Note, "The run stopped before its last step."},
+    {tags::room_on_gpu, Severity::Note, "The card has room for more runs."},
     {tags::idle_threads, Severity::Note, "Idle helper threads need no CPUs of their own."},
     {tags::cpus_unused, Severity::Note, "The job asks for more CPUs than it uses."},
     {tags::memory_unused, Severity::Note, "The job asks for more memory than it uses."},

@@ -21,6 +21,7 @@ inline constexpr const char* idle_gpu = "idle_gpu";
 inline constexpr const char* cpu_starved = "cpu_starved";
 inline constexpr const char* stopped_early = "stopped_early";
 inline constexpr const char* idle_threads = "idle_threads";
+inline constexpr const char* room_on_gpu = "room_on_gpu";
 inline constexpr const char* cpus_unused = "cpus_unused";
 inline constexpr const char* memory_unused = "memory_unused";
 }  // namespace tags
@@ -45,6 +46,7 @@ class Findings {
 void judge_runs(const Report& report, const Machine& machine, Findings& findings);
 void judge_cards(const Report& report, const IdleRules& idle, Findings& findings);
 void judge_cpus(const Report& report, const Machine& machine, Findings& findings);
+void judge_room(const Report& report, const IdleRules& idle, Findings& findings);
 void judge_limits(const Report& report, Findings& findings);
 
 // A run in a job with several nodes is taken to spread over them all.

@@ -210,6 +210,7 @@ Report report_on_job(const JobRecord& job, JobHistory history, const Machine& ma
   judge_runs(report, machine, findings);
   judge_cards(report, idle, findings);
   judge_cpus(report, machine, findings);
+  judge_room(report, idle, findings);
   judge_limits(report, findings);
   report.findings = findings.ranked();
   note_nodes(report, machine);

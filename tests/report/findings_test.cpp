@@ -201,6 +201,22 @@ TEST_F(JobFindings, RunsThatAllTakeTheFirstCard) {
   expect_only("gpus_unused", {"at once on GPU 2", "GPU 3 was 0% busy", "`--gres=gpu:1`"});
 }
 
+TEST_F(JobFindings, ASmallSystemThatLeavesItsCardHalfIdle) {
+  give({2}, "");
+  auto& log = history.runs[0].log;
+  log.gpus_used = log.ranks = 1;
+  log.devices = {0};
+  log.atoms = 23'558;
+  history.summary.cards = {{35}};
+  history.samples[0].cards = {{35}};
+  expect_only("room_on_gpu", {"23558 atoms kept GPU 2 only 35% busy", "--per-gpu"});
+  log.atoms = 1'000'000;
+  EXPECT_THAT(tags(), IsEmpty());
+  log.atoms = 23'558;
+  history.runs[0].last_seen = start + minutes(20);
+  EXPECT_THAT(tags(), IsEmpty()) << "the card may have been busy while the run lasted";
+}
+
 TEST_F(JobFindings, AnIdleCardWithNoKnownReason) {
   history.runs.clear();
   history.summary.cards[1].utilisation = 1;
