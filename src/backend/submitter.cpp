@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "job/variables.h"
+#include "mps/control.h"
 #include "os/environment.h"
 #include "os/error.h"
 #include "os/limits.h"
@@ -22,6 +23,7 @@ Submission blank_submission() {
   payload.environment = os::current_environment();
   const auto set_by_gpuq = os::variable(job_variables_variable).value_or("");
   for (const auto name : split(set_by_gpuq, ' ')) payload.environment.erase(std::string(name));
+  payload.environment.erase(mps::pipe_variable);  // That daemon need not have the job's cards.
 
   payload.umask = umask(0);
   umask(payload.umask);

@@ -23,6 +23,7 @@ void print_what_is_asked(const Submission& submission) {
   if (!request.gpu_type.empty()) rows.push_back({"GPU type", request.gpu_type});
   if (request.gpu_memory) rows.push_back({"GPU memory", format_size(*request.gpu_memory)});
   if (request.gpus > 1) rows.push_back({"Links", std::string(name_of(request.links))});
+  if (spec.mps) rows.push_back({"MPS", "yes"});
   rows.push_back({"CPUs", request.cpus ? std::to_string(*request.cpus) : "default"});
   rows.push_back({"Memory", request.memory ? format_size(*request.memory) : "default"});
   if (spec.memory_limit) rows.push_back({"Memory limit", format_size(*spec.memory_limit)});

@@ -44,6 +44,7 @@ int probe(const Words& words);
 int doctor(const Words& words);
 int daemon(const Words& words);
 int supervise(const Words& words);
+int keep_mps(const Words& words);
 int attach(const Words& words);
 int names_of(const Words& words);
 int as_user(const Words& words);

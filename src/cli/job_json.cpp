@@ -18,6 +18,7 @@ Json request_json(const JobSpec& spec) {
           {"links", name_of(request.links)},
           {"cpus", request.cpus},
           {"memory_bytes", request.memory},
+          {"mps", spec.mps},
           {"nice", spec.nice},
           {"time_limit_seconds", spec.time_limit}};
 }

@@ -98,6 +98,7 @@ const Commands commands{
     // Started by gpuq itself.
     {"probe", probe, ""},
     {"supervise", supervise, ""},
+    {"keep-mps", keep_mps, ""},
     {"attach", attach, ""},
     {"names-of", names_of, ""},
     {"as-user", as_user, ""},

@@ -19,6 +19,7 @@ std::string request_text(const JobSpec& spec) {
   if (!request.gpu_type.empty()) parts[0] += " of type " + request.gpu_type;
   if (request.gpu_memory) parts[0] += " with at least " + format_size(*request.gpu_memory);
   if (request.gpus > 1) parts.push_back(fmt::format("{} links", name_of(request.links)));
+  if (spec.mps) parts.emplace_back("MPS");
   if (request.cpus) parts.push_back(count_of(*request.cpus, "CPU"));
   if (request.memory) parts.push_back(format_size(*request.memory) + " of memory");
   parts.push_back(spec.time_limit ? "at most " + format_duration(*spec.time_limit) : "no time limit");

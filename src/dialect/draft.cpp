@@ -6,6 +6,8 @@
 #include "dialect/device_warning.h"
 #include "dialect/modules.h"
 #include "dialect/slips.h"
+#include "mps/control.h"
+#include "os/environment.h"
 #include "os/file.h"
 #include "syntax/pasted_words.h"
 
@@ -47,6 +49,18 @@ void notice_flawed_directives(const Script& script, Remarks& remarks) {
       if (const auto flaw = directive_flaw(text, marker)) remarks.notice(script.place(number) + ": " + *flaw);
     }
   }
+}
+
+void notice_mps(const JobOptions& options, Draft& draft) {
+  const auto& submission = draft.submission;
+  if (options.mps && !submission.spec.mps)
+    draft.notices.emplace_back("the job asks for no GPU, so --mps has no effect");
+  if (submission.spec.request.gpus == 0 || submission.spec.mps || !os::variable(mps::pipe_variable) ||
+      mps::own_pipe_folder())
+    return;
+  draft.notices.push_back(fmt::format(
+      "a job does not inherit {}, since that daemon may serve other cards. --mps gives it one of its own.",
+      mps::pipe_variable));
 }
 
 }  // namespace
@@ -117,6 +131,7 @@ void finish_draft(Draft& draft, const JobOptions& options, const Source& source)
   if (describes_gpus && draft.submission.spec.request.gpus == 0) {
     draft.notices.emplace_back("the job asks for no GPU, so their type, memory and links have no effect");
   }
+  notice_mps(options, draft);
   if (!options.slurm_options.empty() && !remarks.for_cluster)
     draft.notices.emplace_back("the options for Slurm have no effect: the job runs on this machine");
 

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "job/variables.h"
+#include "mps/control.h"
 #include "os/capture.h"
 #include "os/error.h"
 #include "syntax/amounts.h"
@@ -16,6 +17,7 @@ Words carrier_to(const step::Lane& lane, bool is_bound, const SlurmSpan& span) {
   auto words = whole_node_step(span.srun, {lane.host});
   // Open MPI's programs refuse to start by themselves in what they take for a step.
   words.insert(words.end(), {"env", "-u", "SLURM_STEP_ID", "-u", "SLURM_STEPID", "-u", attempt_variable});
+  words.insert(words.end(), {"-u", mps::pipe_variable});  // That daemon is the first node's.
   auto variables = step::resource_variables(lane.resources);
   for (const auto& [name, value] : variables) words.push_back(fmt::format("{}={}", name, value));
   if (is_bound) words.insert(words.end(), {"taskset", "-c", variables["GPUQ_CPUS"]});

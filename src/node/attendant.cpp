@@ -9,6 +9,7 @@
 #include "node/kept_scratch.h"
 #include "node/requeue.h"
 #include "supervisor/ending.h"
+#include "supervisor/job_mps.h"
 #include "supervisor/job_start.h"
 #include "supervisor/job_watch.h"
 #include "supervisor/limit_watch.h"
@@ -95,8 +96,11 @@ class Attendant {
   }
 
   Outcome see_job_through(const std::vector<ScratchFolder>& scratch) {
+    JobMps mps(orders_, Confinement());
+    std::ranges::copy(mps.warnings(), std::back_inserter(record_.notices));
     Sampler sampler(orders_);
-    const auto started = start_job(orders_, Confinement(), scratch, arrival_.opening_lines);
+    const auto started =
+        start_job(mps.orders(), Confinement(), scratch, mps.after(arrival_.opening_lines), mps.refusal());
     processes_.set_leader(started.leader);
     watch(sampler);
     const bool left_processes = !stop_ && !linger(leftover_grace);
@@ -112,6 +116,7 @@ class Attendant {
     record_.summary = attempt_.summary();
     // The sampler's last look may take longer than Slurm will wait.
     if (ended_by_slurm_) note_end(outcome);
+    mps.stop();
     sampler.finish(outcome);
     return outcome;
   }

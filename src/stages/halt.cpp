@@ -27,12 +27,14 @@ std::string short_name_of(const os::Process& process) {
   return name;
 }
 
-// They carry the ranks' output and their last words to MPI, so they must run on, and they would pass a signal
-// on.
+// They carry the ranks' output and their last words to MPI, or their work to a card, so they must run on, and
+// they would pass a signal on.
 bool serves_ranks(const os::Process& process) {
   const auto name = short_name_of(process);
-  return std::ranges::any_of(split("mpirun mpiexec orte prte hydra_ srun slurmstepd charmrun gpuq-step", ' '),
-                             [&](std::string_view launcher) { return name.starts_with(launcher); });
+  return std::ranges::any_of(
+      split("mpirun mpiexec orte prte hydra_ srun slurmstepd charmrun gpuq-step gpuq-mps nvidia-cuda-mps",
+            ' '),
+      [&](std::string_view launcher) { return name.starts_with(launcher); });
 }
 
 // By its executable, since a script's process has the script's name.

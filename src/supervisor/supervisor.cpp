@@ -10,6 +10,7 @@
 #include "os/cgroup.h"
 #include "supervisor/believable.h"
 #include "supervisor/ending.h"
+#include "supervisor/job_mps.h"
 #include "supervisor/job_watch.h"
 #include "supervisor/lease.h"
 #include "supervisor/owner.h"
@@ -115,9 +116,13 @@ AttemptResult run_attempt(Orders orders, Inbox& inbox, Words first_notices) {
       result.kept_scratch = close_scratch(scratch, orders.job);
       return result;
     }
+    JobMps mps(orders, confinement);
+    std::ranges::copy(mps.warnings(), std::back_inserter(result.notices));
     Sampler sampler(orders);
-    result.outcome = see_job_through(orders, confinement, start_job(orders, confinement, scratch, notices),
-                                     processes, sampler, segment, inbox);
+    result.outcome = see_job_through(
+        orders, confinement, start_job(mps.orders(), confinement, scratch, mps.after(notices), mps.refusal()),
+        processes, sampler, segment, inbox);
+    mps.stop();
     if (!attempt.has_started()) throw Error(result.outcome->cause);
     sampler.finish(*result.outcome);
   } catch (const Error& error) {

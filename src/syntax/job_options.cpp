@@ -123,6 +123,7 @@ Options job_option_table(JobOptions& target) {
       {"gpu-memory", 0, "SIZE", "the least memory on each GPU: 16G", into(target.gpu_memory, parse_size)},
       {"links", 0, "KIND", "links between the GPUs: best (default), p2p or any",
        into(target.links, parse_links)},
+      flag("mps", 0, "let the job's processes share its GPUs through an MPS daemon of its own", target.mps),
       {"cpus", 'c', "N", "hardware threads (default: a core for each GPU)", into(target.cpus, count_from(1))},
       {"memory", 'm', "SIZE", "memory to reserve, and the job's limit: 8G", into(target.memory, parse_size)},
       {"time", 't', "DURATION", "time limit: 30m, 12h, 14d (default: none)",
@@ -167,6 +168,7 @@ JobOptions overlay(JobOptions lower, const JobOptions& upper) {
   });
   if (upper.gpus) lower.card_parts = upper.card_parts;
   lower.hold |= upper.hold;
+  lower.mps |= upper.mps;
   lower.continues |= upper.continues;
   std::ranges::copy(upper.slurm_options, std::back_inserter(lower.slurm_options));
   return lower;
@@ -193,6 +195,7 @@ void apply_job_options(const JobOptions& options, Submission& submission) {
     request.gpu_memory = options.gpu_memory;
     request.links = options.links.value_or(Links::Best);
   }
+  spec.mps = options.mps && request.gpus > 0;
   request.cpus = options.cpus;
   spec.cluster.nodes = options.nodes.value_or(1);
   spec.cluster.slurm_options = options.slurm_options;

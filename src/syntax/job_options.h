@@ -39,6 +39,7 @@ struct JobOptions {
   std::optional<Dependencies> dependencies{};
   std::optional<int> nice{};
   bool hold = false;
+  bool mps = false;
   bool continues = false;  // Each of the next four says so too.
   std::optional<Seconds> continue_lead{};
   std::optional<int> continue_signal{};

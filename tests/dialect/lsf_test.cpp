@@ -124,8 +124,9 @@ TEST(Lsf, NoOptionIsDroppedInSilence) {
       EXPECT_THAT(draft_of(script).notices, ElementsAre(HasSubstr(option + " has no effect")));
     }
   }
-  EXPECT_THAT(draft_of("#BSUB -o out -R 'swp>1 rusage[tmp=1]' -gpu mps=yes").notices,
-              ElementsAre(HasSubstr("'swp' in select[]"), HasSubstr("rusage[tmp]"), HasSubstr("mps=yes")));
+  EXPECT_THAT(
+      draft_of("#BSUB -o out -R 'swp>1 rusage[tmp=1]' -gpu mps=per_gpu").notices,
+      ElementsAre(HasSubstr("'swp' in select[]"), HasSubstr("rusage[tmp]"), HasSubstr("mps=per_gpu")));
 }
 
 TEST(Lsf, MistakesNameTheirLine) {

@@ -24,7 +24,6 @@ constexpr auto gpu_choices = std::to_array<GpuChoice>({
     {"mode", "shared", "exclusive_process", Support::Noticed,
      "the job has its cards to itself, but they stay in the compute mode that they are in"},
     {"j_exclusive", "yes", "no", Support::Noticed, "a job has its cards to itself"},
-    {"mps", "no", "yes per_socket per_gpu", Support::Noticed, "bsub starts no MPS server"},
     {"aff", "yes", "no", Support::Noticed, by_links},
     {"block", "no", "yes", Support::Noticed, by_links},
     {"gpack", "no", "yes", Support::Noticed, by_links},
@@ -34,12 +33,30 @@ constexpr auto gpu_choices = std::to_array<GpuChoice>({
 void read_choice(const GpuChoice& choice, const Token& value, const Scanner& scanner, Remarks& remarks) {
   Words known{std::string(choice.always_so)};
   for (const auto word : split(choice.others, ' ')) known.emplace_back(word);
-  // mps=yes,shared,nocvd
-  const auto chosen =
-      lower_case(choice.key == "mps" ? value.text.substr(0, value.text.find(',')) : value.text);
+  const auto chosen = lower_case(value.text);
   scanner.check_known({chosen, value.place}, known, fmt::format("a value of {}", choice.key));
   if (chosen != choice.always_so)
     decline(choice.support, fmt::format("-gpu {}={}", choice.key, chosen), choice.reason, remarks);
+}
+
+// "yes,shared,nocvd"
+bool read_mps(const Token& value, const Scanner& scanner, Remarks& remarks) {
+  const auto text = lower_case(value.text);
+  const auto kind = text.substr(0, text.find(','));
+  scanner.check_known({kind, value.place}, {"yes", "no", "per_socket", "per_gpu"}, "a value of mps");
+  if (kind.starts_with("per_"))
+    remarks.notice(
+        fmt::format("-gpu mps={} is taken as mps=yes: one MPS daemon serves all the job's cards", kind));
+  const auto parts = split(text, ',');
+  for (std::size_t at = 1; at < parts.size(); ++at) {
+    const Token part{std::string(parts[at]), value.place + (parts[at].data() - text.data())};
+    scanner.check_known(part, {"shared", "share", "nocvd"}, "a choice for mps");
+    decline(Support::Noticed, fmt::format("'{}' in -gpu mps", part.text),
+            part.text == "nocvd" ? "for MPS too, gpuq always sets CUDA_VISIBLE_DEVICES"
+                                 : "a job's MPS daemon is shared with no other job",
+            remarks);
+  }
+  return kind != "no";
 }
 
 // "TeslaK80-12G" is a model and a memory size, but "A100-SXM4" is only a model.
@@ -57,7 +74,7 @@ void read_model(const Token& value, GpuWishes& wishes, const Scanner& scanner) {
 }
 
 void read_gpu_item(const Assignment& item, GpuRequest& request, const Scanner& scanner, Reading reading) {
-  Words keys{"num", "gmodel", "gmem", "glink", "nvlink", "gtile", "mig"};
+  Words keys{"num", "gmodel", "gmem", "glink", "nvlink", "gtile", "mig", "mps"};
   for (const auto& choice : gpu_choices) keys.emplace_back(choice.key);
   scanner.check_known(item.name, keys, "a key");
 
@@ -67,6 +84,8 @@ void read_gpu_item(const Assignment& item, GpuRequest& request, const Scanner& s
     read_choice(*choice, item.value, scanner, reading.remarks);
   } else if (key == "num") {
     request.count = read_gpu_count(item.value, false, scanner);
+  } else if (key == "mps") {
+    request.mps = read_mps(item.value, scanner, reading.remarks);
   } else if (key == "mig") {
     decline(Support::Refused, "-gpu mig", "a job gets whole cards", reading.remarks);
   } else if (key == "gtile") {

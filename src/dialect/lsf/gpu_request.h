@@ -21,6 +21,7 @@ struct GpuWishes {
 struct GpuRequest {
   Usage<int> count{1};
   GpuWishes wishes{};
+  bool mps = false;
 };
 
 GpuRequest read_gpu_request(std::string_view text, Reading reading);

@@ -63,6 +63,7 @@ JobOptions as_job_options(const Job& job, const JobOptions& overrides) {
       .array = job.array,
       .nice = job.nice,
       .hold = job.hold};
+  options.mps = job.gpu && job.gpu->mps;
   options.nodes = job.hosts;
   options.slurm_options = job.slurm_options;
   const auto [each, whole_cores] = job.requirements.slot_cpus;

@@ -113,6 +113,9 @@ void comment_on_differences(const JobSpec& spec, const SlurmOptions& options, Wo
     comments.emplace_back("--continue works only if the script is submitted with `gpuq submit`");
   if (spec.time_warning)
     comments.emplace_back("--signal reaches the script alone, not the programs that it has started");
+  if (spec.mps)
+    comments.emplace_back(
+        "only `gpuq submit` reads #GPUQ --mps; under plain sbatch the job gets no MPS daemon");
   Words names;
   for (const auto* name : {"partition", "account", "reservation", "constraint", "nodelist", "exclude"}) {
     if (options.has({name})) names.push_back(fmt::format("--{}", name));
@@ -185,6 +188,7 @@ SbatchScript as_sbatch_script(const Script& script, const Settings& settings) {
 
   auto& text = result.text = interpreter + '\n';
   for (const auto& option : options.words()) text += sbatch_line(option);
+  if (spec.mps) text += "#GPUQ --mps\n";
   if (!comments.empty()) text += "\n# To check:\n";
   for (std::set<std::string_view> said; const auto& comment : comments) {
     if (said.insert(comment).second) text += comment_lines(comment);

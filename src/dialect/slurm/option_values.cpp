@@ -180,6 +180,16 @@ bool exclusive_in(const Argument& argument) {
   return false;
 }
 
+// To Slurm that is a percentage of a card, under a daemon that the site runs.
+void refuse_lone_mps(const Argument& argument) {
+  const auto value = lower_case(argument.value);
+  if (value != "mps" && !value.starts_with("mps:")) return;
+  fail(
+      "--gres={} is not supported: it needs a cluster's own MPS daemon. Ask for a GPU, or a part of one with "
+      "`#GPUQ --gpus 1/2`; `#GPUQ --mps` gives the job a daemon of its own.",
+      argument.value);
+}
+
 // Beside GPUs, other resources are a cluster's own. Alone, one is more likely a misspelling of "gpu".
 void set_gres(Job& job, const Argument& argument) {
   std::optional<SlurmGpus> found;
@@ -195,6 +205,7 @@ void set_gres(Job& job, const Argument& argument) {
       notice_idle_value(part_of(argument, item), "GPUs are the only resource that gpuq counts");
     }
   }
+  if (!found) refuse_lone_mps(argument);
   if (!found) refuse_gpus(argument);
   job.gpus = {*found, Per::Node};
   job.gpus_by_gres = true;
