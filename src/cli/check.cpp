@@ -4,6 +4,7 @@
 #include "dialect/submit.h"
 #include "dialect/translate.h"
 #include "syntax/amounts.h"
+#include "syntax/card_share.h"
 #include "syntax/terminal.h"
 
 namespace gpuq::cli {
@@ -18,8 +19,7 @@ constexpr Usage check_usage{
 void print_what_is_asked(const Submission& submission) {
   const auto& spec = submission.spec;
   const auto& request = spec.request;
-  std::vector<Row> rows{
-      {"Dialect", spec.dialect}, {"Name", spec.name}, {"GPUs", std::to_string(request.gpus)}};
+  std::vector<Row> rows{{"Dialect", spec.dialect}, {"Name", spec.name}, {"GPUs", gpus_asked_figure(request)}};
   if (!request.gpu_type.empty()) rows.push_back({"GPU type", request.gpu_type});
   if (request.gpu_memory) rows.push_back({"GPU memory", format_size(*request.gpu_memory)});
   if (request.gpus > 1) rows.push_back({"Links", std::string(name_of(request.links))});
@@ -47,6 +47,7 @@ int check(const Words& words) {
   if (json) {
     print_json({{"dialect", spec.dialect},
                 {"gpus", spec.request.gpus},
+                {"gpu_share", share_as_ratio(spec.request.card_parts)},
                 {"cpus", spec.request.cpus},
                 {"notices", all_remarks(draft)}});
   } else {

@@ -9,6 +9,7 @@
 #include "cli/usage.h"
 #include "os/environment.h"
 #include "syntax/amounts.h"
+#include "syntax/card_share.h"
 #include "syntax/sharing_text.h"
 #include "syntax/terminal.h"
 #include "syntax/timestamp.h"
@@ -16,10 +17,31 @@
 namespace gpuq::cli {
 namespace {
 
+int parts_taken(const GpuUse& use) {
+  int parts = 0;
+  for (const auto& sharer : use.sharers) parts += sharer.card_parts;
+  return parts;
+}
+
 Cell availability(const GpuUse& use) {
   if (use.drain) return {use.job ? "draining" : "drained", Colour::Red};
   if (use.job) return {"allocated", Colour::Yellow};
   return use.obstacle.empty() ? Cell("free", Colour::Green) : Cell("unavailable", Colour::Red);
+}
+
+// In JSON a shared card stays "allocated", for readers that know no other kind.
+Cell availability_in_table(const GpuUse& use) {
+  if (use.sharers.empty() || use.drain) return availability(use);
+  const int taken = parts_taken(use);
+  return {taken == parts_of_a_card ? "shared, full" : fmt::format("shared, {} taken", format_share(taken)),
+          Colour::Yellow};
+}
+
+Json sharers_json(const GpuUse& use) {
+  auto sharers = Json::array();
+  for (const auto& [job, parts] : use.sharers)
+    sharers.push_back({{"job", job}, {"gpu_share", share_as_ratio(parts)}});
+  return sharers;
 }
 
 Json drain_json(const std::optional<Drain>& drain) {
@@ -44,6 +66,7 @@ Json gpu_use_json(const Gpu& gpu, const GpuUse& use, const GpuStatus& status) {
           {"memory_bytes", gpu.memory},
           {"state", availability(use).text},
           {"job", use.job == JobId{} ? std::nullopt : use.job},
+          {"sharers", sharers_json(use)},
           {"obstacle", text_or_null(use.obstacle)},
           {"drain", drain_json(use.drain)},
           {"compute_mode", text_or_null(status.compute_mode)},
@@ -65,8 +88,12 @@ void print_gpu_uses_json(const MachineUse& use) {
 }
 
 std::string holder_text(const GpuUse& use, const std::vector<JobRecord>& holders) {
-  const auto holder = std::ranges::find(holders, use.job, &JobRecord::id);
-  return holder == holders.end() ? "-" : fmt::format("{} ({})", label_of(*holder), holder->spec.name);
+  Words names;
+  for (const auto& job : holders) {
+    if (job.id == use.job || std::ranges::count(use.sharers, job.id, &CardSharer::job) > 0)
+      names.push_back(fmt::format("{} ({})", label_of(job), job.spec.name));
+  }
+  return names.empty() ? "-" : fmt::to_string(fmt::join(names, ", "));
 }
 
 void print_gpu_uses(const MachineUse& use, Backend& backend) {
@@ -74,7 +101,8 @@ void print_gpu_uses(const MachineUse& use, Backend& backend) {
   const auto& status = use.snapshot.status;
   JobQuery query;
   for (const auto& card : use.gpus) {
-    if (card.job) query.jobs.emplace_back(*card.job);
+    if (card.job && card.sharers.empty()) query.jobs.emplace_back(*card.job);
+    for (const auto& sharer : card.sharers) query.jobs.emplace_back(sharer.job);
   }
   const auto holders = query.jobs.empty() ? std::vector<JobRecord>{} : backend.jobs(query);
   const auto size_text = [](std::optional<Bytes> size) { return size ? format_size(*size) : "-"; };
@@ -87,7 +115,7 @@ void print_gpu_uses(const MachineUse& use, Backend& backend) {
     const auto name = card_name(gpu.uuid, gpu.index);
     rows.push_back({name, gpu.model.empty() ? "-" : gpu.model, size_text(gpu.memory),
                     size_text(status.at(gpu.index).memory_used), load ? fmt::format("{}%", *load) : "-",
-                    availability(card), holder_text(card, holders)});
+                    availability_in_table(card), holder_text(card, holders)});
     if (!card.obstacle.empty()) obstacles += fmt::format("GPU {} {}.\n", name, printable(card.obstacle));
   }
   fmt::print("{}{}", format_table({"GPU", "MODEL", "MEMORY", "USED", "LOAD", "STATE", "JOB"}, rows),
@@ -103,7 +131,7 @@ int gpus(const Words& words) {
   constexpr Usage usage{
       .synopsis = "gpus [OPTION...] [NODE...]",
       .about =
-          "Lists the cards, with their load and the job that holds each. A card is taken from the moment\n"
+          "Lists the cards, with their load and the jobs that hold each. A card is taken from the moment\n"
           "that it is allocated, however idle it looks. On a cluster, name nodes to see only theirs.",
       .examples = "gpuq gpus",
   };

@@ -5,6 +5,7 @@
 #include "cli/json_output.h"
 #include "cli/segment_output.h"
 #include "job/segments.h"
+#include "syntax/card_share.h"
 #include "syntax/timestamp.h"
 
 namespace gpuq::cli {
@@ -13,6 +14,7 @@ namespace {
 Json request_json(const JobSpec& spec) {
   const auto& request = spec.request;
   return {{"gpus", request.gpus},
+          {"gpu_share", share_as_ratio(request.card_parts)},
           {"gpu_type", text_or_null(request.gpu_type)},
           {"gpu_memory_bytes", request.gpu_memory},
           {"links", name_of(request.links)},
@@ -78,6 +80,7 @@ Json job_json(const JobRecord& job) {
           {"hosts", hosts_of(job)},
           {"gpus", given.gpus},
           {"gpu_uuids", given.gpu_uuids},
+          {"gpu_share", share_as_ratio(given.card_parts)},
           {"link", text_or_null(given.link)},
           {"cpus", given.cpus},
           {"allowed_cpus", given.allowed_cpus},

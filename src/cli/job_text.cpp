@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "os/signals.h"
+#include "syntax/card_share.h"
 #include "syntax/idle_cards.h"
 
 namespace gpuq::cli {
@@ -71,6 +72,10 @@ std::string idle_text(const JobRecord& job) {
 }
 
 std::string cards_text(const Allocation& allocation) {
+  if (allocation.card_parts > 0)
+    return fmt::format(
+        "{} ({} of it)", fmt::join(allocation.gpus, ","),
+        allocation.card_parts == parts_of_a_card ? "all" : format_share(allocation.card_parts));
   return fmt::format("{}{}", fmt::join(allocation.gpus, ","),
                      allocation.link.empty() ? "" : " (" + allocation.link + ")");
 }

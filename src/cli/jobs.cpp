@@ -10,6 +10,7 @@
 #include "cli/job_text.h"
 #include "cli/segment_output.h"
 #include "syntax/amounts.h"
+#include "syntax/card_share.h"
 #include "syntax/host_list.h"
 
 namespace gpuq::cli {
@@ -52,7 +53,7 @@ Row job_row(const JobRecord& job) {
   if (report::has_segments(job))
     waited = std::max(job.earlier_runs.front().started - job.submitted, Milliseconds(0)) +
              report::whole_run(job, now).waited;
-  auto cards = given ? cards_text(*given) : fmt::format("needs {}", asked);
+  auto cards = given ? cards_text(*given) : "needs " + gpus_asked_figure(job.spec.request);
   if (cards.empty()) cards = count_of(asked, "card");
   return {label_of(job),
           job.spec.name,

@@ -10,6 +10,7 @@
 #include "cli/exposition.h"
 #include "cli/job_text.h"
 #include "cli/usage.h"
+#include "syntax/card_share.h"
 
 namespace gpuq::cli {
 namespace {
@@ -40,6 +41,9 @@ void expose_card(Exposition& page, const Gpu& gpu, const MachineUse& machine) {
             {"simulated", fmt::to_string(machine.snapshot.machine.simulated())}},
            1);
   page.add("gpu_allocated", "Whether a job of this queue holds the card.", card, use.job ? 1 : 0);
+  double taken = use.job && use.sharers.empty() ? 1 : 0;
+  for (const auto& sharer : use.sharers) taken += share_as_ratio(sharer.card_parts).value_or(0);
+  page.add("gpu_allocated_ratio", "How much of the card this queue's jobs hold.", card, taken);
   page.add("gpu_unavailable", "Whether the card is lost, drained, or in use outside the queue.", card,
            use.obstacle.empty() ? 0 : 1);
   page.add("gpu_drained", "Whether the card itself is drained.", card, use.drain ? 1 : 0);
@@ -71,12 +75,14 @@ void expose_cards_of_job(Exposition& page, const JobRecord& job, const JobSummar
     const Labels pair{{"job_id", label_of(job)},
                       {"gpu", is_on_cluster(job) ? card_place(job.host, gpu) : std::to_string(gpu)}};
     page.add("job_gpu_info", "Names a card that the job holds.", pair, 1);
+    page.add("job_gpu_share_ratio", "The job's fraction of a card that it shares.", pair,
+             share_as_ratio(job.allocation->card_parts));
     if (at == summary.cards.size()) continue;
     const auto& card = summary.cards[at++];
     page.add("job_gpu_utilisation_ratio", "The card's mean utilisation over the job's run.", pair,
              as_ratio(card.utilisation));
     page.add("job_gpu_energy_joules", "The card's energy over the job's run.", pair, card.energy);
-    if (card.utilisation)
+    if (card.utilisation || card.idle_since)
       page.add("job_gpu_idle", "Whether the card is flagged as idle.", pair, card.idle_since ? 1 : 0);
   }
 }

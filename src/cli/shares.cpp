@@ -1,10 +1,13 @@
 #include <fmt/format.h>
 
+#include <cstdint>
+
 #include "backend/backend.h"
 #include "cli/commands.h"
 #include "cli/json_output.h"
 #include "cli/usage.h"
 #include "syntax/amounts.h"
+#include "syntax/card_share.h"
 #include "syntax/terminal.h"
 
 namespace gpuq::cli {
@@ -14,14 +17,18 @@ std::string out_of(int taken, std::optional<int> limit) {
   return limit ? fmt::format("{} of {}", taken, *limit) : fmt::to_string(taken);
 }
 
+std::string gpus_out_of(const UserShare& share) {
+  const auto taken = format_share((std::int64_t{share.gpus} * parts_of_a_card) + share.card_parts);
+  return share.limits.gpus ? fmt::format("{} of {}", taken, *share.limits.gpus) : taken;
+}
+
 void print_shares(const Shares& shares) {
   std::vector<Row> rows;
   for (const auto& share : shares.users) {
     const auto& limits = share.limits;
     rows.push_back({share.user, fmt::format("{:.1f}", share.gpu_hours),
-                    share.points < 0.05 ? "0.0" : fmt::format("{:.1f}", -share.points),
-                    out_of(share.gpus, limits.gpus), out_of(share.cores, limits.cores),
-                    out_of(share.running_jobs, limits.running_jobs),
+                    share.points < 0.05 ? "0.0" : fmt::format("{:.1f}", -share.points), gpus_out_of(share),
+                    out_of(share.cores, limits.cores), out_of(share.running_jobs, limits.running_jobs),
                     out_of(share.waiting_jobs, limits.waiting_jobs)});
   }
   if (rows.empty()) fmt::print("Nobody has used this queue lately.\n");
@@ -40,6 +47,7 @@ void print_shares_json(const Shares& shares) {
                      {"gpu_hours", share.gpu_hours},
                      {"points", 0 - share.points},
                      {"gpus", share.gpus},
+                     {"gpu_share", share_as_ratio(share.card_parts)},
                      {"cores", share.cores},
                      {"running_jobs", share.running_jobs},
                      {"waiting_jobs", share.waiting_jobs},

@@ -8,6 +8,7 @@
 #include "cli/segment_output.h"
 #include "report/segment_wording.h"
 #include "syntax/amounts.h"
+#include "syntax/card_share.h"
 #include "syntax/host_list.h"
 
 namespace gpuq::cli {
@@ -15,7 +16,7 @@ namespace {
 
 std::string request_text(const JobSpec& spec) {
   const auto& request = spec.request;
-  Words parts{request.gpus > 0 ? count_of(request.gpus, "GPU") : "no GPU"};
+  Words parts{request.gpus > 0 ? gpus_asked_text(request) : "no GPU"};
   if (!request.gpu_type.empty()) parts[0] += " of type " + request.gpu_type;
   if (request.gpu_memory) parts[0] += " with at least " + format_size(*request.gpu_memory);
   if (request.gpus > 1) parts.push_back(fmt::format("{} links", name_of(request.links)));

@@ -13,6 +13,7 @@
 #include "os/environment.h"
 #include "os/file.h"
 #include "syntax/amounts.h"
+#include "syntax/card_share.h"
 #include "syntax/pasted_words.h"
 
 namespace gpuq::cli {
@@ -62,7 +63,7 @@ Receipt submit_draft(Backend& backend, const Draft& draft) {
 
 void describe_submission(JobId id, const Submission& submission) {
   const auto& spec = submission.spec;
-  auto asked = spec.request.gpus > 0 ? count_of(spec.request.gpus, "GPU") : "no GPU (--gpus asks for one)";
+  auto asked = spec.request.gpus > 0 ? gpus_asked_text(spec.request) : "no GPU (--gpus asks for one)";
   if (spec.request.cpus) asked += ", " + count_of(*spec.request.cpus, "CPU");
   if (spec.time_limit) asked += ", at most " + format_duration(*spec.time_limit);
   const Path output = output_path(spec.output, {.id = id, .host = os::host_name(), .spec = spec});

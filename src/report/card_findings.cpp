@@ -8,6 +8,7 @@
 #include "md/tags.h"
 #include "report/findings.h"
 #include "report/remedies.h"
+#include "report/shared_card.h"
 #include "report/spelling.h"
 #include "report/wording.h"
 #include "syntax/amounts.h"
@@ -96,7 +97,8 @@ Words idleness(const Report& report, const IdleRules& idle) {
   for (std::size_t at = 0; at < std::min(report.cards.size(), summary.cards.size()); ++at) {
     const auto& card = report.cards[at];
     if (const auto since = summary.cards[at].idle_since) {
-      evidence.push_back(fmt::format("GPU {} was under {}% busy for the last {}.", card.gpu, idle.below,
+      evidence.push_back(fmt::format("GPU {} was under {}% busy{} for the last {}.", card.gpu, idle.below,
+                                     card_parts_of(report) > 0 ? " with this job" : "",
                                      format_duration(summary.sampled - *since)));
     } else if (long_enough && card.utilisation && *card.utilisation < idle.below) {
       evidence.push_back(fmt::format("GPU {} was {} busy, on average over {}.", card.gpu,

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "report/shared_card.h"
+#include "syntax/card_share.h"
 #include "syntax/text.h"
 
 namespace gpuq::report {
@@ -73,7 +75,7 @@ void conclude_on_cost(Comparison& comparison) {
       fmt::format("{} gets the most from a GPU: {} ns per GPU-hour.", name_in(comparison, thriftiest),
                   format_figure(*thriftiest.verdict.ns_per_gpu_hour));
   const int copies = fastest.verdict.gpus.value_or(0) / *thriftiest.verdict.gpus;
-  if (copies > 1) {
+  if (copies > 1 && card_parts_of(thriftiest) == 0) {
     sentence +=
         fmt::format(" {} such runs side by side would give {} ns/day from the GPUs of {}.", copies,
                     format_figure(copies * *thriftiest.verdict.ns_per_day), name_in(comparison, fastest));
@@ -98,6 +100,8 @@ void note_differences(Comparison& comparison) {
   }
   if (time_steps.size() > 1)
     comparison.notes.emplace_back("Their time steps differ, and ns/day grows with the time step.");
+  if (std::ranges::any_of(comparison.reports, [](const Report& each) { return card_parts_of(each) > 0; }))
+    comparison.notes.emplace_back("A job that shares a card runs faster the less its neighbours use it.");
   if (std::ranges::any_of(comparison.reports, &Report::simulated)) {
     comparison.notes.emplace_back("Simulated cards add no speed.");
   }
@@ -106,6 +110,7 @@ void note_differences(Comparison& comparison) {
 std::string hardware_cell(const Report& report) {
   const auto& verdict = report.verdict;
   if (!verdict.gpus) return "-";
+  if (card_parts_of(report) > 0) return gpuq::format_share(card_parts_of(report));
   return verdict.gpus_used && verdict.gpus_used < verdict.gpus
              ? fmt::format("{} of {}", *verdict.gpus_used, *verdict.gpus)
              : std::to_string(*verdict.gpus);

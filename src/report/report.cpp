@@ -11,6 +11,7 @@
 #include "report/devices.h"
 #include "report/findings.h"
 #include "syntax/amounts.h"
+#include "syntax/card_share.h"
 #include "syntax/text.h"
 
 namespace gpuq::report {
@@ -47,10 +48,10 @@ Verdict verdict_on_runs(const std::vector<md::Run>& runs, Time now) {
   return verdict;
 }
 
-void add_costs(Verdict& verdict) {
+void add_costs(Verdict& verdict, double share = 1) {
   if (verdict.gpus <= 0) return;
-  if (verdict.elapsed) verdict.gpu_hours = *verdict.gpus * hours_in(*verdict.elapsed);
-  if (verdict.ns_per_day) verdict.ns_per_gpu_hour = *verdict.ns_per_day / 24 / *verdict.gpus;
+  if (verdict.elapsed) verdict.gpu_hours = *verdict.gpus * share * hours_in(*verdict.elapsed);
+  if (verdict.ns_per_day) verdict.ns_per_gpu_hour = *verdict.ns_per_day / 24 / (*verdict.gpus * share);
 }
 
 Verdict verdict_on_job(const JobRecord& job, const JobHistory& history, const JobSummary& summary, Time now) {
@@ -71,7 +72,7 @@ Verdict verdict_on_job(const JobRecord& job, const JobHistory& history, const Jo
   verdict.simulated_ns = std::max(verdict.simulated_ns, summary.simulated_ns);
   verdict.gpus = static_cast<int>(job.allocation->gpus.size() * std::max<std::size_t>(job.hosts.size(), 1));
   verdict.energy = total_energy(summary);
-  add_costs(verdict);
+  add_costs(verdict, share_as_ratio(job.allocation->card_parts).value_or(1));
   if (job.hosts.size() > 1) verdict.ns_per_gpu_hour.reset();  // Other nodes may have runs of their own.
   verdict.elapsed = time_run(job, now);
   return verdict;
@@ -117,6 +118,13 @@ void note_gaps_in_job(Report& report) {
   const auto& job = *report.job;
   if (report.simulated)
     report.notes.emplace_back("The cards are simulated: no program can use them, and they give no readings.");
+  if (job.allocation && job.allocation->card_parts > 0) {
+    report.notes.push_back(
+        fmt::format("The job had {}, so its speed depends on its neighbours. It is charged that much of the "
+                    "card's time and "
+                    "energy, and none of the card's load is put down to it.",
+                    share_text(job.allocation->card_parts)));
+  }
   if (!job.submit_host.empty() && job.started && job.token.empty()) {
     report.notes.emplace_back("On a cluster, only your own jobs that went through gpuq have samples.");
   } else if (report.history.samples.empty() && report.runs.empty()) {

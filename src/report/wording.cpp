@@ -9,7 +9,9 @@
 #include "job/summarise.h"
 #include "md/engine.h"
 #include "report/segment_wording.h"
+#include "report/shared_card.h"
 #include "syntax/amounts.h"
+#include "syntax/card_share.h"
 
 namespace gpuq::report {
 namespace {
@@ -97,9 +99,10 @@ void add_finish(std::vector<Fact>& facts, const Report& report) {
 void add_hardware(std::vector<Fact>& facts, const Report& report) {
   const auto& verdict = report.verdict;
   if (verdict.gpu_hours) {
+    auto held = verdict.gpus > 0 ? count_of(*verdict.gpus, report.simulated ? "simulated GPU" : "GPU") : "";
+    if (const int parts = card_parts_of(report); parts > 0) held = gpuq::format_share(parts) + " of " + held;
     facts.push_back(
-        {"GPU-hours", verdict.gpu_hours < 0.01 ? "<0.01" : format_figure(*verdict.gpu_hours),
-         verdict.gpus > 0 ? count_of(*verdict.gpus, report.simulated ? "simulated GPU" : "GPU") : ""});
+        {"GPU-hours", verdict.gpu_hours < 0.01 ? "<0.01" : format_figure(*verdict.gpu_hours), held});
   }
   if (verdict.energy) {
     facts.push_back({"GPU energy", format_energy(*verdict.energy),

@@ -5,6 +5,7 @@
 
 #include <bit>
 #include <cstdlib>
+#include <map>
 #include <numeric>
 #include <set>
 
@@ -49,8 +50,9 @@ Machine random_machine() {
 Request random_request() {
   Request request{.gpus = one_in(3) ? between(0, 5) : between(1, 2),
                   .links = static_cast<Links>(between(0, 2))};
+  if (request.gpus == 1 && !one_in(3)) request.card_parts = parts_of_a_card / 12 * between(2, 9);
   if (one_in(6)) request.gpu_type = one_in(2) ? "Tesla T4" : "Tesla K20m";
-  if (one_in(8)) request.gpu_memory = 16 * gibibyte;
+  if (one_in(8)) request.gpu_memory = (request.card_parts > 0 ? 4 : 16) * gibibyte;
   if (one_in(3)) request.cpus = between(1, 10);
   if (one_in(4)) request.memory = between(1, 32) * gibibyte;
   return request;
@@ -61,8 +63,9 @@ Seconds random_limit() {
 }
 
 bool suits(const Gpu& gpu, const Request& request) {
+  const int parts = request.card_parts > 0 ? request.card_parts : parts_of_a_card;
   return (request.gpu_type.empty() || gpu.model == request.gpu_type) &&
-         gpu.memory >= request.gpu_memory.value_or(0);
+         gpu.memory.value() * parts >= request.gpu_memory.value_or(0) * parts_of_a_card;
 }
 
 LinkClass class_of_set(const Machine& machine, const std::vector<int>& cards) {
@@ -93,11 +96,15 @@ std::optional<LinkClass> best_of_all_sets(const Machine& machine, const Request&
 }
 
 void check_nothing_is_held_twice(const ModelQueue& queue) {
-  std::set<int> cards;
+  std::map<int, int> taken;  // A whole card is all of its parts, so any company is too much.
   std::set<int> cpus;
   Bytes memory = 0;
   for (const auto& [id, job] : queue.running) {
-    for (const int card : job.allocation->gpus) RC_ASSERT(cards.insert(card).second);
+    const int parts = job.spec.request.card_parts > 0 ? job.spec.request.card_parts : parts_of_a_card;
+    for (const int card : job.allocation->gpus) {
+      taken[card] += parts;
+      RC_ASSERT(taken[card] <= parts_of_a_card);
+    }
     for (const int cpu : job.allocation->cpus) RC_ASSERT(cpus.insert(cpu).second);
     memory += job.allocation->memory;
   }
@@ -138,7 +145,9 @@ void check_start(const ModelQueue& queue, const JobRecord& job) {
   for (const int card : given.gpus) {
     RC_ASSERT(suits(queue.machine.gpus.at(card), request));
     RC_ASSERT(!queue.unavailable.contains(card));
+    if (request.card_parts > 0) RC_ASSERT(!queue.unshareable.contains(card));
   }
+  RC_ASSERT(given.card_parts == request.card_parts);
   if (request.memory) RC_ASSERT(given.memory == *request.memory);
   check_cores(queue.machine, request, given);
   check_links(queue, job);
@@ -182,6 +191,8 @@ struct RandomHistory {
     if (queue.machine.gpus.empty()) return;
     const int card = between(1, static_cast<int>(queue.machine.gpus.size())) - 1;
     if (queue.unavailable.erase(card) == 0 && one_in(2)) queue.unavailable[card] = "is lost";
+    if (queue.unshareable.erase(card) == 0 && one_in(2))
+      queue.unshareable[card] = "is in exclusive-process mode";
   }
 
   void favour_the_newest_job() {
@@ -212,6 +223,7 @@ TEST(AnyHistory, RunsEveryJobOnceAndHoldsNothingTwice) {
       if (!one_in(3)) history.step();
     }
     history.queue.unavailable.clear();
+    history.queue.unshareable.clear();
     for (history.step(); !history.queue.running.empty(); history.step()) history.end_a_job();
     std::vector<std::int64_t> submitted(history.queue.last_id);
     std::iota(submitted.begin(), submitted.end(), 1);

@@ -11,6 +11,7 @@
 #include "cli/segment_output.h"
 #include "report/wording.h"
 #include "syntax/amounts.h"
+#include "syntax/card_share.h"
 #include "syntax/text.h"
 
 namespace gpuq::cli {
@@ -60,6 +61,23 @@ Row title_line(const Scene& scene) {
           {"  " + scene.host, Colour::Dim}};
 }
 
+std::string sharers_text(const Scene& scene, const GpuUse& use) {
+  Words labels;
+  for (const auto& sharer : use.sharers) {
+    const auto job = std::ranges::find(scene.jobs, sharer.job, &JobRecord::id);
+    labels.push_back(job == scene.jobs.end() ? fmt::to_string(sharer.job) : label_of(*job));
+  }
+  return fmt::format("shared by {}", fmt::join(labels, ","));
+}
+
+// Empty if its jobs are not all one user's.
+std::string user_of(const Scene& scene, const GpuUse& use, const JobRecord& first) {
+  const auto is_anothers = [&](const JobRecord& job) {
+    return job.user != first.user && std::ranges::count(use.sharers, job.id, &CardSharer::job) > 0;
+  };
+  return std::ranges::any_of(scene.jobs, is_anothers) ? "" : first.user;
+}
+
 Row card_row(const Scene& scene, const Gpu& gpu, const std::string& trail) {
   const auto& use = scene.use.gpus.at(gpu.index);
   const auto& status = scene.use.snapshot.status.at(gpu.index);
@@ -68,6 +86,7 @@ Row card_row(const Scene& scene, const Gpu& gpu, const std::string& trail) {
   Cell holder = use.obstacle.empty() ? Cell("free", Colour::Green) : Cell(use.obstacle, Colour::Red);
   if (use.job) holder = use.job == JobId{} ? "allocated" : fmt::to_string(*use.job);
   if (is_listed) holder = label_of(*job) + ' ' + job->spec.name;
+  if (use.sharers.size() > 1) holder = sharers_text(scene, use);
   if (use.job && use.drain) holder = {"draining: " + holder.text, Colour::Red};
   return {
       card_name(gpu.uuid, gpu.index),
@@ -77,7 +96,7 @@ Row card_row(const Scene& scene, const Gpu& gpu, const std::string& trail) {
       status.memory_used ? format_size(*status.memory_used) + '/' + or_dash(gpu.memory, format_size) : "-",
       with_unit(status.temperature, "C"),
       with_unit(status.power, "W"),
-      is_listed ? job->user : "",
+      is_listed ? user_of(scene, use, *job) : "",
       holder};
 }
 
@@ -128,11 +147,13 @@ Row running_row(const JobRecord& job, Time now, bool unicode) {
   if (job.spec.time_limit) allowed = *job.spec.time_limit - ran;
   const bool is_late = allowed && needed > allowed && !job.spec.continuation;
   const auto& gpus = job.allocation->gpus;
+  const int parts = job.allocation->card_parts;
+  const auto share = parts > 0 ? fmt::format(" ({})", format_share(parts)) : "";
   return {
       label_of(job),
       job.spec.name,
       job.user,
-      gpus.empty() ? "-" : (is_on_cluster(job) ? job.host + ':' : "") + format_ranges(gpus),
+      gpus.empty() ? "-" : (is_on_cluster(job) ? job.host + ':' : "") + format_ranges(gpus) + share,
       or_dash(
           summary.busy_cores,
           [&](double busy) { return fmt::format("{:.1f}/{}", busy, job.allocation->allowed_cpus.size()); }),
@@ -190,7 +211,7 @@ Section waiting_section(const Scene& scene, const Canvas& canvas) {
     section.rows.push_back({label_of(job),
                             job.spec.name,
                             job.user,
-                            std::to_string(job.spec.request.gpus),
+                            gpus_asked_figure(job.spec.request),
                             format_duration(scene.now - job.submitted),
                             {job.wait_reason ? job.wait_reason->summary : "-", Colour::Yellow}});
   }

@@ -13,7 +13,7 @@ void recall_loads(Scene& scene, Backend& backend, const JobRecord& job) {
   const auto& uuids = job.allocation->gpu_uuids;
   std::optional<JobHistory> history;
   try {
-    if (!uuids.empty()) history = backend.history(job.id, job.token);
+    if (!uuids.empty() && job.allocation->card_parts == 0) history = backend.history(job.id, job.token);
   } catch (const Error&) {
     return;  // Its trails start empty. `gpuq report` says what is wrong with the file.
   }

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "syntax/card_share.h"
+
 namespace gpuq::report {
 namespace {
 
@@ -56,6 +58,9 @@ std::optional<Stint> stint_of(const JobRecord& job, const EarlierRun& run, Perio
     } else if (at < summary.cards.size()) {
       card += readings_from_summary(summary.cards[at], hours, share);
     }
+    // Its energy was scaled when it was sampled.
+    for (auto* held : {&card.gpu_hours, &card.metered_hours})
+      *held *= share_as_ratio(given.card_parts).value_or(1);
     stint.tally += card;
     card += share_of_job(static_cast<double>(given.gpus.size()));
     stint.cards.push_back({given.gpus[at], given.gpu_uuids.at(at), card});
