@@ -23,7 +23,8 @@ constexpr std::string_view by_links = "gpuq picks the cards by their links, and 
 constexpr auto gpu_choices = std::to_array<GpuChoice>({
     {"mode", "shared", "exclusive_process", Support::Noticed,
      "the job has its cards to itself, but they stay in the compute mode that they are in"},
-    {"j_exclusive", "yes", "no", Support::Noticed, "a job has its cards to itself"},
+    {"j_exclusive", "yes", "no", Support::Noticed,
+     "a job has its cards to itself, unless it asks for a share with a line such as #GPUQ --gpus 1/2"},
     {"aff", "yes", "no", Support::Noticed, by_links},
     {"block", "no", "yes", Support::Noticed, by_links},
     {"gpack", "no", "yes", Support::Noticed, by_links},
