@@ -93,9 +93,11 @@ uninstall:
 
 deb:
 	@scripts/install-packages deb
+	@rm -f "$(tree)"/packages/gpuq_*.deb
 	umask 022 && cpack --config "$(tree)/CPackConfig.cmake" -G DEB
 
 tarball:
+	@rm -f "$(tree)"/packages/gpuq-*.tar.gz
 	umask 022 && cpack --config "$(tree)/CPackConfig.cmake" -G TGZ
 
 test-install: deb tarball
