@@ -184,14 +184,20 @@ Words as_called(Words command_line) {
   return command_line;
 }
 
-int run(const Words& command_line) {
+int run_or_help(const Words& words) {
   try {
-    const int status = dispatch(as_called(command_line));
-    if (std::fflush(stdout) != 0) fail_errno("cannot write the output");
-    return status;
+    return dispatch(words);
   } catch (const Help& help) {
     print_help(help);
     return 0;
+  }
+}
+
+int run(const Words& command_line) {
+  try {
+    const int status = run_or_help(as_called(command_line));
+    if (std::fflush(stdout) != 0) fail_errno("cannot write the output");
+    return status;
   } catch (const std::exception& error) {
     tell("gpuq", "error", error.what());
     return 1;
