@@ -5,6 +5,7 @@
 
 #include "md/amber_cutting.h"
 #include "md/command.h"
+#include "md/stamp.h"
 #include "os/environment.h"
 #include "os/error.h"
 #include "syntax/pasted.h"
@@ -13,12 +14,6 @@ namespace gpuq::md::amber {
 namespace {
 
 constexpr std::int64_t most_amber_steps = 2'147'483'647;
-
-// FNV-1a. It tells a changed file from the same one, and is stored.
-std::uint64_t mixed(std::string_view bytes, std::uint64_t hash = 14'695'981'039'346'656'037U) {
-  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 1'099'511'628'211U;
-  return hash;
-}
 
 std::int64_t count_setting(const Namelist& list, std::string_view name, std::int64_t otherwise = 0) {
   const auto value = list.whole(name).value_or(otherwise);
@@ -31,18 +26,18 @@ void vet_command(const Words& command, const Path& folder) {
   for (const auto* flag : {"-groupfile", "-ng", "-rem"}) {
     if (has_flag(command, {flag}))
       fail(
-          "--continue cannot carry Amber with {}: every replica would have to stop at the same step. Run "
+          "Amber is started with {}: every replica would have to stop at the same step. Run "
           "independent ones as the tasks of an array, or submit without --continue.",
           flag);
   }
   if (has_flag(command, {"-A"}))
-    fail("--continue cannot carry Amber with -A: it gives each segment new files. Leave out -A.");
+    fail("Amber is started with -A: gpuq gives each segment new files. Leave out -A.");
   const auto restart = file_for(command, "-r");
-  if (restart.starts_with("/dev/")) fail("--continue needs a restart file. Give one after -r.");
+  if (restart.starts_with("/dev/")) fail("Amber is told to keep no restart file. Give one after -r.");
   for (const auto* flag : {"-c", "-ref"}) {
     if (weakly_canonical(folder / file_for(command, flag)) == weakly_canonical(folder / restart))
       fail(
-          "--continue cannot carry Amber with {} after both {} and -r: the run would overwrite what it "
+          "Amber is started with {} after both {} and -r: the run would overwrite what it "
           "starts from. Give -r another name.",
           printable(restart), flag);
   }
@@ -72,11 +67,13 @@ std::vector<Series> outputs_of(const Words& command, const Input& input, const S
 // A script may well make its topology again in each segment, and the first line has the date.
 std::string inputs_digest(const Words& command, const Input& input, std::string_view topology,
                           const Path& folder) {
-  auto hash = mixed(topology.substr(topology.find('\n') + 1), mixed(unix_text(input.text(), "the input")));
-  if (input.control().whole("ntr") > 0) hash = mixed(os::read_file(folder / file_for(command, "-ref")), hash);
+  auto digests =
+      digest_of(unix_text(input.text(), "the input")) + digest_of(topology.substr(topology.find('\n') + 1));
+  if (input.control().whole("ntr") > 0)
+    digests += digest_of(os::read_file(folder / file_for(command, "-ref")));
   if (const auto file = input.redirection("disang"); file && input.control().whole("nmropt") > 0)
-    hash = mixed(os::read_file(folder / *file), hash);
-  return fmt::format("{:016x}", hash);
+    digests += digest_of(os::read_file(folder / *file));
+  return digest_of(digests);
 }
 
 // The same seed would repeat the thermostat's noise in every segment. Adding to it would give a neighbouring
@@ -85,7 +82,8 @@ std::int64_t seed_from(const Namelist& control, std::int64_t step) {
   constexpr std::uint64_t seeds = 900'000'000;
   const auto given = control.whole("ig").value_or(-1);
   if (given < 0) return -1;
-  return static_cast<std::int64_t>(1 + mixed(fmt::format("{} {}", given, step)) % seeds);
+  return static_cast<std::int64_t>(
+      1 + std::stoull(digest_of(fmt::format("{} {}", given, step)), nullptr, 16) % seeds);
 }
 
 std::string with_dump_file(std::string text, const std::string& old_name, const std::string& new_name) {
@@ -117,12 +115,12 @@ Course plan_course(const Words& command, const Input& input, const Path& folder)
                  os::variable("GPUQ_UNCUT").value_or("0") != "0";
   if (course.whole) {
     if (course.log == "stdout" || course.log.starts_with("/dev/"))
-      fail("--continue knows by its log that this stage is finished. Give a file after -o.");
+      fail("only its log can show that this stage is finished. Give a file after -o.");
     return course;
   }
   if (const auto obstacle = obstacle_to_cutting(input, folder)) {
     fail(
-        "--continue cannot cut an Amber run with {}. If this stage fits in one time limit, put GPUQ_UNCUT=1 "
+        "Amber's input has {}. If this stage fits in one time limit, put GPUQ_UNCUT=1 "
         "before `gpuq launch`, and it runs in one piece. Otherwise submit it without --continue.",
         *obstacle);
   }
@@ -133,7 +131,7 @@ Course plan_course(const Words& command, const Input& input, const Path& folder)
     course.stride = std::lcm(course.stride, series.interval);
     if (course.stride > course.steps)
       fail(
-          "--continue cuts a run where all its outputs have a frame, and in {} they never do. Make ntwx, "
+          "Amber is cut where all its outputs have a frame, and in {} they never do. Make ntwx, "
           "ntwv, ntwf, ntwe and DUMPFREQ multiples of each other.",
           control.source);
   }
@@ -141,7 +139,7 @@ Course plan_course(const Words& command, const Input& input, const Path& folder)
 }
 
 std::string starting_digest(const Course& course, const Words& command, const Path& folder) {
-  return fmt::format("{:016x}", mixed(os::read_file(folder / file_for(command, "-c")), mixed(course.inputs)));
+  return digest_of(course.inputs + os::read_file(folder / file_for(command, "-c")));
 }
 
 std::int64_t restart_interval(const Course& course, const Input& input, bool on_gpu) {

@@ -41,14 +41,14 @@ class Starter {
 
   StageStart begin() {
     digest_ = starting_digest(course_, command_, folder_);
-    if (const auto last = Part::latest(course_, folder_)) {
-      if (last->heading()->digest != digest_) {
-        fail(
-            "{} is of an earlier run with --continue, whose input, topology or starting coordinates were "
-            "others. Give each stage its own -r. To begin anew, move that run's files away, with {}.",
-            printable(course_.restart), printable(last->input()));
-      }
-      return go_on(*last);
+    const auto last = Part::latest(course_, folder_);
+    if (last && last->heading()->digest == digest_) return go_on(*last);
+    // One that saved nothing, as after a slip in its input, leaves nothing to protect.
+    if (last && (last->number() > 1 || !last->checkpoints().empty())) {
+      fail(
+          "{} is of an earlier run with --continue, whose input, topology or starting coordinates were "
+          "others. Give each stage its own -r. To begin anew, move that run's files away, with {}.",
+          printable(course_.restart), printable(last->input()));
     }
     const Part first(course_, folder_, 1);
     if (const auto old = first.checkpoints(); !old.empty() && !course_.whole)
@@ -181,7 +181,7 @@ class Starter {
                                      course_.steps, name_in_part(main_output(), part.number())));
     }
     write_input(part, input_of_part(course_, input_, part.number(), {from.step, digest_}, interval_));
-    return {std::move(command), std::move(notices_)};
+    return {std::move(command), std::move(notices_), course_.whole};
   }
 
   void link_restart(const Part& part) const {
@@ -248,6 +248,9 @@ void tidy_after_amber(const Stage& stage) {
   const bool complete = last->is_complete();
   auto keep_from = course.steps;
   if (!complete) {
+    const auto elders =
+        last->number() > 1 ? Part(course, stage.folder, last->number() - 1).checkpoints().size() : 0;
+    if (elders + last->checkpoints().size() <= 2) return;
     const auto usable = last->usable_checkpoints(2);
     keep_from = usable.size() == 2 ? usable.back().step : last->first_step();
     for (const auto& each : usable) {

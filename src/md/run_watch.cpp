@@ -6,9 +6,11 @@
 #include <utility>
 
 #include "md/accounts.h"
+#include "md/amber_parts.h"
 #include "md/engine_processes.h"
 #include "md/followed_file.h"
 #include "md/pace.h"
+#include "md/stamp.h"
 
 namespace gpuq::md {
 namespace {
@@ -121,7 +123,16 @@ class RunWatch::State {
   void expect(const Invocation& invocation) {
     const auto name = log_names(invocation.engine, invocation.command).log;
     if (name.empty() || name.find_first_of("$`") != std::string::npos) return;
-    if (auto* source = follow(absolute_name(invocation.folder, name), Role::Log)) source->always = true;
+    Words logs{name};
+    // A continued run of Amber begins its last part again, or else the next.
+    if (invocation.engine == amber_log.engine && !name.starts_with("/dev/") && name != "stdout") {
+      int last = 1;
+      while (is_there(invocation.folder / amber::name_in_part(name, last + 1))) ++last;
+      logs.insert(logs.end(), {amber::name_in_part(name, last), amber::name_in_part(name, last + 1)});
+    }
+    for (const auto& log : logs) {
+      if (auto* source = follow(absolute_name(invocation.folder, log), Role::Log)) source->always = true;
+    }
   }
 
   void sight(Invocation invocation, const std::vector<os::Process>& processes) {

@@ -36,6 +36,10 @@ bool stops_itself(const Report& report) {
   });
 }
 
+std::string cause_sentence(const Outcome& outcome) {
+  return fmt::format("The cause: {}{}", outcome.cause, outcome.cause.ends_with('.') ? "" : ".");
+}
+
 std::string carrying_advice(const Report& report) {
   if (report.verdict.finished || report.runs.empty() || !can_be_carried(report.runs.back().run.log))
     return "";
@@ -49,8 +53,7 @@ std::string carrying_advice(const Report& report) {
 void judge_segment_time(const JobRecord& job, const std::string& limit, Findings& findings) {
   if (job.state != JobState::TimedOut) return;
   Words evidence{limit};
-  if (job.outcome && !job.outcome->cause.empty())
-    evidence.push_back(fmt::format("It was not continued: {}.", job.outcome->cause));
+  if (job.outcome && !job.outcome->cause.empty()) evidence.push_back(cause_sentence(*job.outcome));
   findings.add(tags::timed_out, evidence,
                fmt::format("Let each segment reach a checkpoint: save more often, or ask for {}.",
                            time_option(job.spec, with_margin(2 * *job.spec.time_limit))));
@@ -128,7 +131,7 @@ void judge_exit(const Report& report, Findings& findings) {
   if (outcome.signal)
     evidence.push_back(fmt::format("It was ended by {}.", os::signal_name(*outcome.signal)));
   if (outcome.exit_code) evidence.push_back(fmt::format("Its exit code was {}.", *outcome.exit_code));
-  if (!outcome.cause.empty()) evidence.push_back(fmt::format("The cause: {}.", outcome.cause));
+  if (!outcome.cause.empty()) evidence.push_back(cause_sentence(outcome));
   if (report.verdict.ending == md::Ending::Incomplete)
     evidence.emplace_back("The run's log just ends, with no error.");
   if (report.verdict.finished) evidence.emplace_back("The simulation had finished by then.");

@@ -177,9 +177,10 @@ void borrow_runs(Report& report, const std::vector<JobHistory>& earlier) {
   auto& verdict = report.verdict;
   verdict.engine = before.engine;
   verdict.version = before.version;
-  verdict.ending = verdict.finished ? md::Ending::Finished : before.ending;
+  verdict.ending = before.ending;
+  verdict.finished = verdict.finished && before.finished;
   verdict.gpus_used = before.gpus_used;
-  if (!verdict.finished) verdict.time_left = before.time_left;
+  verdict.time_left = before.time_left;
 }
 
 void widen_verdict(Verdict& verdict, const WholeRun& whole) {

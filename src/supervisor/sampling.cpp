@@ -10,6 +10,7 @@
 #include "md/run_watch.h"
 #include "sample/history_files.h"
 #include "sample/recorder.h"
+#include "stages/stage_book.h"
 #include "supervisor/attempt.h"
 #include "supervisor/idle_alarm.h"
 #include "supervisor/output_keeper.h"
@@ -135,10 +136,26 @@ class Sampling {
     if (samples_ <= samples_saved_singly || samples_ % between_saves == 0) save_history();
     save_summary();
     try_to("act on its idle cards", [&] { alarm_.check(recorder_); });
+    tidy_stages();
+  }
+
+  // A complete stage leaves nothing more behind, so it is tidied once.
+  void tidy_stages() {
+    if (!orders_.job.spec.continuation) return;
+    try_to("remove old checkpoints", [&] {
+      for (auto& note : stages::StageBook(orders_.stages_folder).notes()) {
+        const auto* resumer = md::resumer_of(note.engine);
+        if (resumer == nullptr || resumer->tidy == nullptr || tidy_stages_.contains(note.name)) continue;
+        note.catch_up();
+        resumer->tidy(note.stage);
+        if (note.complete) tidy_stages_.insert(note.name);
+      }
+    });
   }
 
   void finish() {
     auto seen = observe();
+    tidy_stages();
     try_to("read its logs", [&] { runs_.finish(); });
     seen.runs = runs_.runs();
     if (samples_ == 0 && seen.runs.empty()) return;
@@ -184,6 +201,7 @@ class Sampling {
   std::int64_t samples_ = 0;
   bool suspended_ = job_.suspended;
   std::set<std::string_view> failed_tasks_;
+  std::set<std::string> tidy_stages_;
 };
 
 }  // namespace

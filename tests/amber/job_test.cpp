@@ -1,0 +1,61 @@
+// The stand-in as a job with `--continue`, whose segments the test ends.
+
+#include "bench.h"
+
+namespace gpuq::test {
+namespace {
+
+class AmberJob : public AmberBench {
+ protected:
+  AmberJob() {
+    lab.environment["PATH"] = source_path("tests/amber/stand_in").native() + ':' + lab.environment["PATH"];
+  }
+
+  void submit(const std::string& script) const {
+    lab.folder.write("job.sh", "#!/bin/bash\n#SBATCH --output=job.out\n#GPUQ --continue\n" + script);
+    ASSERT_EQ(lab.gpuq({"submit", "job.sh"}).status, 0);
+  }
+
+  void requeue_at(const std::string& log, int step) const {
+    ASSERT_TRUE(eventually([&] {
+      return lab.read(log).find(fmt::format("NSTEP ={:9}", step)) != std::string::npos;
+    })) << lab.read("job.out");
+    ASSERT_EQ(lab.gpuq({"scontrol", "requeue", "1"}).status, 0);
+  }
+};
+
+TEST_F(AmberJob, StagesRunOnceAndTheReportShowsOneRun) {
+  lab.folder.write("min.in", "t\n &cntrl imin=1, igb=1 /\n");
+  lab.folder.write("heat.in", "t\n &cntrl nstlim=9, igb=1, nmropt=1 /\n &wt type='TEMP0', istep2=9 /\n");
+  submit(
+      "gpuq launch sander -i min.in -p top -c start.rst7 -r min.rst7 -o min.out\n"
+      "GPUQ_UNCUT=1 gpuq launch sander -i heat.in -p top -c min.rst7 -r heat.rst7 -o heat.out\n"
+      "HANG_AT=50 gpuq launch sander -i md.in -p top -c heat.rst7 -r md.rst7 -o md.out -x md.crd\n"
+      "tail -n 1 md.rst7 > last\n");
+  requeue_at("md.out", 50);
+  requeue_at("md.part0002.out", 50);
+  EXPECT_EQ(lab.gpuq({"wait", "1"}).status, 0) << lab.read("job.out");
+  EXPECT_EQ(frames(), "1.020 1.030 1.040 1.050 1.060 1.070 1.080 1.090 1.100 1.110 ");
+  EXPECT_THAT(lab.read("last"), HasSubstr("1.1100000"));
+  EXPECT_EQ(lab.shell("grep -c 'passed over' job.out").out, "4\n");
+  EXPECT_TRUE(eventually([&] { return listing("*rst7_*") == "md.part0003.rst7_20\n"; })) << listing("*");
+
+  const auto report = lab.gpuq({"report", "1"}).out;
+  for (const auto* phrase :
+       {"Amber 26 finished", "over 3 segments", "step 100 of 100; 0.000218 ns simulated", "No findings"})
+    EXPECT_THAT(report, HasSubstr(phrase));
+  EXPECT_THAT(lab.gpuq({"jobs"}).out, testing::AllOf(HasSubstr("100%"), HasSubstr("3 segments")));
+  EXPECT_THAT(lab.gpuq({"show", "1"}).out, HasSubstr("Segment 3"));
+  EXPECT_THAT(lab.gpuq({"report", "1", "--json"}).out, HasSubstr("\"ending\": \"requeued\""));
+}
+
+TEST_F(AmberJob, ARefusalEndsTheScript) {
+  write_input("nstlim=100, igamd=3");
+  submit("gpuq launch sander -i md.in -p top -c start.rst7\ntouch went-on\n");
+  EXPECT_NE(lab.gpuq({"wait", "1"}).status, 0);
+  EXPECT_THAT(lab.gpuq({"show", "1", "--json"}).out, HasSubstr("igamd=3"));
+  EXPECT_EQ(listing("went-o[n] md[o]ut"), "went-o[n] md[o]ut\n");
+}
+
+}  // namespace
+}  // namespace gpuq::test
