@@ -1,4 +1,5 @@
 #include "config/settings.h"
+#include "config/settings_in_force.h"
 #include "support/expect.h"
 #include "support/files.h"
 
