@@ -25,7 +25,8 @@ void judge_room(const Report& report, const IdleRules& idle, Findings& findings)
   if (report.cards.size() != 1 || report.runs.empty() || !is_healthy) return;
   const auto& load = report.cards.front().utilisation;
   const auto& run = report.runs.back().run;
-  const auto length = run.last_seen - run.first_seen;
+  if (!run.first_seen || !run.last_seen) return;
+  const auto length = *run.last_seen - *run.first_seen;
   const auto overlaps = [&](const RunReport& other) {
     return &other.run != &run && other.run.last_seen > run.first_seen;
   };
