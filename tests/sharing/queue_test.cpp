@@ -65,6 +65,7 @@ TEST(Shards, AreCountedByTheSettingAndLieOnOneCard) {
   const SlurmJobs lab;
   lab.configure("shards_per_gpu = 4");
   EXPECT_EQ(lab.batch("--gres=shard", "echo $GPUQ_GPU_SHARE"), "0.25\n");
+  EXPECT_THAT(lab.batch("--gres=gpu:1", "srun --gres=shard true"), HasSubstr("the job has no shards"));
   const auto refusal = [&](const std::string& gres) {
     const auto run = lab.shell("sbatch --wrap true --gres=" + gres);
     EXPECT_EQ(run.status, 1) << gres;

@@ -32,6 +32,9 @@ void notice_job_options(Invocation& call) {
   const auto& job = call.job;
   if ((job.gpus && !job.gpus->amount.type.empty()) || (job.gpus_per_task && !job.gpus_per_task->type.empty()))
     decline(Support::Noticed, "a GPU type", "a step takes any of its job's cards", call.remarks);
+  if (job.card_parts > 0 && !os::variable("GPUQ_GPU_SHARE"))
+    decline(Support::Noticed, "--gres=shard", "the job has no shards, so the step sees any cards it has",
+            call.remarks);
 }
 
 std::optional<int> count_of_job(const char* variable) {
