@@ -51,6 +51,7 @@ set_target_properties(fake_nvml fake_cuda PROPERTIES
   SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fake_nvml)
 add_dependencies(e2e_test fake_cuda cuda-witness)
 add_dependencies(fence_test fake_cuda cuda-witness)
+add_dependencies(mps_test fake_cuda cuda-witness)
 add_dependencies(schedule_test gpuq-replay)
 
 find_path(NVML_INCLUDE_DIR nvml.h PATHS /usr/local/cuda/include)
