@@ -59,7 +59,7 @@ TEST_F(Installed, EachCommandHasAManPageWithItsOptions) {
   const auto shown = lab.shell("groff -man -Tascii -ww -P-cbou -rLL=200n moved*/share/man/man?/*");
   EXPECT_EQ(shown.err, "");
   const auto commands =
-      lab.shell("gpuq complete -- help '' | grep -v 'Slurm$\\|LSF$\\|site$\\|does$' | cut -f1").out;
+      lab.shell(R"sh(gpuq complete -- help '' | cut -f1 | grep -vxF "$(ls moved*/libexec/gpuq)")sh").out;
   ASSERT_THAT(commands, HasSubstr("\njobs\n"));
   for (const auto name : split(trim(commands), '\n'))
     EXPECT_THAT(shown.out, HasSubstr(fmt::format("gpuq-{} - ", name)));
