@@ -54,6 +54,16 @@ bool names_this_machine(std::string_view node) {
   return node == "localhost" || node.substr(0, node.find('.')) == os::host_name();
 }
 
+// To Slurm that is a percentage of a card, under a daemon that the site runs.
+void refuse_lone_mps(const Argument& argument) {
+  const auto value = lower_case(argument.value);
+  if (value != "mps" && !value.starts_with("mps:")) return;
+  fail(
+      "--gres={} is not supported: it needs a cluster's own MPS daemon. Ask for a GPU, or a part of one with "
+      "`#GPUQ --gpus 1/2`; `#GPUQ --mps` gives the job a daemon of its own.",
+      argument.value);
+}
+
 }  // namespace
 
 void refuse_value(const Argument& argument, std::string_view form) {
@@ -178,16 +188,6 @@ bool exclusive_in(const Argument& argument) {
   if (kind != "user" && kind != "mcs") refuse_value(argument, "user, mcs or left out");
   notice_idle_value(argument, "gpuq keeps jobs apart, not users");
   return false;
-}
-
-// To Slurm that is a percentage of a card, under a daemon that the site runs.
-void refuse_lone_mps(const Argument& argument) {
-  const auto value = lower_case(argument.value);
-  if (value != "mps" && !value.starts_with("mps:")) return;
-  fail(
-      "--gres={} is not supported: it needs a cluster's own MPS daemon. Ask for a GPU, or a part of one with "
-      "`#GPUQ --gpus 1/2`; `#GPUQ --mps` gives the job a daemon of its own.",
-      argument.value);
 }
 
 // Beside GPUs, other resources are a cluster's own. Alone, one is more likely a misspelling of "gpu".
