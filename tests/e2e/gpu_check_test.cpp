@@ -1,5 +1,6 @@
 // Runs scripts/gpu-check on a fake driver. That tests the script, and says nothing of real cards.
 
+#include "mps/control.h"
 #include "support/expect.h"
 #include "support/fake_gpus.h"
 
@@ -25,7 +26,13 @@ esac | sed "$SMI_EDIT"
     lab.environment["PATH"].insert(0, (lab.folder / "bin").native() + ":");
   }
 
+  void install_mps() const {
+    std::filesystem::copy(source_path("tests/mps/stand_in") / mps::control_program, lab.folder / "bin",
+                          std::filesystem::copy_options::skip_existing);
+  }
+
   test::Run check() const {
+    if (mps::find_control_program()) install_mps();  // The real one must not be given fake cards.
     return lab.shell(shell_join({source_path("scripts/gpu-check"), build_path("")}));
   }
 
@@ -42,6 +49,7 @@ esac | sed "$SMI_EDIT"
 TEST_F(GpuCheck, PassesOnASoundDriverAndLeavesBusyCardsAlone) {
   gpus.clear();
   gpus.add_process(1, 1);
+  install_mps();
   const auto run = check();
   if (run.out.find("2 cards need a core each") != std::string::npos)
     GTEST_SKIP() << "this machine has one core";
@@ -49,7 +57,8 @@ TEST_F(GpuCheck, PassesOnASoundDriverAndLeavesBusyCardsAlone) {
   EXPECT_THAT(run.out, HasSubstr("on each of 2 idle card(s)"));
   EXPECT_THAT(run.out, HasSubstr("did nothing was flagged"));
   EXPECT_THAT(run.out, HasSubstr("gpu-check passed"));
-  EXPECT_THAT(run.out, Not(testing::ContainsRegex("skipped +(links|utilisation)")));
+  EXPECT_THAT(run.out, Not(testing::ContainsRegex("skipped +(links|utilisation|MPS|two MPS)")));
+  EXPECT_THAT(run.out, HasSubstr("one went on when the other was cancelled"));
 }
 
 TEST_F(GpuCheck, PassesWithOneCardThatReportsNoLoad) {
@@ -59,6 +68,14 @@ TEST_F(GpuCheck, PassesWithOneCardThatReportsNoLoad) {
   EXPECT_EQ(run.status, 0) << run.out << run.err;
   EXPECT_THAT(run.out, HasSubstr("skipped  links"));
   EXPECT_THAT(run.out, HasSubstr("skipped  utilisation"));
+  EXPECT_THAT(run.out, HasSubstr(mps::find_control_program() ? "skipped  two MPS jobs" : "skipped  MPS"));
+}
+
+TEST_F(GpuCheck, FailsWhenRunsMissTheirMpsDaemon) {
+  lab.environment["SMI_LOAD"] = "[N/A]";
+  lab.environment["FAKE_MPS_FAULT"] = "aloof";
+  install_mps();
+  expect_failure("not both clients of its MPS server");
 }
 
 TEST_F(GpuCheck, SaysThatItCheckedNothingWithoutACard) {
