@@ -166,16 +166,20 @@ class AmberRehearsal : public Rehearsal {
 };
 
 Reading read_amber_trial(const Path& folder) {
-  const auto log = last_run_in(read_trial_file(folder / trial_mdout));
+  const auto mdout = read_trial_file(folder / trial_mdout);
+  const auto log = last_run_in(mdout);
   const auto status = last_run_in(read_trial_file(folder / trial_mdinfo));
   auto result = facts_of({log, last_run_in(read_trial_file(folder / trial_screen))});
   // The heading, which names the cards, may still be in a buffer.
-  if (!log.gpus_used) return {.result = result};
-  result.speed = status.ns_per_day;
+  if (log.gpus_used) result.speed = status.ns_per_day;
   // It has two decimals, too few to compare slow runs by.
-  if (status.ns_per_day && status.ns_per_day < 1.0 && status.steps_per_second && log.time_step)
+  if (result.speed && result.speed < 10.0 && status.steps_per_second && log.time_step)
     result.speed = *status.steps_per_second * *log.time_step * 86.4;
-  return {.result = result, .seconds = status.wall_seconds.value_or(0)};
+  const auto text = trim(mdout);
+  return {.result = result,
+          .seconds = status.wall_seconds.value_or(0),
+          .with_start_up = mentions(text.substr(0, text.find('|')), {" SANDER "}),
+          .last_words = excerpt(trim(text.substr(text.rfind('\n') + 1)))};
 }
 
 }  // namespace

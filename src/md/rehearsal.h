@@ -42,7 +42,9 @@ class Rehearsal {
 
 struct Reading {
   TrialResult result{};
-  double seconds = 0;  // For how long it has been timed, if the program has to be stopped.
+  double seconds = 0;          // For how long it has been timed, if the program has to be stopped.
+  bool with_start_up = false;  // Then only what is gained after the first reading counts.
+  std::string last_words{};    // Of its log, for a failure that leaves the screen blank.
 };
 
 struct TrialMethod {

@@ -119,21 +119,53 @@ class TrialProcess {
   std::optional<int> status_;
 };
 
-// For a failure that the engine's reader does not know.
-std::string last_words_of_trial(const Path& folder, int status) {
-  const auto screen = read_trial_file(folder / trial_screen);
+// An error, or the heading of a message that Open MPI has framed with dashes, or else the last line.
+std::string_view telling_line(std::string_view screen) {
   std::string_view last;
+  bool framed = false;
   for (const auto untrimmed : split(screen, '\n')) {
     const Line line{.text = trim(untrimmed)};
-    if (line.starts("gpuq: error:")) return excerpt(line.after("error:"));
-    if (line.text.empty() || line.starts_any({"gpuq:", "---"})) continue;
-    last = line.text;
-    if (mentions(lower_case(last), {"error", "denied"})) break;
+    if (line.starts("gpuq: error:")) return line.after("error:");
+    if (line.text.empty() || line.starts("gpuq:")) continue;
+    if (mentions(lower_case(line.text), {"error", "denied"}) || (framed && line.starts("mpirun")))
+      return line.text;
+    framed = line.starts("---");
+    if (!framed) last = line.text;
   }
+  return last;
+}
+
+// For a failure that the engine's reader does not know.
+std::string ending_of_trial(const Path& folder, int status, const Reading& reading) {
+  auto words = excerpt(telling_line(read_trial_file(folder / trial_screen)));
+  if (words.empty()) words = reading.last_words;
   const auto ending = WIFSIGNALED(status) ? "was ended by " + os::signal_name(WTERMSIG(status))
                                           : fmt::format("exited with {}", WEXITSTATUS(status));
-  return fmt::format("it {} and gave no speed{}{}", ending, last.empty() ? "" : ": ", excerpt(last));
+  return fmt::format("it {} and gave no speed{}{}", ending, words.empty() ? "" : ": ", words);
 }
+
+// Follows a program that has to be stopped.
+class TrialProgress {
+ public:
+  void add(Reading reading) {
+    if (!(reading.result.speed > 0.0)) return;
+    if (reading.with_start_up) {
+      const double gained = *reading.result.speed * reading.seconds;
+      if (!start_up_) start_up_ = {reading.seconds, gained};
+      reading.seconds -= start_up_->first;
+      if (reading.seconds <= 0) return;
+      reading.result.speed = (gained - start_up_->second) / reading.seconds;
+    }
+    latest_ = std::move(reading);
+  }
+
+  bool covers(Milliseconds length) const { return std::chrono::duration<double>(latest_.seconds) >= length; }
+  const TrialResult& result() const { return latest_.result; }
+
+ private:
+  std::optional<std::pair<double, double>> start_up_;  // Its seconds, and those times its speed.
+  Reading latest_;
+};
 
 TrialResult without_speed(TrialResult result, const std::string& cause) {
   result.speed.reset();
@@ -148,23 +180,23 @@ TrialResult watch_trial(const Path& folder, const TrialOrders& orders, const Tri
   const auto deadline = TrialClock::now() + patience;
   // Seldom, since looking takes the CPU from what is being timed.
   const auto interval = std::clamp(orders.length / 10, Milliseconds(50), Milliseconds(1000));
-  Reading latest;
-  while (TrialClock::now() < deadline) {
+  TrialProgress progress;
+  while (TrialClock::now() < deadline && !progress.covers(orders.length)) {
     pollfd news{.fd = signals.fd(), .events = POLLIN, .revents = 0};
     poll(&news, 1, static_cast<int>(interval.count()));
     if (const auto signal = signals.next(); signal && signal != SIGCHLD)
       return {.failure = "it was stopped by " + os::signal_name(*signal)};
     if (const auto status = process.status()) {
-      const auto result = method.read(folder).result;
+      const auto reading = method.read(folder);
+      const auto& result = reading.result;
       if (status == 0 && result.speed > 0.0 && result.failure.empty()) return result;
-      return without_speed(result, last_words_of_trial(folder, *status));
+      return without_speed(result, ending_of_trial(folder, *status, reading));
     }
-    if (method.stops_itself) continue;
-    if (auto now = method.read(folder); now.result.speed > 0.0) latest = std::move(now);
-    if (latest.result.speed && std::chrono::duration<double>(latest.seconds) >= orders.length) break;
+    if (!method.stops_itself) progress.add(method.read(folder));
   }
-  if (latest.result.speed && latest.result.failure.empty()) return latest.result;
-  return without_speed(latest.result, "it gave no speed within " + format_duration(patience));
+  const auto& result = progress.result();
+  if (result.speed > 0.0 && result.failure.empty()) return result;
+  return without_speed(result, "it gave no speed within " + format_duration(patience));
 }
 
 void remove_all_but_logs(const Path& folder) {

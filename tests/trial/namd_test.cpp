@@ -1,0 +1,50 @@
+#include "trial/bench.h"
+
+namespace gpuq::test {
+namespace {
+
+TEST(NamdTrial, TimesBothModesAndLeavesTheProjectAlone) {
+  Bench bench;
+  if (!bench.has("tclsh")) GTEST_SKIP() << "the stand-in for NAMD needs tclsh";
+  bench.copy_inputs("namd");
+  bench.shell("echo precious | tee md.coor md.dcd last.coor run/md.xst");
+  bench.folder.write("common.tcl",
+                     "set from ../run\r\nSTRUCTURE = $from/system.psf ;# it's here\r\ntimestep 2\r\n");
+  bench.folder.write("stage/md.conf", fmt::format(R"(source ../common.tcl
+set out {}
+coordinates "${{from}}/system.pdb"
+outputName $out/md; DCDfile ../md.dcd
+if {{0}} {{
+  exec rm ../md.dcd
+}} else {{
+  xstFile $from/md.xst
+}}
+outputTiming 1000000
+minimize 100000
+output ../last
+for {{set i 0}} {{$i < 9}} {{incr i}} {{ run [expr 10 * 2] }}
+)",
+                                                  bench.folder.path().native()));
+  const auto benchmark = bench.study({Bench::stand_in("namd3"), "+p32", "+devices", "5", "../stage/md.conf"});
+  EXPECT_EQ(benchmark.atoms, 3);
+  EXPECT_THAT(benchmark.inputs, testing::Contains("../stage/../common.tcl"));
+  EXPECT_THAT(md::variants_for(benchmark, {}).why_none, HasSubstr("does not start without one"));
+  const auto resident = bench.attempt(benchmark, {.gpus = 1});
+  EXPECT_NEAR(resident.speed.value_or(0), 100, 0.01) << resident.failure;
+  const auto offloaded = bench.attempt(benchmark, {.gpus = 2, .cpus = 2, .cores = 2}, 1);
+  EXPECT_NEAR(offloaded.speed.value_or(0), 50, 0.01) << offloaded.failure;
+  EXPECT_EQ(offloaded.gpus_used, 2);
+}
+
+TEST(NamdTrial, RefusesWhatItCannotMakeSafe) {
+  const Bench bench;
+  for (const std::string line :
+       {"exec rm a", "set f [open a w]", "if {1} { cd .. }", "colvars on", "structure $unknown",
+        "outputName {/a b}", "$command a", "novel /a", "source md.conf", "cwd /a"}) {
+    bench.folder.write("run/md.conf", "# A comment\n" + line + "\nrun 20\n");
+    EXPECT_THAT([&] { bench.study_as({}, {"namd3", "md.conf"}); }, fails_with("md.conf, line 2:")) << line;
+  }
+}
+
+}  // namespace
+}  // namespace gpuq::test
