@@ -10,6 +10,7 @@ namespace gpuq::cli {
 int submit(const Words& words);
 int check(const Words& words);
 int translate(const Words& words);
+int tune_command(const Words& words);
 int env(const Words& words);
 int farm(const Words& words);
 

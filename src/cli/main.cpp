@@ -33,6 +33,7 @@ const Commands commands{
     {"submit", submit, "queue a command, or a script in any dialect"},
     {"check", check, "show what a script asks for, without submitting it"},
     {"translate", translate, "print an LSF script as a Slurm script"},
+    {"tune", tune_command, "time a simulation in short jobs, and say how to run it"},
     {"sbatch", slurm::sbatch, "submit as Slurm does", Family::Slurm},
     {"srun", slurm::srun, "run a step of a job, or an interactive job, as Slurm does", Family::Slurm},
     {"salloc", slurm::salloc, "open a shell in a new job, as Slurm does", Family::Slurm},

@@ -15,6 +15,7 @@
 #include "syntax/amounts.h"
 #include "syntax/card_share.h"
 #include "syntax/pasted_words.h"
+#include "tune/advice.h"
 
 namespace gpuq::cli {
 namespace {
@@ -48,6 +49,23 @@ Draft draft_from_operands(Source source, Words operands) {
   return translate_command(source);
 }
 
+Draft tuned_draft(Source source, const Words& command, tune::Goal goal) {
+  if (command.empty()) fail_usage(submit_usage, "name the command that was tuned");
+  auto& options = source.overrides;
+  if (options.gpus || options.cpus || options.gpu_type || options.nodes)
+    fail("--tuned chooses the GPUs and CPUs. Leave out --gpus, --gpu-type, --cpus and --nodes.");
+  if (options.folder)
+    fail("--tuned looks for the inputs in this folder. Go there, instead of giving --chdir.");
+  const auto advice = tune::advice_for(*open_backend(), command, goal);
+  source.script.text = advice.script;
+  source.remarks.notices = advice.notices;
+  if (!options.name) options.name = advice.name;
+  if (!options.output && !options.array) options.output = OutputFile{"gpuq-{id}.out"};
+  auto draft = translate_script(std::move(source));
+  draft.submission.spec.command = as_label(shell_join(command));
+  return draft;
+}
+
 Receipt submit_draft(Backend& backend, const Draft& draft) {
   if (!draft.too_wide.empty()) fail("{}", draft.too_wide);
   try {
@@ -77,7 +95,11 @@ int submit(const Words& words) {
   Source source;
   bool wait = false;
   bool json = false;
+  std::optional<tune::Goal> goal;
   auto options = job_option_table(source.overrides);
+  options.push_back(
+      {"tuned", 0, "[=GOAL]", "run the command as `gpuq tune` advised: fastest (default) or sampling",
+       [&](const std::string& value) { goal = tune::parse_goal(value.empty() ? "fastest" : value); }});
   options.push_back(flag("wait", 0, "wait for the job, and exit with its status", wait));
   options.push_back(json_flag(json));
   const auto restored = restore_options(options, words);
@@ -88,8 +110,12 @@ int submit(const Words& words) {
   const bool in_place = option_count > 0 && restored[option_count - 1] == "--";
   if (in_place && operands.empty()) fail_usage(submit_usage, "name a command after --");
 
-  if (in_place) source.arguments = operands;
-  const auto draft = in_place ? translate_command(source) : draft_from_operands(source, operands);
+  const auto draft = [&] {
+    if (goal) return tuned_draft(source, operands, *goal);
+    if (!in_place) return draft_from_operands(source, operands);
+    source.arguments = operands;
+    return translate_command(source);
+  }();
   if (!json) tell_all("gpuq", "notice", draft.notices);
   if (!json) tell_all("gpuq", "warning", draft.warnings);
   const auto backend = open_backend();

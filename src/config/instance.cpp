@@ -1,5 +1,6 @@
 #include "config/instance.h"
 
+#include "config/personal_state.h"
 #include "config/shared_folder.h"
 #include "os/error.h"
 
@@ -33,6 +34,13 @@ Path user_config_folder() {
   return user_folder("XDG_CONFIG_HOME", ".config");
 }
 
+// By host, because a home folder may be mounted on many. Trying a described machine must not start the real
+// queue's jobs on cards that do not exist.
+Path personal_state_folder(const Instance& instance) {
+  const auto name = os::host_name() + (instance.machine ? ".simulated" : "");
+  return user_folder("XDG_STATE_HOME", ".local/state") / "gpuq" / name;
+}
+
 Instance Instance::part_of(uid_t user) const {
   auto part = *this;
   if (is_shared) part.state = users() / std::to_string(user);
@@ -57,10 +65,7 @@ Instance Instance::from_environment() {
   std::error_code unreachable;
   instance.is_shared = std::filesystem::exists(instance.shared_mark(), unreachable);
   if (!instance.is_shared && !instance.is_private) {
-    // By host, because a home folder may be mounted on many. Trying a described machine must not start the
-    // real queue's jobs on cards that do not exist.
-    const auto name = os::host_name() + (instance.machine ? ".simulated" : "");
-    instance.state = user_folder("XDG_STATE_HOME", ".local/state") / "gpuq" / name;
+    instance.state = personal_state_folder(instance);
     instance.settings_file = user_config_folder() / "gpuq/gpuq.toml";
   }
   return instance;
