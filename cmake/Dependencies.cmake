@@ -28,9 +28,10 @@ get_target_property(TOML_INCLUDE_DIR tomlplusplus::tomlplusplus INTERFACE_INCLUD
 add_library(gpuq_dependencies INTERFACE)
 target_include_directories(gpuq_dependencies SYSTEM INTERFACE
   ${HWLOC_INCLUDE_DIR} ${PROTOZERO_INCLUDE_DIR} ${SQLite3_INCLUDE_DIR} ${TOML_INCLUDE_DIR})
+# Before glibc 2.34, openpty is in libutil.
 target_link_libraries(gpuq_dependencies INTERFACE
   nlohmann_json::nlohmann_json ${SQLite3_LIBRARY}
-  ${HWLOC_LIBRARY} ${UDEV_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
+  ${HWLOC_LIBRARY} ${UDEV_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} util)
 if(fmt_VERSION VERSION_GREATER_EQUAL 11)
   # These releases have moved fmt::format and fmt::join out of the headers that fmt 9 has them in.
   target_compile_options(gpuq_dependencies INTERFACE "SHELL:-include fmt/ranges.h")
