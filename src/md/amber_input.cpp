@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <map>
+#include <ranges>
 
 #include "md/command.h"
 #include "os/error.h"
@@ -199,9 +200,9 @@ std::string Input::with(const Changes& changes) const {
 
   // From the back, so that the offsets before each change stay true.
   auto text = text_;
-  for (auto setting = list.settings.rbegin(); setting != list.settings.rend(); ++setting) {
-    if (const auto value = values.find(setting->name); value != values.end())
-      text.replace(setting->offset, setting->value.size(), value->second);
+  for (const auto& setting : std::views::reverse(list.settings)) {
+    if (const auto value = values.find(setting.name); value != values.end())
+      text.replace(setting.offset, setting.value.size(), value->second);
   }
   const auto* line_end = text_.find("\r\n") == std::string::npos ? "\n" : "\r\n";
   std::string added;

@@ -240,33 +240,33 @@ SavedState saved_by_amber(const Stage& stage) try {
   return {};
 }
 
-// Two sound restart files are kept, and all later ones. They reach the disk before their elders go.
+// That of the last sound restart but one, which is on disk by now with its frames. Zero if that failed.
+std::int64_t secure_step(const Part& part, const Path& folder) {
+  const auto usable = part.usable_checkpoints(2);
+  for (const auto& each : usable) {
+    if (!sync_to_disk(folder / each.file)) return 0;
+  }
+  for (const auto& series : part.outputs()) sync_to_disk(folder / series.file);
+  return usable.size() == 2 ? usable.back().step : part.first_step();
+}
+
 void tidy_after_amber(const Stage& stage) {
   const auto course = course_of(stage);
   const auto last = Part::latest(course, stage.folder);
   if (!last || course.whole || course.keeps_restarts) return;
-  const bool complete = last->is_complete();
-  auto keep_from = course.steps;
-  if (!complete) {
-    const auto elders =
-        last->number() > 1 ? Part(course, stage.folder, last->number() - 1).checkpoints().size() : 0;
-    if (elders + last->checkpoints().size() <= 2) return;
-    const auto usable = last->usable_checkpoints(2);
-    keep_from = usable.size() == 2 ? usable.back().step : last->first_step();
-    for (const auto& each : usable) {
-      if (!sync_to_disk(stage.folder / each.file)) return;
-    }
-    for (const auto& series : last->outputs()) sync_to_disk(stage.folder / series.file);
+  auto saved = last->checkpoints();
+  // What an earlier part wrote after the step at which it was cut is no part of the run.
+  for (int number = last->number() - 1; number >= 1; --number) {
+    const auto elders = Part(course, stage.folder, number).checkpoints();
+    if (elders.empty()) break;
+    for (const auto& each : elders)
+      each.step > last->first_step() ? discard(stage.folder / each.file) : saved.push_back(each);
   }
-  for (int number = last->number(); number >= 1; --number) {
-    const Part part(course, stage.folder, number);
-    const auto saved = part.checkpoints();
-    const bool is_last = number == last->number();
-    if (!is_last && saved.empty()) break;
-    for (const auto& each : saved) {
-      if (is_last ? each.step < keep_from : each.step != keep_from || complete)
-        discard(stage.folder / each.file);
-    }
+  const bool complete = last->is_complete();
+  if (!complete && saved.size() <= 2) return;
+  const auto keep_from = complete ? course.steps : secure_step(*last, stage.folder);
+  for (const auto& each : saved) {
+    if (each.step < keep_from) discard(stage.folder / each.file);
   }
 }
 

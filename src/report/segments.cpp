@@ -4,6 +4,7 @@
 #include <map>
 
 #include "job/summarise.h"
+#include "syntax/card_share.h"
 
 namespace gpuq::report {
 namespace {
@@ -18,7 +19,7 @@ Milliseconds never_negative(Milliseconds time) {
 
 std::optional<double> card_hours(const Allocation& given, const JobRecord& job, Milliseconds held) {
   if (given.gpus.empty()) return std::nullopt;
-  const double share = given.card_parts > 0 ? static_cast<double>(given.card_parts) / parts_of_a_card : 1;
+  const double share = share_as_ratio(given.card_parts).value_or(1);
   const auto cards = given.gpus.size() * std::max<std::size_t>(job.hosts.size(), 1);
   return share * static_cast<double>(cards) * std::chrono::duration<double, std::ratio<3600>>(held).count();
 }
