@@ -1,6 +1,7 @@
 // The stand-in as a job with `--continue`, whose segments the test ends.
 
 #include "bench.h"
+#include "support/private_slurm.h"
 
 namespace gpuq::test {
 namespace {
@@ -55,6 +56,25 @@ TEST_F(AmberJob, ARefusalEndsTheScript) {
   EXPECT_NE(lab.gpuq({"wait", "1"}).status, 0);
   EXPECT_THAT(lab.gpuq({"show", "1", "--json"}).out, HasSubstr("igamd=3"));
   EXPECT_EQ(listing("went-o[n] md[o]ut"), "went-o[n] md[o]ut\n");
+}
+
+using AmberJobOnSlurm = AmberJob;
+
+TEST_F(AmberJobOnSlurm, IsOneRunBetweenItsSegmentsAndAfterThem) {
+  GPUQ_NEEDS_SLURM();
+  const PrivateSlurm slurm(lab);
+  submit("HANG_AT=70 gpuq launch sander -i md.in -p top -c start.rst7 -r md.rst7 -o md.out -x md.crd\n");
+  requeue_at("md.out", 70);
+  ASSERT_TRUE(eventually([&] { return lab.shell("squeue -h -j 1 -o %T").out == "PENDING\n"; }));
+  EXPECT_THAT(lab.gpuq({"report", "1"}).out,
+              testing::AllOf(HasSubstr("waits for its next segment"), HasSubstr("step 70 of 100")));
+  // Slurm would keep it waiting for two minutes, and a node refuses it within the second of its requeue.
+  lab.shell("scontrol update JobId=1 StartTime=now+2");
+  EXPECT_EQ(lab.gpuq({"wait", "1"}).status, 0) << lab.read("job.out");
+  EXPECT_EQ(frames(), all_frames);
+  EXPECT_THAT(lab.gpuq({"report", "1"}).out,
+              testing::AllOf(HasSubstr("over 2 segments"), HasSubstr("step 100 of 100; 0.0002 ns simulated"),
+                             HasSubstr("Redone"), HasSubstr("No findings")));
 }
 
 }  // namespace
