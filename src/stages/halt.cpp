@@ -159,6 +159,11 @@ void Halt::finish() {
   for (const auto* doomed : {&held_, &programs_}) {
     for (const auto process : *doomed) os::send_signal(process, SIGKILL);
   }
+  // Once a rank has ended with an error, as a stopped mdrun does, a SIGTERM crashes Open MPI's launcher.
+  for (const auto& process : processes_()) {
+    const auto name = short_name_of(process);
+    if (name.starts_with("mpirun") || name.starts_with("mpiexec")) os::send_signal(process.id, SIGKILL);
+  }
 }
 
 std::optional<std::string> look_for_stray(const StageBook& book, const std::vector<md::Invocation>& running,

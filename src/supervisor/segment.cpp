@@ -29,6 +29,12 @@ void try_bookkeeping(const JobRecord& job, const std::function<void()>& work) {
   }
 }
 
+// An outcome's cause is part of a sentence.
+std::string less_full_stop(std::string text) {
+  if (text.ends_with('.')) text.pop_back();
+  return text;
+}
+
 void mark_stages(Payload& payload) {
   if (payload.script.empty()) {
     payload.arguments = stages::with_stages_marked(payload.arguments);
@@ -60,7 +66,7 @@ std::optional<Outcome> Segment::open(Orders& orders) {
     book_.expire_others(orders.sampling.history_keep);
   } catch (const std::exception& error) {
     Outcome refused{.state = JobState::Failed,
-                    .cause = fmt::format("it cannot be continued: {}", error.what())};
+                    .cause = fmt::format("it cannot be continued: {}", less_full_stop(error.what()))};
     tell_job(job_, refused.cause);
     try_bookkeeping(job_, [&] { stages::close_book(book_); });
     return refused;
@@ -109,7 +115,7 @@ std::optional<Outcome> Segment::check() {
   });
   const auto refusal = book_.refusal(job_.token);
   if (!refusal) return std::nullopt;
-  return Outcome{.state = JobState::Failed, .cause = "it cannot be continued: " + *refusal};
+  return Outcome{.state = JobState::Failed, .cause = "it cannot be continued: " + less_full_stop(*refusal)};
 }
 
 bool Segment::saves_at(const Outcome& reason, bool is_cancelled) const {
@@ -162,7 +168,7 @@ void Segment::close(Outcome& outcome, bool is_cancelled) {
       stages::judge_run(book_, job_, outcome.state);
       outcome.continues = true;
     } catch (const std::exception& error) {
-      outcome.cause += fmt::format(", and is not continued: {}", error.what());
+      outcome.cause += fmt::format(", and is not continued: {}", less_full_stop(error.what()));
       if (outcome.state == JobState::Cancelled) outcome.state = JobState::Failed;
     }
   }
