@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "job/segments.h"
 #include "os/error.h"
@@ -17,8 +18,9 @@ std::string as_ctime(Time time) {
   return fmt::format("{:%a %b %e %T %Y}", os::local_time(std::chrono::system_clock::to_time_t(time)));
 }
 
+// fmt 12 makes room only for those named arguments that are rvalues, and writes past it for any other.
 template <typename... Gaps>
-std::string fill(std::string_view pattern, const JobRecord& job, const Gaps&... more) {
+std::string fill(std::string_view pattern, const JobRecord& job, Gaps&&... more) {
   const auto given = job.allocation.value_or(Allocation{});
   const auto& seen_gpus = given.fenced_numbers.empty() ? given.gpus : given.fenced_numbers;
   const auto unless_zero = [](std::size_t count) { return count > 0 ? fmt::to_string(count) : ""; };
@@ -34,7 +36,8 @@ std::string fill(std::string_view pattern, const JobRecord& job, const Gaps&... 
                        fmt::arg("gpus", fmt::to_string(fmt::join(given.gpus, ","))),
                        fmt::arg("seen_gpus", fmt::to_string(fmt::join(seen_gpus, ","))),
                        fmt::arg("gpu_count", unless_zero(given.gpus.size())),
-                       fmt::arg("reruns", unless_zero(times_requeued(job))), fmt::arg("now", now), more...);
+                       fmt::arg("reruns", unless_zero(times_requeued(job))), fmt::arg("now", now),
+                       std::forward<Gaps>(more)...);
   } catch (const fmt::format_error& error) {
     fail("bad pattern '{}': {}", pattern, error.what());
   }
