@@ -33,7 +33,7 @@ Cell availability(const GpuUse& use) {
 Cell availability_in_table(const GpuUse& use) {
   if (use.sharers.empty() || use.drain) return availability(use);
   const int taken = parts_taken(use);
-  return {taken == parts_of_a_card ? "shared, full" : fmt::format("shared, {} taken", format_share(taken)),
+  return {taken == parts_of_a_card ? "shared, full" : fmt::format("shared, {} taken", format_fraction(taken)),
           Colour::Yellow};
 }
 

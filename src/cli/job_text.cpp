@@ -75,7 +75,7 @@ std::string cards_text(const Allocation& allocation) {
   if (allocation.card_parts > 0)
     return fmt::format(
         "{} ({} of it)", fmt::join(allocation.gpus, ","),
-        allocation.card_parts == parts_of_a_card ? "all" : format_share(allocation.card_parts));
+        allocation.card_parts == parts_of_a_card ? "all" : format_fraction(allocation.card_parts));
   return fmt::format("{}{}", fmt::join(allocation.gpus, ","),
                      allocation.link.empty() ? "" : " (" + allocation.link + ")");
 }

@@ -18,7 +18,7 @@ std::string out_of(int taken, std::optional<int> limit) {
 }
 
 std::string gpus_out_of(const UserShare& share) {
-  const auto taken = format_share((std::int64_t{share.gpus} * parts_of_a_card) + share.card_parts);
+  const auto taken = format_fraction((std::int64_t{share.gpus} * parts_of_a_card) + share.card_parts);
   return share.limits.gpus ? fmt::format("{} of {}", taken, *share.limits.gpus) : taken;
 }
 

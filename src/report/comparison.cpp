@@ -110,7 +110,7 @@ void note_differences(Comparison& comparison) {
 std::string hardware_cell(const Report& report) {
   const auto& verdict = report.verdict;
   if (!verdict.gpus) return "-";
-  if (card_parts_of(report) > 0) return gpuq::format_share(card_parts_of(report));
+  if (card_parts_of(report) > 0) return format_fraction(card_parts_of(report));
   return verdict.gpus_used && verdict.gpus_used < verdict.gpus
              ? fmt::format("{} of {}", *verdict.gpus_used, *verdict.gpus)
              : std::to_string(*verdict.gpus);

@@ -76,7 +76,7 @@ void add_card_holders(WaitReason& reason, const Pool& pool, const Cards& cards) 
     add_sentence(
         reason,
         fmt::format("GPU {} is shared by {}{}.", card, name_jobs(jobs),
-                    room < least_card_parts ? "" : fmt::format(", with {} left", format_share(room))));
+                    room < least_card_parts ? "" : fmt::format(", with {} left", format_fraction(room))));
   }
 }
 

@@ -20,8 +20,7 @@ inline constexpr const char* book_variable = "GPUQ_JOB_STAGES";
 // What a stage's processes are, in their environment: the name of an MD program that will be resumed, or one
 // of the two values below.
 inline constexpr const char* stage_variable = "GPUQ_STAGE";
-inline constexpr const char* whole_run_stage =
-    "whole";  // An MD run that is not resumed, such as a minimisation.
+inline constexpr const char* whole_run_stage = "whole";  // An MD run that is not resumed: a minimisation.
 inline constexpr const char* command_stage = "command";
 
 struct StageNote {
@@ -50,8 +49,8 @@ struct StageNote {
 struct Tally {
   std::string unjudged_run{};  // The token of one that has begun. It stays if the node dies.
   std::int64_t progress = 0;
-  std::string
-      file_found{};  // Stamps of the file of `--continue-file`: before the job, and after its last run.
+  // Stamps of the file of `--continue-file`: before the job, and after its last run.
+  std::string file_found{};
   std::string file_left{};
   int timeouts = 0;  // Since it last made progress.
   int interruptions = 0;
@@ -62,9 +61,10 @@ struct Tally {
 // and all of the job's nodes see it. A stored format:
 //
 //   tally          written by the supervisor
-//   notes/         one for each stage, written by the command that starts it and, between runs, by the
-//   supervisor stop-TOKEN     that run is being ended, so no stage may start refusal-TOKEN  why a stage of
-//   that run cannot go on stray          why the job must not be run again
+//   notes/         one for each stage, written as it starts and, between runs, by the supervisor
+//   stop-TOKEN     that run is being ended, so no stage may start
+//   refusal-TOKEN  why a stage of that run cannot go on
+//   stray          why the job must not be run again
 class StageBook {
  public:
   explicit StageBook(Path folder) : folder_(std::move(folder)) {}

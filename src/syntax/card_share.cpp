@@ -80,7 +80,7 @@ GpuAmount parse_gpu_amount(std::string_view text) {
   return {1, parts};
 }
 
-std::string format_share(std::int64_t card_parts) {
+std::string format_fraction(std::int64_t card_parts) {
   constexpr int plainest_denominator = 16;
   const auto whole = card_parts / parts_of_a_card;
   const auto rest = card_parts % parts_of_a_card;
@@ -94,7 +94,7 @@ std::string format_share(std::int64_t card_parts) {
 
 std::string share_text(std::int64_t card_parts) {
   if (card_parts % parts_of_a_card == 0) return count_of(card_parts / parts_of_a_card, "GPU");
-  return format_share(card_parts) + (card_parts < parts_of_a_card ? " of a GPU" : " GPUs");
+  return format_fraction(card_parts) + (card_parts < parts_of_a_card ? " of a GPU" : " GPUs");
 }
 
 std::string gpus_asked_text(const Request& request) {
@@ -102,7 +102,7 @@ std::string gpus_asked_text(const Request& request) {
 }
 
 std::string gpus_asked_figure(const Request& request) {
-  return request.card_parts > 0 ? format_share(request.card_parts) : fmt::to_string(request.gpus);
+  return request.card_parts > 0 ? format_fraction(request.card_parts) : fmt::to_string(request.gpus);
 }
 
 std::optional<double> share_as_ratio(int card_parts) {

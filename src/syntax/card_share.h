@@ -27,7 +27,7 @@ struct GpuAmount {
 GpuAmount parse_gpu_amount(std::string_view text);
 
 // Any number of parts, in cards: "1/3", "0.33", "2" or "1 2/3".
-std::string format_share(std::int64_t card_parts);
+std::string format_fraction(std::int64_t card_parts);
 
 // "1/3 of a GPU", and from one card up "1 2/3 GPUs".
 std::string share_text(std::int64_t card_parts);

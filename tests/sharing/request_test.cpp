@@ -41,7 +41,7 @@ TEST(Fractions, ThatCannotBeHadAreRefusedWithTheCause) {
 
 TEST(Fractions, PrintAsTheyWouldBeWritten) {
   for (const auto* text : {"1/3", "3/4", "1/16", "0.33", "0.01"})
-    EXPECT_EQ(format_share(parse_gpu_amount(text).card_parts), text);
+    EXPECT_EQ(format_fraction(parse_gpu_amount(text).card_parts), text);
   EXPECT_EQ(share_text(std::int64_t{parts_of_a_card} / 3 * 5), "1 2/3 GPUs");
 }
 

@@ -148,7 +148,7 @@ Row running_row(const JobRecord& job, Time now, bool unicode) {
   const bool is_late = allowed && needed > allowed && !job.spec.continuation;
   const auto& gpus = job.allocation->gpus;
   const int parts = job.allocation->card_parts;
-  const auto share = parts > 0 ? fmt::format(" ({})", format_share(parts)) : "";
+  const auto share = parts > 0 ? fmt::format(" ({})", format_fraction(parts)) : "";
   return {
       label_of(job),
       job.spec.name,

@@ -27,7 +27,7 @@ std::string_view unit_of(LimitKind::Measure measure) {
 }
 
 std::string figure_in(const Overdraft& overdraft, std::int64_t amount) {
-  return overdraft.measure == LimitKind::Measure::Gpus ? format_share(amount) : fmt::to_string(amount);
+  return overdraft.measure == LimitKind::Measure::Gpus ? format_fraction(amount) : fmt::to_string(amount);
 }
 
 std::string amount_in(const Overdraft& overdraft, std::int64_t amount) {
