@@ -100,7 +100,7 @@ void add_hardware(std::vector<Fact>& facts, const Report& report) {
   const auto& verdict = report.verdict;
   if (verdict.gpu_hours) {
     auto held = verdict.gpus > 0 ? count_of(*verdict.gpus, report.simulated ? "simulated GPU" : "GPU") : "";
-    if (const int parts = card_parts_of(report); parts > 0) held = gpuq::format_share(parts) + " of " + held;
+    if (const int parts = card_parts_of(report); parts > 0) held = format_fraction(parts) + " of " + held;
     facts.push_back(
         {"GPU-hours", verdict.gpu_hours < 0.01 ? "<0.01" : format_figure(*verdict.gpu_hours), held});
   }
