@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "os/signals.h"
+#include "report/segments.h"
 #include "syntax/card_share.h"
 #include "syntax/idle_cards.h"
 
@@ -34,7 +35,8 @@ std::string_view ending_verb(JobState state) {
 }  // namespace
 
 Milliseconds time_waited(const JobRecord& job) {
-  return time_between(job.submitted, job.started.value_or(end_or_now(job)));
+  const auto since = report::has_segments(job) ? job.earlier_runs.back().outcome.ended : job.submitted;
+  return time_between(since, job.started.value_or(end_or_now(job)));
 }
 
 std::optional<Milliseconds> time_run(const JobRecord& job) {

@@ -10,7 +10,7 @@
 
 namespace gpuq::cli {
 
-// So far, if it has not ended.
+// So far, if it has not ended. Of a job in segments, for the latest.
 Milliseconds time_waited(const JobRecord& job);
 std::optional<Milliseconds> time_run(const JobRecord& job);
 

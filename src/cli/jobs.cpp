@@ -48,7 +48,7 @@ Row job_row(const JobRecord& job) {
   const auto asked = job.spec.request.gpus;
   const auto now = current_time();
   const auto ran = report::overall_time(job, now);
-  // Its earlier segments were no part of its wait.
+  // Beside the time of all its segments stands the wait for all of them.
   auto waited = time_waited(job);
   if (report::has_segments(job))
     waited = std::max(job.earlier_runs.front().started - job.submitted, Milliseconds(0)) +

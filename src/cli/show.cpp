@@ -70,9 +70,8 @@ void add_history_rows(std::vector<Row>& rows, const JobRecord& job,
   rows.push_back({"Submitted", fmt::format("{} by {}", format_time(job.submitted), job.user)});
   whole ? add_segment_rows(rows, *whole) : add_earlier_rows(rows, job);
   if (job.started) {
-    rows.push_back(
-        {"Started", fmt::format("{}, after {}", format_time(*job.started),
-                                format_duration(whole ? *whole->segments.back().waited : time_waited(job)))});
+    rows.push_back({"Started", fmt::format("{}, after {}", format_time(*job.started),
+                                           format_duration(time_waited(job)))});
   }
   if (!job.suspensions.empty())
     rows.push_back({"Suspended", format_duration(time_suspended(job, current_time())) + " in all"});
