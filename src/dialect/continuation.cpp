@@ -7,6 +7,7 @@
 #include "md/asking.h"
 #include "md/phrases.h"
 #include "os/error.h"
+#include "stages/amber_preview.h"
 #include "stages/script_stages.h"
 #include "syntax/amounts.h"
 #include "syntax/slurm_options.h"
@@ -76,6 +77,8 @@ void check_stages(Draft& draft, const Script& script) {
     }
     has_run |= stage.kind != StageKind::Preparation;
   }
+  if (const auto refusal = found.empty() ? std::nullopt : stages::foreseen_amber_refusal(draft.submission))
+    fail("{}{}", script.text.empty() ? "" : script.place(refusal->line) + ": ", refusal->cause);
   if (!has_run && !calls_gpuq_elsewhere(draft.submission)) {
     fail(
         "--continue finds no GROMACS or Amber run in the job. If a script of its own starts one, put `gpuq "

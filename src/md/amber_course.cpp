@@ -22,32 +22,15 @@ std::int64_t count_setting(const Namelist& list, std::string_view name, std::int
   return value;
 }
 
-void vet_command(const Words& command, const Path& folder) {
-  for (const auto* flag : {"-groupfile", "-ng", "-rem"}) {
-    if (has_flag(command, {flag}))
-      fail(
-          "Amber is started with {}: every replica would have to stop at the same step. Run "
-          "independent ones as the tasks of an array, or submit without --continue.",
-          flag);
-  }
-  if (has_flag(command, {"-A"}))
-    fail("Amber is started with -A: gpuq gives each segment new files. Leave out -A.");
-  const auto restart = file_for(command, "-r");
-  if (restart.starts_with("/dev/")) fail("Amber is told to keep no restart file. Give one after -r.");
-  for (const auto* flag : {"-c", "-ref"}) {
-    if (weakly_canonical(folder / file_for(command, flag)) == weakly_canonical(folder / restart))
-      fail(
-          "Amber is started with {} after both {} and -r: the run would overwrite what it "
-          "starts from. Give -r another name.",
-          printable(restart), flag);
-  }
+bool is_one_piece_anyway(const Input& input) {
+  return input.control().whole("imin") == 1 || input.control().whole("nstlim") == 0;
 }
 
 std::vector<Series> outputs_of(const Words& command, const Input& input, const System& system) {
   const auto& control = input.control();
   const auto printed = count_setting(control, "ntwprt");
   const auto frame_lines = (3 * (printed > 0 ? printed : system.atoms) + 9) / 10;
-  constexpr std::int64_t energy_lines = 10;
+  const std::int64_t energy_lines = control.whole("csurften") > 0 ? 11 : 10;
   std::vector<Series> outputs{
       {file_for(command, "-x"), count_setting(control, "ntwx"), 1, frame_lines + (system.periodic ? 1 : 0)},
       {file_for(command, "-v"), count_setting(control, "ntwv"), 1, frame_lines},
@@ -65,10 +48,11 @@ std::vector<Series> outputs_of(const Words& command, const Input& input, const S
 }
 
 // A script may well make its topology again in each segment, and the first line has the date.
+// It may write its input again too, with `ig=$RANDOM`.
 std::string inputs_digest(const Words& command, const Input& input, std::string_view topology,
                           const Path& folder) {
-  auto digests =
-      digest_of(unix_text(input.text(), "the input")) + digest_of(topology.substr(topology.find('\n') + 1));
+  auto digests = digest_of(unix_text(input.with({{"ig", "0"}}), "the input")) +
+                 digest_of(topology.substr(topology.find('\n') + 1));
   if (input.control().whole("ntr") > 0)
     digests += digest_of(os::read_file(folder / file_for(command, "-ref")));
   if (const auto file = input.redirection("disang"); file && input.control().whole("nmropt") > 0)
@@ -99,6 +83,36 @@ std::string with_dump_file(std::string text, const std::string& old_name, const 
 
 }  // namespace
 
+void vet_command(const Words& command, const Path& folder) {
+  for (const auto* flag : {"-groupfile", "-ng", "-rem"}) {
+    if (has_flag(command, {flag}))
+      fail(
+          "Amber is started with {}: every replica would have to stop at the same step. Run "
+          "independent ones as the tasks of an array, or submit without --continue.",
+          flag);
+  }
+  if (has_flag(command, {"-A"}))
+    fail("Amber is started with -A: gpuq gives each segment new files. Leave out -A.");
+  const auto restart = file_for(command, "-r");
+  if (restart.starts_with("/dev/")) fail("Amber is told to keep no restart file. Give one after -r.");
+  for (const auto* flag : {"-c", "-ref"}) {
+    if (weakly_canonical(folder / file_for(command, flag)) == weakly_canonical(folder / restart))
+      fail(
+          "Amber is started with {} after both {} and -r: the run would overwrite what it "
+          "starts from. Give -r another name.",
+          printable(restart), flag);
+  }
+}
+
+std::optional<std::string> refusal_to_cut(const Input& input, const Path& folder) {
+  const auto obstacle = is_one_piece_anyway(input) ? std::nullopt : obstacle_to_cutting(input, folder);
+  if (!obstacle) return std::nullopt;
+  return fmt::format(
+      "Amber's input has {}. If this stage fits in one time limit, put {}=1 in front of its command, and it "
+      "runs in one piece. Otherwise submit it without --continue.",
+      *obstacle, uncut_variable);
+}
+
 Course plan_course(const Words& command, const Input& input, const Path& folder) {
   vet_command(command, folder);
   const auto& control = input.control();
@@ -111,19 +125,13 @@ Course plan_course(const Words& command, const Input& input, const Path& folder)
                 .system = {*atoms, is_periodic(control), control.whole("ibelly") > 0},
                 .steps = std::max<std::int64_t>(count_setting(control, "nstlim", 1), 1),
                 .keeps_restarts = count_setting(control, "ntwr") < 0};
-  course.whole = control.whole("imin") == 1 || control.whole("nstlim") == 0 ||
-                 os::variable("GPUQ_UNCUT").value_or("0") != "0";
+  course.whole = is_one_piece_anyway(input) || os::variable(uncut_variable).value_or("0") != "0";
   if (course.whole) {
     if (course.log == "stdout" || course.log.starts_with("/dev/"))
       fail("only its log can show that this stage is finished. Give a file after -o.");
     return course;
   }
-  if (const auto obstacle = obstacle_to_cutting(input, folder)) {
-    fail(
-        "Amber's input has {}. If this stage fits in one time limit, put GPUQ_UNCUT=1 "
-        "before `gpuq launch`, and it runs in one piece. Otherwise submit it without --continue.",
-        *obstacle);
-  }
+  if (const auto refusal = refusal_to_cut(input, folder)) throw Error(*refusal);
   course.outputs = outputs_of(command, input, course.system);
   course.stride = std::max<std::int64_t>(count_setting(control, "nrespa"), 1);
   for (const auto& series : course.outputs) {
@@ -138,8 +146,11 @@ Course plan_course(const Words& command, const Input& input, const Path& folder)
   return course;
 }
 
-std::string starting_digest(const Course& course, const Words& command, const Path& folder) {
-  return digest_of(course.inputs + os::read_file(folder / file_for(command, "-c")));
+std::string starting_digest(const Course& course, const Input& input, const Words& command,
+                            const Path& folder) {
+  return digest_of(fmt::format("{} {} {} {}", course.inputs, course.whole,
+                               input.control().whole("ig").value_or(-1),
+                               digest_of(os::read_file(folder / file_for(command, "-c")))));
 }
 
 std::int64_t restart_interval(const Course& course, const Input& input, bool on_gpu) {

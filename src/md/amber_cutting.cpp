@@ -46,8 +46,16 @@ constexpr auto obstacles = std::to_array<Obstacle>({
     {"timlim", "Amber would end by its own clock, and the script go on from an unfinished stage"},
 });
 
+constexpr std::string_view wraps_restrained =
+    "the restart file holds wrapped molecules, so a restrained one could jump by the width of the box (use "
+    "iwrap=0, and wrap in cpptraj)";
+
 bool is_set(const Namelist& list, std::string_view setting) {
   return list.real(setting).value_or(0) != 0;
+}
+
+bool wraps(const Namelist& control) {
+  return is_set(control, "iwrap") && is_periodic(control);
 }
 
 std::string obstacle_at(const Namelist& list, std::string_view name, std::string_view harm) {
@@ -68,6 +76,7 @@ std::optional<std::string> obstacle_in_control(const Namelist& control) {
                        "under constant pressure Amber scales the reference positions with the box, and they "
                        "would jump back to those of -ref");
   }
+  if (is_set(control, "ntr") && wraps(control)) return obstacle_at(control, "iwrap", wraps_restrained);
   if (control.whole("ntxo") == 0)
     return obstacle_at(control, "ntxo", "gpuq cannot check such a restart file");
   return std::nullopt;
@@ -88,10 +97,12 @@ std::optional<std::string> obstacle_in_conditions(const Input& input) {
   return std::nullopt;
 }
 
-std::optional<std::string> obstacle_in_restraints(const std::vector<Namelist>& lists) {
+std::optional<std::string> obstacle_in_restraints(const Namelist& control, std::span<const Namelist> lists) {
   for (const auto& list : lists) {
+    if (list.name != "rst" || list.settings.empty()) continue;
+    if (wraps(control)) return obstacle_at(control, "iwrap", wraps_restrained);
     for (const auto* setting : {"ifvari", "nstep1", "nstep2"}) {
-      if (list.name == "rst" && is_set(list, setting))
+      if (is_set(list, setting))
         return obstacle_at(list, setting,
                            "steps count from zero in each segment, so the restraint would too");
     }
@@ -106,8 +117,8 @@ std::optional<std::string> obstacle_to_cutting(const Input& input, const Path& f
   if (!is_set(input.control(), "nmropt")) return std::nullopt;
   if (auto obstacle = obstacle_in_conditions(input)) return obstacle;
   if (const auto file = input.redirection("disang"))
-    return obstacle_in_restraints(namelists_in(os::read_file(folder / *file), *file));
-  return obstacle_in_restraints({input.namelists().begin(), input.namelists().end()});
+    return obstacle_in_restraints(input.control(), namelists_in(os::read_file(folder / *file), *file));
+  return obstacle_in_restraints(input.control(), input.namelists());
 }
 
 bool is_periodic(const Namelist& control) {

@@ -40,8 +40,10 @@ bool holds_sound_numbers(std::string_view bytes, std::size_t most_zeros) {
 std::optional<std::string> damage_in_netcdf(std::string_view bytes, const System& system) {
   const auto header = netcdf::header_in(bytes);
   if (!header) return "its header is damaged";
-  // A water can have two extra points, which have no velocities.
+  // Extra points have no velocities. A water can have two, and a ligand a row of them. The box is written
+  // last, so where there is one, it shows an unwritten end.
   constexpr std::size_t two_atoms = 6;
+  const std::size_t at_rest = system.periodic ? 16 * two_atoms : two_atoms;
   struct Needed {
     std::string_view name;
     std::int64_t values;
@@ -49,7 +51,7 @@ std::optional<std::string> damage_in_netcdf(std::string_view bytes, const System
   };
   const std::int64_t box_values = system.periodic ? 3 : 0;
   for (const auto& needed : {Needed{"coordinates", 3 * system.atoms, two_atoms},
-                             {"velocities", 3 * system.atoms, system.partly_frozen ? SIZE_MAX : two_atoms},
+                             {"velocities", 3 * system.atoms, system.partly_frozen ? SIZE_MAX : at_rest},
                              {"cell_lengths", box_values, 0},
                              {"cell_angles", box_values, 0}}) {
     if (needed.values == 0) continue;

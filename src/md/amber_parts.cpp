@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "md/log_line.h"
+#include "md/stamp.h"
 #include "os/error.h"
 #include "os/json.h"
 #include "syntax/amounts.h"
@@ -115,10 +116,22 @@ std::int64_t Part::step_reached() const {
   return first_step() + steps;
 }
 
-// The script may have moved or compressed the outputs of a finished stage, so either proof will do.
+bool Part::has_lost_its_log() const {
+  if (log() == "stdout" || !heading_) return false;
+  if (!is_there(folder_ / log())) return true;
+  constexpr std::int64_t longest_preamble = 65'536;
+  const auto start = piece_of(folder_ / log(), 0, longest_preamble);
+  const auto echo = start.find(heading_start);
+  if (echo == std::string::npos || start.find('\n', echo) == std::string::npos) return false;
+  return start.find(heading_line(*heading_)) == std::string::npos;
+}
+
+// Once Amber has ended, the script may move or compress its outputs, and a later stage may write over them.
 bool Part::is_complete() const {
   if (end_of_mdout(folder_ / log()).finished) return true;
   if (course_->whole || !std::filesystem::exists(folder_ / checkpoint_at(course_->steps).file)) return false;
+  if (has_lost_its_log())
+    return !damage_in_restart(folder_ / checkpoint_at(course_->steps).file, course_->system);
   const auto usable = usable_checkpoints(1);
   return !usable.empty() && usable.front().step == course_->steps;
 }

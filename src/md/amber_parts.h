@@ -81,6 +81,9 @@ class Part {
   bool is_complete() const;
 
  private:
+  // It has been moved, or is now another stage's.
+  bool has_lost_its_log() const;
+
   const Course* course_;
   Path folder_;
   int number_;

@@ -8,6 +8,7 @@
 
 #include "md/amber_course.h"
 #include "md/command.h"
+#include "md/job_claim.h"
 #include "os/error.h"
 #include "os/random.h"
 
@@ -40,16 +41,24 @@ class Starter {
   const Course& course() const { return course_; }
 
   StageStart begin() {
-    digest_ = starting_digest(course_, command_, folder_);
+    digest_ = starting_digest(course_, input_, command_, folder_);
     const auto last = Part::latest(course_, folder_);
+    if (last && is_claimed_by_another_job(folder_ / last->input())) {
+      fail(
+          "another job is running Amber with -r {} just now. Let it finish, or give this one files of its "
+          "own.",
+          printable(course_.restart));
+    }
     if (last && last->heading()->digest == digest_) return go_on(*last);
     // One that saved nothing, as after a slip in its input, leaves nothing to protect.
     if (last && (last->number() > 1 || !last->checkpoints().empty())) {
       fail(
-          "{} is of an earlier run with --continue, whose input, topology or starting coordinates were "
-          "others. Give each stage its own -r. To begin anew, move that run's files away, with {}.",
-          printable(course_.restart), printable(last->input()));
+          "{} is of an earlier run with --continue, whose input, topology, starting coordinates or {} were "
+          "others. Give each stage its own -r. To begin anew, move that run's files away, with "
+          "{}.part*.mdin.",
+          printable(course_.restart), uncut_variable, printable(course_.restart));
     }
+    refuse_later_parts();
     const Part first(course_, folder_, 1);
     if (const auto old = first.checkpoints(); !old.empty() && !course_.whole)
       fail("{} is there already, and could be taken for this run's. Move it away.", printable(old[0].file));
@@ -92,6 +101,20 @@ class Starter {
     return files;
   }
 
+  // They would be joined to this run. Files with Amber's own names are often shared by stages, and unread.
+  void refuse_later_parts() const {
+    Words files{Part(course_, folder_, 2).input()};
+    for (const auto* flag : {"-o", "-x"}) {
+      const auto file = flag_value(command_, {flag});
+      if (file && name_in_part(*file, 2) != *file) files.push_back(name_in_part(*file, 2));
+    }
+    for (const auto& file : files) {
+      if (fs::exists(folder_ / file))
+        fail("{} is of an earlier run, and would be taken for a part of this one. Move all its parts away.",
+             printable(file));
+    }
+  }
+
   StageStart go_on(const Part& last) {
     if (last.is_complete()) return {};
     if (course_.whole) {
@@ -115,8 +138,19 @@ class Starter {
 
   void note_damage_after(const Part& part, const Checkpoint& used) {
     const auto newest = part.checkpoints().front();
-    if (const auto damage = damage_in_restart(folder_ / newest.file, course_.system))
+    auto damage = damage_in_restart(folder_ / newest.file, course_.system);
+    if (!damage && has_lost_frames(part, newest)) damage = "an output has lost frames from before it";
+    if (damage)
       notices_.push_back(fmt::format("{} is passed over for {}: {}", newest.file, used.file, *damage));
+  }
+
+  // More than Amber can have held back in a buffer.
+  bool has_lost_frames(const Part& part, const Checkpoint& newest) const {
+    constexpr std::int64_t most_lines_held = 2000;
+    return std::ranges::any_of(part.outputs(), [&](const Series& series) {
+      const auto due = (newest.step - 1 - part.first_step()) / series.interval;
+      return due - frames_in(folder_, series) > 1 + most_lines_held / series.frame_lines;
+    });
   }
 
   // A part that was ended before it could save anything is run again. One that has lost what it saved is not.
@@ -130,6 +164,7 @@ class Starter {
         part.step_reached() >= first.step || (!saved.empty() && saved[0].step > first.step);
     const auto is_missing = [&](const Series& series) { return !fs::exists(folder_ / series.file); };
     if (went_past && (damage || std::ranges::any_of(part.outputs(), is_missing))) refuse_lost(part, saved);
+    if (!saved.empty() && has_lost_frames(part, saved[0])) refuse_lost(part, saved);
     if (part.number() == 1) return {};
     auto from = Part(course_, folder_, part.number() - 1).checkpoint_at(part.first_step());
     if (const auto harm = damage_in_restart(folder_ / from.file, course_.system))
@@ -160,11 +195,11 @@ class Starter {
 
   StageStart start(const Part& part, const Checkpoint& from) {
     // What is left of an earlier try would pass for this one's progress.
-    for (const auto& file : results_of(part)) {
-      if (file != part.restart() && file != "stdout") discard(folder_ / file);
-    }
     if (!course_.whole) {
       for (const auto& old : part.checkpoints()) discard(folder_ / old.file);
+    }
+    for (const auto& file : results_of(part)) {
+      if (file != part.restart() && file != "stdout") discard(folder_ / file);
     }
     auto command = with_file(command_, "-i", part.input());
     if (!has_flag(command, {"-O"})) command.insert(command.begin() + 1, "-O");
@@ -181,6 +216,7 @@ class Starter {
                                      course_.steps, name_in_part(main_output(), part.number())));
     }
     write_input(part, input_of_part(course_, input_, part.number(), {from.step, digest_}, interval_));
+    claim_for_this_job(folder_ / part.input());
     return {std::move(command), std::move(notices_), course_.whole};
   }
 
@@ -270,6 +306,12 @@ void tidy_after_amber(const Stage& stage) {
   }
 }
 
+Path latest_amber_log(const Stage& stage) {
+  const auto course = course_of(stage);
+  const auto last = Part::latest(course, stage.folder);
+  return stage.folder / (last ? last->log() : course.log);
+}
+
 }  // namespace
 
 Resumer resumer() {
@@ -279,7 +321,8 @@ Resumer resumer() {
       .begin = begin_amber,
       .resume = resume_amber,
       .saved = saved_by_amber,
-      .tidy = tidy_after_amber};
+      .tidy = tidy_after_amber,
+      .log = latest_amber_log};
 }
 
 }  // namespace gpuq::md::amber

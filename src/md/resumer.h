@@ -55,6 +55,9 @@ struct Resumer {
 
   // Removes saved states that are no longer needed. The sampler calls it, if there is one, as the job runs.
   void (*tidy)(const Stage& stage) = nullptr;
+
+  // The log of its latest start, for a program whose logs the script does not name.
+  Path (*log)(const Stage& stage) = nullptr;
 };
 
 // Null for a program that gpuq cannot continue by itself.

@@ -6,11 +6,9 @@
 #include <utility>
 
 #include "md/accounts.h"
-#include "md/amber_parts.h"
 #include "md/engine_processes.h"
 #include "md/followed_file.h"
 #include "md/pace.h"
-#include "md/stamp.h"
 
 namespace gpuq::md {
 namespace {
@@ -93,6 +91,10 @@ class RunWatch::State {
     forget();
   }
 
+  void expect_log(const Path& file) {
+    if (auto* source = follow(absolute_name({}, file), Role::Log)) source->always = true;
+  }
+
   std::vector<Run> runs() const {
     std::vector<Account> accounts;
     for (const auto& entry : entries_) accounts.push_back(account_of(entry));
@@ -123,16 +125,7 @@ class RunWatch::State {
   void expect(const Invocation& invocation) {
     const auto name = log_names(invocation.engine, invocation.command).log;
     if (name.empty() || name.find_first_of("$`") != std::string::npos) return;
-    Words logs{name};
-    // A continued run of Amber begins its last part again, or else the next.
-    if (invocation.engine == amber_log.engine && !name.starts_with("/dev/") && name != "stdout") {
-      int last = 1;
-      while (is_there(invocation.folder / amber::name_in_part(name, last + 1))) ++last;
-      logs.insert(logs.end(), {amber::name_in_part(name, last), amber::name_in_part(name, last + 1)});
-    }
-    for (const auto& log : logs) {
-      if (auto* source = follow(absolute_name(invocation.folder, log), Role::Log)) source->always = true;
-    }
+    expect_log(invocation.folder / name);
   }
 
   void sight(Invocation invocation, const std::vector<os::Process>& processes) {
@@ -345,6 +338,10 @@ RunWatch::~RunWatch() = default;
 
 void RunWatch::look(const std::vector<os::Process>& processes, Time now) {
   state_->look(processes, now);
+}
+
+void RunWatch::expect_log(const Path& file) {
+  state_->expect_log(file);
 }
 
 void RunWatch::finish() {

@@ -35,6 +35,9 @@ class RunWatch {
   // With each sample. `processes` are all of the job's.
   void look(const std::vector<os::Process>& processes, Time now);
 
+  // Of a run that may be too short to be seen.
+  void expect_log(const Path& file);
+
   // Once the last process has gone, and before scratch folders are removed.
   void finish();
 

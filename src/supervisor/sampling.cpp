@@ -146,6 +146,7 @@ class Sampling {
       for (auto& note : stages::StageBook(orders_.stages_folder).notes()) {
         const auto* resumer = md::resumer_of(note.engine);
         if (resumer == nullptr || resumer->tidy == nullptr || tidy_stages_.contains(note.name)) continue;
+        if (resumer->log != nullptr) runs_.expect_log(resumer->log(note.stage));
         note.catch_up();
         resumer->tidy(note.stage);
         if (note.complete) tidy_stages_.insert(note.name);

@@ -61,6 +61,13 @@ TEST(AmberCutting, NamesTheSettingThatARestartWouldChange) {
               HasSubstr("ifvari=1 (dist.rst, line 2)"));
 }
 
+TEST(AmberCutting, WrappingWouldMoveWhatIsRestrained) {
+  EXPECT_THAT(obstacle_in("ntr=1, iwrap=1"), testing::StartsWith("iwrap=1 (md.in, line 3): "));
+  EXPECT_THAT(obstacle_in("nmropt=1, iwrap=1", " &wt type='END' /\nDISANG=dist.rst\n", " &rst iat=1,99 /\n"),
+              testing::StartsWith("iwrap=1"));
+  EXPECT_EQ(obstacle_in("nmropt=1, iwrap=1", " &wt type='END' /\n"), "");
+}
+
 TEST(AmberCutting, AllowsWhatARestartKeeps) {
   for (const auto* settings : {"ntt=3, ig=7, ntp=1, barostat=2", "ntr=1, ntb=1", "ntt=11", "jar=0, icfe=0"})
     EXPECT_EQ(obstacle_in(settings), "");

@@ -116,6 +116,45 @@ TEST_F(AmberStage, InputsMayBeMadeAgainByTheScript) {
   EXPECT_EQ(frames(), all_frames);
 }
 
+TEST_F(AmberStage, TheSeedMayChangeWithinAJobButNotBetweenJobs) {
+  write_input("nstlim=100, ntwr=20, ig=7");
+  run("DIE_AT='55 after'");
+  write_input("nstlim=100, ntwr=20, ig=8123");
+  EXPECT_NO_THROW(prepare());
+  stage.memo.clear();
+  EXPECT_THAT([&] { prepare(); }, fails_with("is of an earlier run"));
+}
+
+TEST_F(AmberStage, AFinishedOneStaysSoWhateverBecomesOfItsOutputs) {
+  run();
+  lab.shell("mkdir done; mv md.out md.crd done");
+  EXPECT_TRUE(complete());
+  lab.folder.write("md.out", "gpuq continuation 1: from step 0, inputs 123\n");
+  EXPECT_TRUE(complete());
+}
+
+TEST_F(AmberStage, ADamagedTrajectoryIsNoReasonToBeginAgain) {
+  write_input("nstlim=2000, ntwx=1, ntwr=-500");
+  run("DIE_AT='1600 after'");
+  const auto before = lab.shell("truncate -s 3 md.crd; cksum *").out;
+  EXPECT_THAT([&] { prepare(); }, fails_with("md.crd is missing, or lacks frames from before md.rst7_1500"));
+  EXPECT_EQ(lab.shell("cksum *").out, before);
+}
+
+TEST_F(AmberStage, PartsOfAnEarlierRunAreNotJoinedToANewOne) {
+  command.emplace_back("-O");
+  lab.folder.write("md.part0002.crd", "old");
+  EXPECT_THAT([&] { prepare(); }, fails_with("md.part0002.crd is of an earlier run"));
+}
+
+TEST_F(AmberStage, EnergiesAreCutBetweenTheirLongerRowsUnderSurfaceTension) {
+  write_input("nstlim=100, ntwe=10, ntwr=20, csurften=3");
+  run("DIE_AT='55 after'");
+  lab.shell("seq 1001 1066 > mden");
+  prepare();
+  EXPECT_EQ(lab.shell("tail -n 1 mden").out, "1055\n");
+}
+
 TEST_F(AmberStage, AnotherJobTakesUpTheSameRunAndNoOther) {
   command.emplace_back("-O");
   run("DIE_AT='55 after'");
