@@ -31,6 +31,7 @@ void refuse_unsafe_command(const Words& words) {
   const auto& name = words[0];
   const auto word = [&](std::size_t at) { return at < words.size() ? unquoted(words[at]) : ""; };
   if (mentions(name, {"$"})) fail("a variable decides which command this is");
+  if (name == "partition") fail("it is for several runs");
   if (name == "shell") fail("a shell command may change any file");
   if (is_among(name, {"python", "plugin", "mdi", "geturl", "message", "server", "cmd"}) ||
       (name == "variable" && word(2) == "python") || (name == "pair_style" && word(1) == "python") ||
@@ -55,6 +56,12 @@ bool names_output(const Words& words, std::size_t at) {
   const bool reports = is_among(name, {"print", "info", "balance"}) ||
                        (name == "fix" && at > 3 && (words[3].starts_with("ave/") || words[3] == "print"));
   return reports && is_among(words[at - 1], {"file", "append", "overwrite", "out"}) && at > 1;
+}
+
+// A style such as temp/com looks like a path where there is a folder `temp`.
+bool may_name_style(const Words& words, std::size_t at) {
+  return words[0].ends_with("_style") || words[0].ends_with("_coeff") || words[0] == "pair_modify" ||
+         (at == 3 && is_among(words[0], {"fix", "compute", "dump"}));
 }
 
 // Goes through the input in the order of its first execution, taking every branch.
@@ -114,11 +121,17 @@ class ScriptWalk {
   void rewrite(Words words, ScriptLine& line) {
     if (words.empty()) return;
     const auto name = words[0] = unquoted(words[0]);
-    if (name == "shell" && words.size() > 1 && words[1] == "mkdir") return;
+    // A trial's folder is flat and new, so there is nothing to make or to clear away.
+    if (name == "shell" && words.size() > 1 &&
+        is_among(word_at(unquoted(words[1]), 0), {"mkdir", "rm", "rmdir"}))
+      return;
+    if (name == "log" && words.size() > 1) files_.output(variables_.with_first_values(unquoted(words[1])));
     if (name == "log" || name == "timer") return;
     refuse_unsafe_command(words);
     if (name == "include" && words.size() > 1) {
-      line.text = open_file(known_name(words[1]), step_.certain);
+      const auto file = known_name(words[1]);
+      line.text = is_excusably_absent(file) ? fmt::format("include {}", absent_trial_file)
+                                            : open_file(file, step_.certain);
       return;
     }
     if (name == "if") {
@@ -143,7 +156,13 @@ class ScriptWalk {
     line.text = fmt::to_string(fmt::join(words, " "));
   }
 
-  void keep_jump_in_file(Words& words) const {
+  // One input often serves for the first run and for restarts, and only LAMMPS knows which way it goes.
+  bool is_excusably_absent(const std::string& file) const {
+    return (!step_.certain || has_jumped_) && !files_.has(file) && !files_.is_output(file);
+  }
+
+  void keep_jump_in_file(Words& words) {
+    has_jumped_ = true;
     if (words.size() < 2) return;
     const auto target = known_name(words[1]);
     std::error_code missing;
@@ -208,15 +227,16 @@ class ScriptWalk {
       if (names_output(words, at)) {
         moved = files_.output(name);
       } else if (at == 1 && must_exist) {
-        moved = files_.input(latest_restart(known_name(word)));
-      } else if (is_message && word != words[at]) {
+        const auto file = latest_restart(known_name(word));
+        moved = is_excusably_absent(file) ? absent_trial_file : files_.input(file);
+      } else if ((is_message && word != words[at]) || (words[0] == "read_dump" && at == 2)) {
         continue;
       } else if (files_.has(name) || files_.is_output(name)) {
         moved = files_.input(name);
       } else if (variables_.might_hide_path(word)) {
         fail("only LAMMPS can tell what {} is, and it may be a path; give the variable by -var",
              printable(word));
-      } else if (is_path(name)) {
+      } else if (leaves_folder(name) || (is_in_subfolder(name) && !may_name_style(words, at))) {
         moved = files_.output(name);
       } else {
         continue;
@@ -225,11 +245,9 @@ class ScriptWalk {
     }
   }
 
-  // As opposed to a style, such as lj/cut.
-  bool is_path(const std::string& name) const {
+  bool is_in_subfolder(const std::string& name) const {
     std::error_code missing;
-    return leaves_folder(name) ||
-           (mentions(name, {"/"}) && is_directory(files_.path_of(name).parent_path(), missing));
+    return mentions(name, {"/"}) && is_directory(files_.path_of(name).parent_path(), missing);
   }
 
   TrialFiles& files_;
@@ -237,6 +255,7 @@ class ScriptWalk {
   std::deque<Step> agenda_;
   Step step_;
   std::size_t scripts_ = 0;
+  bool has_jumped_ = false;
   std::vector<ScriptLine> lines_;
 };
 
@@ -255,7 +274,7 @@ TrialScript::TrialScript(const std::string& file, const std::map<std::string, Wo
     fail("{}: cannot try `{}`: {}. Tune a copy of the input without that.", line.place,
          printable(excerpt(line.text)), line.refusal);
   }
-  if (!runs) fail("{} has no `run`, so there are no dynamics to time", printable(file));
+  if (!runs) fail("{} has no `run` of one step or more, so there are no dynamics to time", printable(file));
 }
 
 std::size_t TrialScript::stages_before_timed() const {

@@ -130,6 +130,8 @@ void Variables::define(const Words& words, bool certain) {
     });
   } else if (is({"equal", "internal"})) {
     variable.first = to_integer(values[0]) ? values[0] : "";
+  } else if (is({"format"})) {
+    variable.harmless = !values.back().starts_with('.') && !mentions(values.back(), {"/", " ", "~", "$"});
   } else if (is({"loop"}) && values.back() != "pad") {
     variable.first = values.size() > 1 ? values[0] : "1";
   }

@@ -92,6 +92,62 @@ void refuse_unsafe_tcl(std::string_view text) {
   }
 }
 
+std::string tcl_word(std::string_view text) {
+  std::string word;
+  for (const char letter : text) {
+    if (mentions(" \t\"\\$[]{};#", {std::string_view(&letter, 1)})) word += '\\';
+    word += letter;
+  }
+  return word;
+}
+
+// `[open NAME r]` and `[file exists NAME]` change nothing, so they may go to the user's own folder.
+struct Looks {
+  std::string redirected{};
+  std::string rest{};  // The text without their commands' names.
+};
+
+Looks looks_in(std::string_view text, const Path& folder) {
+  Looks looks;
+  while (!text.empty()) {
+    const auto end = text.starts_with('[') ? text.find_first_of("[]", 1) : std::string_view::npos;
+    const auto inner = end != std::string_view::npos && text[end] == ']' ? text.substr(1, end - 1) : "";
+    const auto count = count_words(inner);
+    const bool reads = word_at(inner, 0) == "open" &&
+                       (count == 2 || (count == 3 && is_one_of(word_at(inner, 2), {"r", "\"r\""})));
+    const bool asks = count == 3 && word_at(inner, 0) == "file" && word_at(inner, 1) == "exists";
+    if (reads || asks) {
+      // The folder in front also keeps a name from being a pipeline.
+      looks.redirected += fmt::format("[{} [file join {} {}]]", reads ? "open" : "file exists",
+                                      tcl_word(folder.native()), word_at(inner, reads ? 1 : 2));
+      looks.rest += "[list]";
+    } else {
+      looks.redirected += text[0];
+      looks.rest += text[0];
+    }
+    text.remove_prefix(reads || asks ? end + 1 : 1);
+  }
+  return looks;
+}
+
+// CHARMM-GUI turns CHARMM's variables into Tcl's with this command. Gives its input and its output.
+std::optional<std::pair<std::string_view, std::string_view>> charmm_conversion(std::string_view text) {
+  const Flags form{
+      "exec", "tr", R"("\[:upper:\]")", R"("\[:lower:\]")", "<", "", "|", "sed", "-e", "\"s/", "=//g\"",
+      ">",    ""};
+  if (count_words(text) != form.size()) return std::nullopt;
+  for (std::size_t at = 0; const auto word : form) {
+    if (word_at(text, at++) != word && !word.empty()) return std::nullopt;
+  }
+  return std::pair(word_at(text, 5), word_at(text, 12));
+}
+
+std::string charmm_as_tcl(std::string_view stream) {
+  auto text = lower_case(stream);
+  for (auto at = text.find(" ="); at != std::string::npos; at = text.find(" =", at)) text.erase(at, 2);
+  return text;
+}
+
 bool is_namd_output(std::string_view name) {
   return is_one_of(name, {"outputname", "restartname", "output", "xstfile"}) || name.ends_with("dcdfile") ||
          name.ends_with("outfile") || name.ends_with("restartfile");
@@ -131,7 +187,8 @@ class ConfigurationWalk {
     if (result_.texts.size() == most_sourced_files) fail("it sources too many files, or itself");
     auto copy = fmt::format("{}{}.namd", own_trial_file, result_.texts.size());
     result_.texts[copy];
-    const auto pieces = pieces_of(files_.script(file), {.depth = depth, .file = file, .copy = copy});
+    const auto text = converted_.contains(file) ? converted_.at(file) : files_.script(file);
+    const auto pieces = pieces_of(text, {.depth = depth, .file = file, .copy = copy});
     agenda_.insert(agenda_.begin(), pieces.begin(), pieces.end());
     return copy;
   }
@@ -178,7 +235,13 @@ class ConfigurationWalk {
   std::string rewrite(const Piece& piece) {
     const auto text = trim(piece.text);
     if (text.empty()) return piece.text;
-    refuse_unsafe_tcl(text);
+    if (const auto files = charmm_conversion(text)) {
+      converted_[known(value_of(files->second))] =
+          charmm_as_tcl(files_.script(known(value_of(files->first))));
+      return "";
+    }
+    const auto looks = looks_in(piece.text, files_.path_of("."));
+    refuse_unsafe_tcl(trim(looks.rest));
     const std::string keyword(text.substr(0, text.find_first_of(" \t=")));
     const auto name = lower_case(keyword);
     auto rest = trim(text.substr(keyword.size()));
@@ -186,10 +249,14 @@ class ConfigurationWalk {
     // Within braces, that is a condition as a rule.
     if (mentions(name, {"$", "[", "\\"}) && piece.end != "}")
       fail("a variable decides which command this is");
+    if (name.ends_with("[file") && piece.end == "}") return looks.redirected;
     if (name == "set") set(rest, piece.depth == 0);
     if (is_one_of(name, {"append", "incr", "lappend", "foreach"}))
       variables_[std::string(word_at(rest, 0))].reset();
-    if (is_one_of(name, {"set", "append", "print", "puts"})) return piece.text;
+    // A word alone in braces is a procedure's argument, such as `xscfile`.
+    if (is_one_of(name, {"set", "append", "print", "puts", "firsttimestep"}) ||
+        (rest.empty() && piece.end == "}"))
+      return looks.redirected;
 
     const auto value = value_of(rest);
     if (!value.empty()) result_.settings[name] = value;
@@ -199,10 +266,10 @@ class ConfigurationWalk {
     if (name == "source") return "source " + open(known(value), piece.depth);
     if (is_namd_input(name)) {
       // A branch that is not taken may name a file that is not there.
-      const bool absent = piece.depth > 0 && !files_.has(known(value));
-      return fmt::format("{} {}", keyword, absent ? files_.output(value) : files_.input(known(value)));
+      const bool absent = piece.depth > 0 && !files_.has(known(value)) && !files_.is_output(value);
+      return fmt::format("{} {}", keyword, absent ? absent_trial_file : files_.input(known(value)));
     }
-    return rewrite_setting(name, value).value_or(piece.text);
+    return rewrite_setting(name, value).value_or(looks.redirected);
   }
 
   std::optional<std::string> rewrite_setting(const std::string& name, const std::string& value) {
@@ -229,6 +296,7 @@ class ConfigurationWalk {
   TrialFiles& files_;
   std::deque<Piece> agenda_;
   std::map<std::string, std::optional<std::string>, std::less<>> variables_;
+  std::map<std::string, std::string> converted_;  // What the real run would write and then source.
   TrialConfiguration result_;
 };
 

@@ -63,6 +63,7 @@ std::string TrialFiles::input(std::string_view name) {
 }
 
 std::string TrialFiles::output(std::string_view name) {
+  written_.insert(base_ / name);
   return outputs_.emplace(name, name_in_trial(name)).first->second;
 }
 

@@ -18,6 +18,9 @@ namespace gpuq::md {
 // Begins the names of the files that gpuq adds, which are the ones kept after the trial.
 inline constexpr std::string_view own_trial_file = "gpuq-";
 
+// In place of a missing input that only a branch names. If the branch is taken, the program says so.
+inline constexpr const char* absent_trial_file = "gpuq-absent";
+
 inline constexpr Bytes most_trial_input = Bytes{4} << 30U;
 inline constexpr std::size_t largest_trial_script = std::size_t{8} << 20U;
 
@@ -47,8 +50,9 @@ class TrialFiles {
   void add_to_fingerprint(std::string_view text);
   std::string fingerprint() const;
 
-  // Inputs and scripts, from the folder that was first given.
+  // From the folder that was first given. Scripts count as read.
   std::vector<Path> read() const { return {read_.begin(), read_.end()}; }
+  std::vector<Path> written() const { return {written_.begin(), written_.end()}; }
 
   void copy_to(const Path& folder) const;
 
@@ -61,6 +65,7 @@ class TrialFiles {
   Path folder_;
   Path base_;
   std::set<Path> read_;
+  std::set<Path> written_;
   Names inputs_;
   Names outputs_;
   Bytes size_ = 0;

@@ -13,19 +13,27 @@ mass 1 40
 TEST(LammpsTrial, TimesTheLongestRunAndLeavesTheProjectAlone) {
   Bench bench;
   if (!bench.has("lmp")) GTEST_SKIP() << "needs lmp";
-  bench.folder.write("make.in", fmt::format("units real\n{}write_restart start.20\n", small_crystal));
-  ASSERT_EQ(
-      bench
-          .shell("lmp -in make.in && echo damaged | tee start.3 {a,b,c,d,e,f}.out && ln -s ../a.out run/link")
-          .status,
-      0);
+  bench.folder.write(
+      "make.in",
+      fmt::format("units real\n{}write_restart start.20\nwrite_dump all atom first.dump\n", small_crystal));
+  ASSERT_EQ(bench
+                .shell("lmp -in make.in && echo damaged | tee start.3 {a,b,c,d,e,f}.out && ln -s ../a.out "
+                       "run/link && mkdir run/temp")
+                .status,
+            0);
   bench.folder.write("force field/argon.in",
                      "pair_style lj/cut 7\r\npair_coeff * * &\r\n 0.24 3.4 # argon\r\nlog ../b.out\r\n");
   bench.folder.write("run/in.argon", R"lmp(variable up string ..
 variable steps equal 2000
+variable first file ../first.dump
+next first
 read_restart ${up}/start.*
 if "${steps} > 5" then "include '../force field/argon.in'" "print 'a / b' append ../c.out" else "print none"
 shell mkdir frames
+shell rm ../e.out
+if "${steps} < 5" then "read_restart absent" "include absent"
+compute heat all temp/com
+read_dump ../first.dump ${first} x y z
 minimize 0 0 10 10
 write_data ${root}/d.out
 velocity all create 50 1
@@ -47,7 +55,7 @@ shell rm ../f.out
 )lmp");
   const auto benchmark =
       bench.study({"lmp", "-var", "root", bench.folder.path(), "-log", "../a.out", "<", "in.argon"});
-  EXPECT_THAT(benchmark.notes, testing::Contains(HasSubstr("in.argon, line 21")));
+  EXPECT_THAT(benchmark.notes, testing::Contains(HasSubstr("in.argon, line 27")));
   const auto result = bench.attempt(benchmark);
   EXPECT_GT(result.speed, 0.0) << result.failure;
   EXPECT_EQ(result.unit, "ns/day");
@@ -69,9 +77,10 @@ TEST(LammpsTrial, AFailureAfterAnEarlierStageGivesNoSpeed) {
 TEST(LammpsTrial, RefusesWhatItCannotMakeSafe) {
   const Bench bench;
   bench.folder.write("run/names", "/somewhere\n");
-  for (const std::string line : {"shell cd ..", "if '1 > 0' then 'shell rm a'", "python f invoke",
-                                 "jump other", "include in", "fix 1 all plumed plumedfile p",
-                                 "read_data absent", "read_data ${v}", "${v} a", "fix 1 all novel ${v}"}) {
+  for (const std::string line :
+       {"shell cd ..", "if '1 > 0' then 'shell mv a b'", "python f invoke", "jump other", "include in",
+        "fix 1 all plumed plumedfile p", "read_data absent", "read_data ${v}", "${v} a",
+        "fix 1 all novel ${v}", "partition yes 1 include names"}) {
     bench.folder.write("run/in", "variable v file names\n" + line + "\nrun 5\n");
     EXPECT_THAT([&] { bench.study_as({}, {"lmp", "-in", "in"}); }, fails_with("in, line 2:")) << line;
   }

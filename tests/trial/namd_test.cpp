@@ -36,11 +36,39 @@ for {{set i 0}} {{$i < 9}} {{incr i}} {{ run [expr 10 * 2] }}
   EXPECT_EQ(offloaded.gpus_used, 2);
 }
 
+TEST(NamdTrial, FollowsTheUsualWaysToReadABoxAndARestart) {
+  Bench bench;
+  if (!bench.has("tclsh")) GTEST_SKIP() << "the stand-in for NAMD needs tclsh";
+  bench.copy_inputs("namd");
+  bench.folder.write("box.str", " SET BOXTYPE  = RECT\n SET A = 3\n");
+  bench.folder.write("the last.xsc", "1000 0 0\n");
+  bench.folder.write("run/box.tcl", "precious");
+  bench.folder.write("run/md.conf",
+                     R"(exec tr "\[:upper:\]" "\[:lower:\]" < ../box.str | sed -e "s/ =//g" > box.tcl
+source box.tcl
+proc step_in { xscfile } {
+  set stream [open $xscfile r]
+  return [lindex [gets $stream] 0]
+}
+set last "../the last"
+if { [file exists $last.xsc] } { set first [step_in $last.xsc] }
+if { $boxtype == "rect" } { timestep $a }
+puts "From step $first"
+structure system.psf
+outputName md
+run 1000
+)");
+  const auto result = bench.attempt(bench.study({Bench::stand_in("namd3"), "md.conf"}), {.gpus = 1});
+  EXPECT_NEAR(result.speed.value_or(0), 100, 0.01) << result.failure;
+  EXPECT_THAT(os::read_file(bench.trial / "gpuq-screen.log"),
+              testing::ContainsRegex("From step 1000\n.*TIMESTEP +3"));
+}
+
 TEST(NamdTrial, RefusesWhatItCannotMakeSafe) {
   const Bench bench;
-  for (const std::string line :
-       {"exec rm a", "set f [open a w]", "if {1} { cd .. }", "colvars on", "structure $unknown",
-        "outputName {/a b}", "$command a", "novel /a", "source md.conf", "cwd /a"}) {
+  for (const std::string line : {"exec rm a", "set f [open a w]", "set f [open [exec ls]]", "file delete a",
+                                 "if {1} { cd .. }", "colvars on", "structure $unknown", "outputName {/a b}",
+                                 "$command a", "novel /a", "source md.conf", "cwd /a"}) {
     bench.folder.write("run/md.conf", "# A comment\n" + line + "\nrun 20\n");
     EXPECT_THAT([&] { bench.study_as({}, {"namd3", "md.conf"}); }, fails_with("md.conf, line 2:")) << line;
   }
