@@ -111,7 +111,9 @@ void show_tuning(const tune::Tuning& tuning, const TuningView& view) {
   } else if (view.script) {
     const auto answer = judge(tuning).answer(*view.script);
     if (!answer) fail("tuning {0} found no answer; `gpuq tune --show {0}` says why", tuning.id);
-    fmt::print("{}", advised_script(tuning, tuning.candidates[answer->candidate], directives));
+    const auto& candidate = tuning.candidates[answer->candidate];
+    tell_all("gpuq", "notice", replica_cautions(tuning, candidate));
+    fmt::print("{}", advised_script(tuning, candidate, directives));
   } else if (view.page != "-") {
     fmt::print("{}", tuning_text(tuning, directives));
   }

@@ -73,6 +73,7 @@ class AmberRehearsal : public Rehearsal {
         inputs_.insert(inputs_.end(), {flag, files_.input(file)});
     }
     if (input.control().whole("irest_gamd") == 1) files_.input("gamd-restart.dat");
+    note_outputs(command, output_flags);
     refuse_paths(without_files(command));
     benchmark.atoms = atoms_ = atoms_in_topology(files_.path_of(amber::file_for(command, "-p")));
   }
@@ -106,12 +107,15 @@ class AmberRehearsal : public Rehearsal {
   }
 
  private:
+  static inline const Flags output_flags{"-o",     "-r",        "-x",        "-v",        "-frc",
+                                         "-e",     "-inf",      "-l",        "-rdip",     "-mdip",
+                                         "-amd",   "-gamd",     "-scaledMD", "-cpout",    "-cprestrt",
+                                         "-ceout", "-cerestrt", "-cpeout",   "-cperestrt"};
+
   static Words without_files(Words command) {
     take_flags(command, {"-i", "-p", "-c", "-ref", "-cpin", "-cein", "-cpein", "-idip", "-mtmd"});
-    take_flags(command,
-               {"-O",     "-A",        "-suffix", "-o",        "-r",      "-x",        "-v",    "-frc",
-                "-e",     "-inf",      "-l",      "-rdip",     "-mdip",   "-amd",      "-gamd", "-scaledMD",
-                "-cpout", "-cprestrt", "-ceout",  "-cerestrt", "-cpeout", "-cperestrt"});
+    take_flags(command, {"-O", "-A", "-suffix"});
+    take_flags(command, output_flags);
     return command;
   }
 

@@ -47,6 +47,7 @@ class MdrunRehearsal : public Rehearsal {
     if (has_flag(command, {"-cpi"}))
       benchmark.notes.emplace_back("Trials start from the .tpr file, not from the checkpoint.");
     take_inputs(command);
+    note_outputs(command, output_flags);
     refuse_paths(without_files(command));
     benchmark.atoms = gromacs::limits_in(benchmark.subject.input.value_or("")).atoms;
   }
@@ -71,13 +72,14 @@ class MdrunRehearsal : public Rehearsal {
 
  private:
   static inline const Flags offload_flags{"-pme", "-pmefft", "-bonded", "-update"};
+  static inline const Flags output_flags{"-deffnm", "-o",     "-x",   "-cpo",  "-c",   "-e",  "-g",
+                                         "-dhdl",   "-field", "-tpi", "-tpid", "-eo",  "-px", "-pf",
+                                         "-ro",     "-ra",    "-rs",  "-rt",   "-mtx", "-if", "-swap"};
 
   // And without what says how long to run.
   static Words without_files(Words command) {
-    take_flags(command,
-               {"-s", "-table", "-tablep", "-tableb", "-ei", "-awh", "-mp", "-mn", "-cpi", "-deffnm"});
-    take_flags(command, {"-o",  "-x",  "-cpo", "-c",  "-e",  "-g",  "-dhdl", "-field", "-tpi", "-tpid",
-                         "-eo", "-px", "-pf",  "-ro", "-ra", "-rs", "-rt",   "-mtx",   "-if",  "-swap"});
+    take_flags(command, {"-s", "-table", "-tablep", "-tableb", "-ei", "-awh", "-mp", "-mn", "-cpi"});
+    take_flags(command, output_flags);
     take_flags(command, {"-nsteps", "-maxh", "-resetstep", "-resethway", "-noresethway", "-tunepme",
                          "-notunepme", "-confout", "-noconfout", "-append", "-noappend", "-cpt", "-cpnum",
                          "-v", "-imdport", "-imdterm", "-imdpull"});

@@ -17,7 +17,8 @@ std::string name_lammps_input(Benchmark& benchmark) {
   std::error_code none;
   const auto file = std::filesystem::read_symlink("/proc/self/fd/0", none);
   if (!is_regular_file(file, none)) fail("name LAMMPS's input file with -in");
-  command = joined(command, {"-in", file.lexically_proximate(benchmark.folder)});
+  benchmark.implied = {"-in", file.lexically_proximate(benchmark.folder)};
+  command = joined(command, benchmark.implied);
   return command.back();
 }
 
@@ -49,6 +50,7 @@ class LammpsRehearsal : public Rehearsal {
       accelerators = joined(accelerators, std::exchange(suffix_, {}));
     note_replaced(benchmark, accelerators);
     benchmark.notes = joined(benchmark.notes, script_.notes());
+    note_outputs(command, {"-log", "-l", "-screen", "-sc"});
     auto rest = without_files(command);
     take_flags(rest, {"-var", "-v"});
     refuse_paths(rest);

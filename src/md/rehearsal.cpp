@@ -38,6 +38,12 @@ Words take_flags(Words& command, Flags flags) {
   return taken;
 }
 
+void Rehearsal::note_outputs(Words command, Flags flags) {
+  for (const auto& word : take_flags(command, flags)) {
+    if (!looks_like_flag(word)) files_.output(word);
+  }
+}
+
 Words joined(Words first, const Words& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;

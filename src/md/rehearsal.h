@@ -37,6 +37,9 @@ class Rehearsal {
   const TrialFiles& files() const { return files_; }
 
  protected:
+  // Call it after taking the inputs, since an output may have the name of one.
+  void note_outputs(Words command, Flags flags);
+
   TrialFiles files_;
 };
 

@@ -48,6 +48,7 @@ Benchmark study(Subject subject, const Path& folder) {
   benchmark.rehearsal = method.study(benchmark);
   benchmark.fingerprint = benchmark.rehearsal->files().fingerprint();
   benchmark.inputs = benchmark.rehearsal->files().read();
+  benchmark.outputs = benchmark.rehearsal->files().written();
   return benchmark;
 }
 

@@ -19,10 +19,12 @@ class Rehearsal;
 // A user's run, with its inputs read and found safe to try.
 struct Benchmark {
   Subject subject{};          // Without the user's launcher, and the flags that a variant or seat decides.
+  Words implied{};            // What the command lacks in a job: -in, for a file on standard input.
   Path folder{};              // Where the user would run it.
   std::string fingerprint{};  // 16 hex digits, of the inputs' contents, wherever they lie.
   std::optional<std::int64_t> atoms{};
-  std::vector<Path> inputs{};  // Every file that the run reads: absolute, or from `folder`.
+  std::vector<Path> inputs{};   // Every file that the run reads: absolute, or from `folder`.
+  std::vector<Path> outputs{};  // Likewise those that it names for writing, as far as they are known.
   Words notes{};  // Sentences for the user: what is replaced, and how a trial differs from the real run.
   std::shared_ptr<const Rehearsal> rehearsal{};
 };
@@ -66,6 +68,7 @@ struct TrialResult {
   std::optional<int> gpus_used{};  // By the program's own log; 0 if it computed on CPUs alone.
   std::optional<std::int64_t> atoms{};
   std::string failure{};  // One line, if there is no speed. It may hold a user's text.
+  bool under_mps = false;
 };
 
 // Once its job has ended, however that was. It never fails.

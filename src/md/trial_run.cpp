@@ -25,7 +25,7 @@ namespace gpuq::md {
 
 // NOLINTBEGIN(misc-use-internal-linkage)
 GPUQ_JSON_MEMBERS(TrialOrders, engine, launch, variables, length)
-GPUQ_JSON_MEMBERS(TrialResult, speed, unit, gpus_used, atoms, failure)
+GPUQ_JSON_MEMBERS(TrialResult, speed, unit, gpus_used, atoms, failure, under_mps)
 // NOLINTEND(misc-use-internal-linkage)
 
 namespace {
@@ -35,6 +35,8 @@ using TrialClock = std::chrono::steady_clock;
 // The number is the format's version.
 constexpr const char* orders_file = "gpuq-orders-1.json";
 constexpr const char* result_file = "gpuq-result-1.json";
+
+constexpr const char* mps_folder_variable = "CUDA_MPS_PIPE_DIRECTORY";
 
 // For MPI's sockets and shared files. All of /tmp will not do, since the user's own files may be there.
 class TrialScratch {
@@ -59,7 +61,7 @@ os::Fd fence_for_trial(const Path& folder, const Path& scratch) {
   if (os::variable("GPUQ_TRIAL_LANDLOCK") == "0") return {};
   // The driver names its threads in /proc, and keeps the kernels that it compiles.
   return os::make_write_fence(
-      {folder, scratch, "/dev", "/proc", os::variable("CUDA_MPS_PIPE_DIRECTORY").value_or("/tmp/nvidia-mps"),
+      {folder, scratch, "/dev", "/proc", os::variable(mps_folder_variable).value_or("/tmp/nvidia-mps"),
        os::variable("CUDA_CACHE_PATH").value_or(os::variable("HOME").value_or("") + "/.nv")});
 }
 
@@ -225,6 +227,7 @@ TrialResult run_trial(const Path& folder) {
   } catch (const Error& error) {
     result.failure = error.what();
   }
+  result.under_mps = os::variable(mps_folder_variable).has_value();
   remove(folder / orders_file);
   remove_all_but_logs(folder);
   os::replace_file(folder / result_file, os::encode(result));

@@ -38,15 +38,17 @@ Tuning latest_tuning_of(const Words& command, const md::Benchmark& benchmark, Go
 
 Advice advice_for(Backend& backend, const Words& command, Goal goal) {
   const auto benchmark = study_command(command);
-  auto tuning = latest_tuning_of(command, benchmark, goal);
+  auto tuning = latest_tuning_of(whole_command(command, benchmark), benchmark, goal);
   if (const auto machine = survey_hardware(backend, tuning.venue).description; machine != tuning.machine) {
     fail("tuning {} was made on {}, but the queue now has {}. Tune again: gpuq tune -- {}", tuning.id,
-         tuning.machine, machine, shell_join(command));
+         tuning.machine, machine, shell_join(tuning.command));
   }
   tuning.folder = benchmark.folder;
   tuning.inputs = {benchmark.inputs.begin(), benchmark.inputs.end()};
+  tuning.outputs = {benchmark.outputs.begin(), benchmark.outputs.end()};
   const auto answer = judge(tuning).answer(goal).value();
   const auto& candidate = tuning.candidates[answer.candidate];
+  if (const auto clash = replica_clash(tuning, candidate)) fail("{}", *clash);
   const auto fact = answer_fact(goal, answer, tuning);
 
   Advice advice{advised_script(tuning, candidate, Directives::Slurm),

@@ -23,8 +23,8 @@ GPUQ_JSON_MEMBERS(Layout, gpus, cores, threads_per_core, runs)
 GPUQ_JSON_MEMBERS(Candidate, layout, variant, stage, parent, hope, speeds, longest, failure, evidence,
                   discounted, postponed)
 GPUQ_JSON_MEMBERS(Venue, queue, gpu_type, memory, slurm_options)
-GPUQ_JSON_MEMBERS(Tuning, id, began, took, budget, length, ending, command, folder, inputs, fingerprint,
-                  engine, program, atoms, unit, venue, machine, on_cluster, candidates, notes)
+GPUQ_JSON_MEMBERS(Tuning, id, began, took, budget, length, ending, command, folder, inputs, outputs,
+                  fingerprint, engine, program, atoms, unit, venue, machine, on_cluster, candidates, notes)
 
 // NOLINTEND(misc-use-internal-linkage)
 

@@ -126,11 +126,11 @@ Measurement BenchmarkJob::result() {
     whole.speed += *trial.speed;
     whole.unit = trial.unit;
     whole.atoms = trial.atoms;
+    whole.time_sliced |= layout_.gpus > 0 && layout_.runs > layout_.gpus && !trial.under_mps;
     if (whole.discounted.empty()) whole.discounted = idle_cards(trial, layout_);
   }
   if (layout_.gpus > 0 && backend_.machine_of(*job_).simulated())
     whole.discounted = "the cards are simulated";
-  whole.time_sliced = os::try_read_file(output()).value_or("").find("time-slic") != std::string::npos;
   return whole;
 }
 

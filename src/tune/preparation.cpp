@@ -44,6 +44,11 @@ md::Benchmark study_command(const Words& command) {
                    std::filesystem::current_path());
 }
 
+Words whole_command(Words command, const md::Benchmark& benchmark) {
+  command.insert(command.end(), benchmark.implied.begin(), benchmark.implied.end());
+  return command;
+}
+
 std::string program_of(const md::Benchmark& benchmark) {
   const auto& subject = benchmark.subject;
   return std::string(trim(fmt::format("{} {}", subject.engine->title, subject.build.version)));
@@ -55,9 +60,10 @@ Preparation prepare_tuning(Backend& backend, const Words& command, const md::Ben
   auto hardware = survey_hardware(backend, wishes.venue);
   Tuning tuning{.began = current_time(),
                 .budget = wishes.budget,
-                .command = command,
+                .command = whole_command(command, benchmark),
                 .folder = benchmark.folder,
                 .inputs = {benchmark.inputs.begin(), benchmark.inputs.end()},
+                .outputs = {benchmark.outputs.begin(), benchmark.outputs.end()},
                 .fingerprint = benchmark.fingerprint,
                 .engine = std::string(benchmark.subject.engine->name),
                 .program = program_of(benchmark),

@@ -20,6 +20,9 @@ struct Wishes {
 // The command as it would run in this folder. Fails if it cannot be tuned.
 md::Benchmark study_command(const Words& command);
 
+// What a tuning is kept under, so that `lmp < FILE` and `lmp -in FILE` are one.
+Words whole_command(Words command, const md::Benchmark& benchmark);
+
 // "GROMACS 2022.5"
 std::string program_of(const md::Benchmark& benchmark);
 

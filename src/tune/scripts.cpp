@@ -87,10 +87,10 @@ std::string replica_stem(const Tuning& tuning) {
   return climbs ? fmt::format("../{}-replica-", Path(tuning.folder).filename().native()) : "replica-";
 }
 
-std::string replica_setup(const Tuning& tuning, const Words& command) {
+std::string replica_setup(const Tuning& tuning) {
   std::set<std::string> folders{R"("$run")"};
-  for (std::size_t at = 1; at < command.size(); ++at) {
-    const auto folder = Path(command[at]).parent_path();
+  for (const auto& output : tuning.outputs) {
+    const auto folder = Path(output).parent_path();
     std::error_code no_folder;
     if (!folder.empty() && !leads_out(folder) &&
         std::filesystem::is_directory(tuning.folder / folder, no_folder))
@@ -126,8 +126,17 @@ std::string advised_script(const Tuning& tuning, const Candidate& candidate, Dir
       "  [ -d \"$run\" ] || {{ {}; }}\n"
       "  printf 'cd %q && %s\\n' \"$run\" {}\n"
       "done | {} --output replica-logs -\n",
-      head, shell_quote(replica_stem(tuning)), layout.runs, replica_setup(tuning, variant.command),
+      head, shell_quote(replica_stem(tuning)), layout.runs, replica_setup(tuning),
       shell_quote(launch_line(variant)), farm_command(own_name(), layout));
+}
+
+std::optional<std::string> replica_clash(const Tuning& tuning, const Candidate& candidate) {
+  const auto shared = std::ranges::find_if(tuning.outputs, [](const std::string& output) {
+    return leads_out(output) && output != "/dev/null" && !output.starts_with("/dev/std");
+  });
+  if (candidate.layout.runs == 1 || shared == tuning.outputs.end()) return std::nullopt;
+  return fmt::format("All {} runs would write to {}. Give that output a name within the run's folder.",
+                     candidate.layout.runs, printable(*shared));
 }
 
 Words replica_cautions(const Tuning& tuning, const Candidate& candidate) {
@@ -136,13 +145,7 @@ Words replica_cautions(const Tuning& tuning, const Candidate& candidate) {
       "The runs go in {0}1 to {0}{1}. A folder that is missing gets copies of the inputs, and so the same "
       "velocities and seed as the others. For independent samples, prepare the folders first.",
       replica_stem(tuning), candidate.layout.runs)};
-  const auto& command = candidate.variant.command;
-  for (std::size_t at = 1; at < command.size(); ++at) {
-    if (!leads_out(command[at]) || std::ranges::count(tuning.inputs, command[at]) > 0) continue;
-    cautions.push_back(
-        fmt::format("All of the runs would share {}. If that is an output, give it a name within the folder.",
-                    command[at]));
-  }
+  if (const auto clash = replica_clash(tuning, candidate)) cautions.push_back(*clash);
   return cautions;
 }
 

@@ -64,6 +64,7 @@ struct Tuning {
   Words command{};  // As the user gave it.
   std::string folder{};
   Words inputs{};  // As the run names them.
+  Words outputs{};
   std::string fingerprint{};
   std::string engine{};
   std::string program{};  // "GROMACS 2022.5"

@@ -13,6 +13,9 @@ namespace {
 // What an answer may give up, if that is within the noise too, for a smaller job or a plainer command.
 constexpr double negligible_loss = 0.03;
 
+// A quiet machine stays well under this.
+constexpr double high_noise = 0.10;
+
 auto cost_of(const Candidate& candidate) {
   const auto& layout = candidate.layout;
   return std::tuple(layout.gpus, layout.cores, layout.runs, !candidate.variant.label.empty(),
@@ -119,6 +122,11 @@ Verdict judge(const Tuning& tuning) {
       noise.is_measured()
           ? fmt::format("The noise of one benchmark is taken as {}, from the repeats.", share)
           : fmt::format("Too little was repeated to measure the noise, so it is assumed to be {}.", share));
+  if (noise.is_measured() && noise.share() > high_noise) {
+    conclusions.emplace_back(
+        "That is high, so the ranking is unsure. Tune again when the machine is quiet, or with a longer "
+        "--length.");
+  }
   return verdict;
 }
 

@@ -17,6 +17,7 @@ TEST(GromacsTrial, TimesTheRealProgramAndLeavesTheProjectAlone) {
                    "--nsteps", "5", "-maxh", "24", "-nt", "64", "-nstlist", "10"});
   EXPECT_EQ(benchmark.atoms, 2652);
   EXPECT_THAT(benchmark.inputs, ElementsAre("../box/water.tpr"));
+  EXPECT_THAT(benchmark.outputs, ElementsAre("../box/water", bench.folder / "kept.trr"));
   const auto result = bench.attempt(benchmark);
   EXPECT_GT(result.speed, 0.0) << result.failure;
   EXPECT_EQ(result.gpus_used, 0);

@@ -41,6 +41,14 @@ TEST(Trial, ASignalEndsAllOfIt) {
   EXPECT_TRUE(eventually([&] { return !os::find_process(std::stoi(os::read_file(pid))); }));
 }
 
+TEST(Trial, SaysWhetherItHadMps) {
+  Bench bench;
+  bench.shell(prepare_script(bench, "true"));
+  EXPECT_FALSE(md::read_trial(bench.trial).under_mps);
+  bench.shell("CUDA_MPS_PIPE_DIRECTORY=$PWD/pipes " + prepare_script(bench, "true"));
+  EXPECT_TRUE(md::read_trial(bench.trial).under_mps);
+}
+
 TEST(Trial, OnlyAFolderThatWasPreparedIsUsed) {
   const Bench bench;
   bench.folder.write("run/in", "run 5\n");

@@ -158,6 +158,14 @@ TEST(TuningVerdict, SaysWhatTheGpuIsWorth) {
             "No GPU is credited with a speed-up: the cards are simulated. no GPU, 1 CPU");
 }
 
+TEST(TuningVerdict, WarnsOfMuchNoise) {
+  const auto last_word = [](std::vector<double> speeds) {
+    return judge(tune::Tuning{.candidates = {{.speeds = std::move(speeds)}}}).conclusions.back();
+  };
+  EXPECT_THAT(last_word({8, 10, 12}), HasSubstr("the ranking is unsure"));
+  EXPECT_THAT(last_word({9.5, 10, 10.5}), HasSubstr("taken as 5%"));
+}
+
 TEST(TuningVerdict, SpreadIsTheStandardDeviation) {
   EXPECT_EQ(tune::with_spread({31, 33, 35}), "33.0 ± 2.0");
   EXPECT_EQ(tune::with_spread({33}), "33.0");
