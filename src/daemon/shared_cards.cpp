@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "machine/compute_mode.h"
 #include "machine/mps_server.h"
 #include "os/file.h"
 #include "os/process.h"
@@ -30,7 +31,7 @@ bool is_surely_outside_jobs(pid_t pid) {
 std::map<int, std::string> unshareable_cards(const Snapshot& seen) {
   std::map<int, std::string> cards;
   for (int card = 0; const auto& status : seen.status) {
-    if (status.compute_mode == "exclusive-process") cards[card] = "is in exclusive-process mode";
+    if (admits_one_process(status)) cards[card] = "is in exclusive-process mode";
     ++card;
   }
   return cards;

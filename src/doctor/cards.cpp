@@ -7,6 +7,7 @@
 #include <functional>
 #include <numeric>
 
+#include "machine/compute_mode.h"
 #include "os/file.h"
 #include "schedule/linked_groups.h"
 #include "syntax/amounts.h"
@@ -95,7 +96,7 @@ void check_compute_mode(const Snapshot& snapshot, Checks& checks) {
   const auto in_mode = [&](std::string_view mode) {
     return cards_where(snapshot, [&](const GpuStatus& card) { return card.compute_mode == mode; });
   };
-  if (const auto exclusive = in_mode("exclusive-process"); !exclusive.empty()) {
+  if (const auto exclusive = in_mode(exclusive_process_mode); !exclusive.empty()) {
     checks.push_back({"compute-mode", Verdict::Advice,
                       fmt::format("The compute mode of {} allows one process, so a run that puts several "
                                   "ranks on a card fails.",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "machine/compute_mode.h"
 #include "machine/nvml_card.h"
 #include "syntax/text.h"
 
@@ -64,7 +65,7 @@ Processes computing_on(const Library& library, Device device) {
 
 std::string_view name_of_mode(int mode) {
   if (mode == mode_default) return "default";
-  if (mode == mode_exclusive_process) return "exclusive-process";
+  if (mode == mode_exclusive_process) return exclusive_process_mode;
   return mode == mode_prohibited ? "prohibited" : "";
 }
 

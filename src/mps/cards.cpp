@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "machine/compute_mode.h"
+
 namespace gpuq::mps {
 
 int most_clients_of(const Gpu& gpu) {
@@ -22,12 +24,11 @@ std::optional<Words> stable_names(const Words& devices, const Words& uuids) {
 
 std::string obstacle_to_turns(const Snapshot& snapshot, const Words& uuids) {
   for (const auto& gpu : snapshot.machine.gpus) {
-    if (std::ranges::count(uuids, gpu.uuid) == 0) continue;
-    if (snapshot.status.at(gpu.index).compute_mode != "exclusive-process") continue;
+    if (std::ranges::count(uuids, gpu.uuid) == 0 || !admits_one_process(snapshot.status.at(gpu.index)))
+      continue;
     return fmt::format(
         "GPU {} is in exclusive-process mode, where runs can share it only through MPS. Give each run a "
-        "card, "
-        "or have root run `nvidia-smi -i {} -c DEFAULT`",
+        "card, or have root run `nvidia-smi -i {} -c DEFAULT`",
         gpu.index, gpu.uuid);
   }
   return "";
