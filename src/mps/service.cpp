@@ -21,14 +21,17 @@ constexpr Seconds keepers_margin{120};
 constexpr Milliseconds look_interval{5};
 
 // What a keeper that was killed has left is known by its environment. Clients are not told of the logs.
-bool kill_what_logs_to(const Path& logs) {
-  bool found = false;
-  for (const auto& process : os::all_processes()) {
-    if (!os::started_with_variable(process.id.pid, log_variable, logs.native())) continue;
-    os::send_signal(process.id, SIGKILL);
-    found = true;
+void end_what_logs_to(const Path& logs) {
+  for (bool found = true; found;) {
+    found = false;
+    for (const auto& process : os::all_processes()) {
+      if (!os::started_with_variable(process.id.pid, log_variable, logs.native())) continue;
+      found = true;
+      os::send_signal(process.id, SIGKILL);
+      // A process loses its environment before it closes the card, which can take the driver seconds.
+      while (os::is_alive(process.id)) std::this_thread::sleep_for(look_interval);
+    }
   }
-  return found;
 }
 
 }  // namespace
@@ -53,7 +56,7 @@ Service::~Service() {
   const auto deadline = os::SteadyClock::now() + quit_patience + keepers_margin;
   while (os::is_alive(keeper_) && os::SteadyClock::now() < deadline)
     std::this_thread::sleep_for(look_interval);
-  while (kill_what_logs_to(log_folder_in(folder_))) std::this_thread::sleep_for(10 * look_interval);
+  end_what_logs_to(log_folder_in(folder_));
   std::error_code left_to_the_system;
   if (state_ == State::Ready) std::filesystem::remove_all(folder_, left_to_the_system);
 }
