@@ -80,6 +80,15 @@ TEST(FractionsInScripts, ComeFromGpuqLinesAndShardsButNeverFromLsfsDefaults) {
   EXPECT_EQ(share_in_script("#BSUB -gpu \"num=1:mode=shared:j_exclusive=no\""), "1 null");
 }
 
+TEST(FractionsInScripts, AreRefusedBesideAWishForACardOfOnesOwn) {
+  const QueueLab lab;
+  for (const auto* wish : {"j_exclusive=YES", "mode=exclusive_process"}) {
+    const auto run = lab.gpuq({"check", "-"}, fmt::format("#BSUB -gpu {}\n#GPUQ --gpus 1/2\ntrue\n", wish));
+    EXPECT_EQ(run.status, 1) << wish;
+    EXPECT_THAT(run.err, HasSubstr("but --gpus asks to share one"));
+  }
+}
+
 cluster::SbatchOptions third_for_slurm(const std::vector<int>& shards_by_node) {
   ClusterUse cluster;
   for (const int shards : shards_by_node)
@@ -102,8 +111,15 @@ TEST(FractionsForSlurm, AreShardsWhereItHasThemAndOtherwiseAWholeCardWithANotice
 
 TEST(FractionsForSlurm, TheCardsThatItSharesAreReadInBothItsForms) {
   for (const auto* used :
-       {"gpu:0(IDX:N/A),shard:k20m:2(IDX:0,2)", "gpu:0(IDX:N/A),shard:k20m:5(4/8,0/8,1/8,0/8)"})
-    EXPECT_THAT(cluster::gpus_in(used, "shard").at(0).numbers, ElementsAre(0, 2)) << used;
+       {"gpu:0(IDX:N/A),shard:k20m:2(IDX:0,2)", "shard:a:1(IDX:0),shard:b:0(IDX:N/A),shard:c:1(IDX:2)",
+        "gpu:(null):0(IDX:N/A),shard:(null):5(4/8,0/8,1/8,0/8)",
+        "gpu:1(IDX:1),mps:0(0/100,0/100),shard:5(4/8,-/8,1/8)",
+        "gpu:a:0(IDX:N/A),gpu:b:0(IDX:N/A),shard:a:4(4/8,0/8),shard:b:1(1/8,0/8)"}) {
+    std::vector<int> cards;
+    for (const auto& kind : cluster::gpus_in(used, "shard"))
+      cards.insert(cards.end(), kind.numbers.begin(), kind.numbers.end());
+    EXPECT_THAT(cards, ElementsAre(0, 2)) << used;
+  }
 }
 
 }  // namespace

@@ -45,20 +45,27 @@ StateName meaning_of_state(std::string_view text) {
   return found == slurm_states.end() ? StateName{text, JobState::Running} : *found;
 }
 
+// In newer releases the shards in use are given card by card, as "4/8,0/8", and "-/8" is a card that is held
+// whole. A node has one such list for each type, so `next_card` carries the count from one to the next.
+std::vector<int> cards_with_shards(std::string_view list, int& next_card) {
+  std::vector<int> cards;
+  for (const auto given : split(list, ',')) {
+    if (to_integer(given.substr(0, given.find('/'))) > 0) cards.push_back(next_card);
+    ++next_card;
+  }
+  return cards;
+}
+
 // "gpu:k20m:4", "gres:gpu:2", "gres/gpu:k20m=2" or "gpu:(null):1(IDX:3)", by the release and the field.
-std::optional<GpuEntry> gpu_entry_in(std::string entry, std::string_view name) {
+std::optional<GpuEntry> gpu_entry_in(std::string entry, std::string_view name, int& next_card) {
   GpuEntry gpus{.count = 1};
   if (const auto open = entry.rfind('('); entry.ends_with(')') && open != std::string::npos) {
     const auto note = entry.substr(open + 1, entry.size() - open - 2);
     const auto numbers = std::string_view(note).substr(note.find(':') + 1);
     if (!numbers.empty() && numbers.find_first_not_of("0123456789,-") == std::string_view::npos)
       gpus.numbers = parse_ranges(numbers);
-    if (note.find('/') != std::string::npos) {
-      for (int card = 0; const auto given : split(note, ',')) {
-        if (to_integer(given.substr(0, given.find('/'))) > 0) gpus.numbers.push_back(card);
-        ++card;
-      }
-    }
+    if (entry.starts_with(name) && !note.starts_with("IDX:") && note.find('/') != std::string::npos)
+      gpus.numbers = cards_with_shards(note, next_card);
     entry.erase(open);
   }
   std::ranges::replace_if(entry, [](char letter) { return letter == '/' || letter == '='; }, ':');
@@ -152,11 +159,12 @@ std::vector<GpuEntry> gpus_in(std::string_view resources, std::string_view name)
   std::vector<GpuEntry> all;
   std::string entry;
   bool in_brackets = false;
+  int next_card = 0;
   for (const char letter : std::string(resources) + ',') {
     if (letter == '(' || letter == ')') in_brackets = letter == '(';
     if (letter != ',' || in_brackets) {
       entry += letter;
-    } else if (auto gpus = gpu_entry_in(std::exchange(entry, ""), name)) {
+    } else if (auto gpus = gpu_entry_in(std::exchange(entry, ""), name, next_card)) {
       all.push_back(std::move(*gpus));
     }
   }

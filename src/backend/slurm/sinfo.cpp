@@ -81,7 +81,6 @@ void read_node_gpus(std::string_view all, std::string_view used, NodeUse& node) 
   }
 }
 
-// Of the cards that are shared, 22.05 gives the indices, and later releases "(0/8,3/8)": what each has given.
 void read_node_shards(std::string_view all, std::string_view used, NodeUse& node) {
   if (node.gpus.empty()) return;
   for (const auto& kind : gpus_in(all, "shard")) node.shards_per_gpu += kind.count;

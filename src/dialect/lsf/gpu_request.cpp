@@ -83,6 +83,8 @@ void read_gpu_item(const Assignment& item, GpuRequest& request, const Scanner& s
   const auto* choice = std::ranges::find(gpu_choices, key, &GpuChoice::key);
   if (choice != gpu_choices.end()) {
     read_choice(*choice, item.value, scanner, reading.remarks);
+    const auto written = key + '=' + lower_case(item.value.text);
+    request.insists_on_own_cards |= written == "j_exclusive=yes" || written == "mode=exclusive_process";
   } else if (key == "num") {
     request.count = read_gpu_count(item.value, false, scanner);
   } else if (key == "mps") {

@@ -22,6 +22,7 @@ struct GpuRequest {
   Usage<int> count{1};
   GpuWishes wishes{};
   bool mps = false;
+  bool insists_on_own_cards = false;  // Which it has anyway, unless gpuq's own options ask for a fraction.
 };
 
 GpuRequest read_gpu_request(std::string_view text, Reading reading);
