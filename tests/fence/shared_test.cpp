@@ -52,6 +52,22 @@ TEST_F(SharedFences, AUserCanNeitherOpenAnothersCardNorLeaveTheFence) {
             "cat: nvidia2: No such device or address\ncat: nvidia3: No such device or address\n");
 }
 
+TEST_F(SharedFences, TwoUsersFractionsOpenOneCardAndNoOther) {
+  if (!make_nodes() || !(may_filter_devices(TestCgroup("devices")) || may_filter_devices(TestCgroup())))
+    GTEST_SKIP() << "this needs device files of its own, and cgroups that can filter them";
+  const std::string look = "echo $GPUQ_GPUS as $CUDA_VISIBLE_DEVICES; (cd ..; cat nvidia[01]); true";
+  const std::string seen =
+      "1 as 0\ncat: nvidia0: Operation not permitted\ncat: nvidia1: No such device or address\n";
+  lab->root.submit({"-g1"}, "exec sleep 600");
+  const auto anns = lab->ann.start({"-g1/2"}, "", look);
+  const auto bobs = lab->bob.submit({"-g1/2"}, look);
+  lab->bob.wait(bobs);
+  EXPECT_EQ(lab->bob.output(bobs), seen);
+  lab->ann.let_go(anns);  // Her fence outlasts his.
+  lab->ann.wait(anns);
+  EXPECT_EQ(lab->ann.output(anns), seen);
+}
+
 TEST_F(SharedFences, AUsersLackOfMemoryIsReportedAndTheCgroupsGo) {
   if (!may_use_controller("memory")) GTEST_SKIP() << "this needs the memory controller";
   const auto job = lab->ann.start({"--memory=64M"}, "", "dd if=/dev/zero of=/dev/null bs=200M count=1; true");

@@ -165,14 +165,14 @@ TEST(FarmPerGpu, ItsDaemonOutlastsTheSignalsThatEndTheJob) {
 }
 
 TEST(MpsKeeper, GivesUpOnADaemonThatHangs) {
+  // A busy machine may start neither in time.
   for (const auto& [fault, answer] :
-       {std::pair{"mute", "absent the MPS daemon was not ready within 1 seconds\n"}, {"no-quit", ""}}) {
+       {std::pair{"mute", "absent the MPS daemon was not ready within 1 seconds\n"},
+        {"no-quit", "ready\n|absent the MPS .* was not ready within 1 seconds\n"}}) {
     MpsLab lab;
     lab.environment["FAKE_MPS_FAULT"] = fault;
-    const auto run = lab.shell(
-        "coproc gpuq keep-mps --patience 1 mps; pid=$COPROC_PID; exec {to}>&${COPROC[1]}-; "
-        "head -n1 <&${COPROC[0]}; exec {to}>&-; wait $pid");
-    EXPECT_THAT(run.out, HasSubstr(answer));
+    lab.shell("until [ -s said ]; do sleep 0.05; done | gpuq keep-mps --patience 1 mps >said 2>&1");
+    EXPECT_THAT(lab.read("said"), testing::MatchesRegex(answer));
     EXPECT_THAT(lab.journal.remains(), IsEmpty());
     EXPECT_FALSE(exists(lab.folder / "mps"));
   }

@@ -20,7 +20,7 @@ TEST(JobMps, CancellingOneOfTwoLeavesTheOtherRunningAndNothingOutlivesItsJob) {
 
   lab.gpuq({"cancel", "--wait", first});
   EXPECT_FALSE(os::is_alive(first_server));
-  EXPECT_FALSE(os::find_process(lab.journal.pid("daemon", 0)));
+  EXPECT_FALSE(lab.journal.lives(lab.journal.pid("daemon", 0)));
   EXPECT_FALSE(exists(lab.journal.folder(0)));
   EXPECT_EQ(lab.state(second), "running");
   EXPECT_TRUE(os::is_alive(second_server));
@@ -88,9 +88,11 @@ TEST(JobMps, ServesTheJobToItsEndWhenTheSupervisorIsKilled) {
 TEST(JobMps, LeavesNoServerWhenItsKeeperIsKilled) {
   const MpsLab lab(1);
   const auto job = lab.start(with_mps);
+  const auto server = lab.journal.process("server");
   kill_now(os::find_process(os::find_process(lab.journal.pid("daemon")).value().parent).value().id);
   lab.let_go(job);
   EXPECT_EQ(lab.wait(job), 0);
+  EXPECT_FALSE(os::is_alive(server));
   EXPECT_THAT(lab.journal.remains(), IsEmpty());
 }
 
@@ -137,8 +139,8 @@ TEST(JobMps, WorksOnAFractionOfACard) {
   if (std::stoi(lab.json({"topo"}, "/sockets/0/cores")) < 2) GTEST_SKIP() << "two jobs need two cores";
   const auto first = lab.start({"--gpus", "1/2", "--mps"}, "cuda-witness");
   EXPECT_EQ(lab.wait(lab.submit({"--gpus", "1/2", "--mps"}, "cuda-witness")), 0);
-  EXPECT_TRUE(os::find_process(lab.journal.pid("server", 0)));
-  EXPECT_FALSE(os::find_process(lab.journal.pid("server", 1)));
+  EXPECT_TRUE(lab.journal.lives(lab.journal.pid("server", 0)));
+  EXPECT_FALSE(lab.journal.lives(lab.journal.pid("server", 1)));
   EXPECT_EQ(lab.state(first), "running");
 }
 

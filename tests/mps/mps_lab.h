@@ -40,12 +40,17 @@ class MpsJournal {
   }
   Path folder(std::size_t at = 0) const { return Path(all("daemon").at(at).at(1)).parent_path(); }
 
+  // Another test's process may have the pid by now.
+  bool lives(pid_t pid) const {
+    return os::find_process(pid) && os::started_with_variable(pid, "FAKE_MPS_JOURNAL", file_.native());
+  }
+
   // The daemons, servers and folders that are still there.
   Words remains() const {
     Words found;
     for (const char* kind : {"daemon", "server"}) {
       for (const auto& words : all(kind)) {
-        if (os::find_process(std::stoi(words.at(0)))) found.push_back(fmt::format("{} {}", kind, words[0]));
+        if (lives(std::stoi(words.at(0)))) found.push_back(fmt::format("{} {}", kind, words[0]));
         if (words.size() > 1 && exists(Path(words[1]).parent_path())) found.push_back(words[1]);
       }
     }

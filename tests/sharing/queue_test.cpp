@@ -9,13 +9,21 @@
 namespace gpuq::test {
 namespace {
 
+// Says its card and its share, and then costs nothing until it is cancelled.
+std::string submit_sharer(const QueueLab& lab, const std::string& fraction) {
+  return lab.submit({"--gpus", fraction, "--name=md"}, "echo $GPUQ_GPUS $GPUQ_GPU_SHARE; exec sleep 600");
+}
+
+std::string place_of(const QueueLab& lab, const std::string& sharer) {
+  EXPECT_TRUE(eventually([&] { return lab.output(sharer).ends_with('\n'); })) << sharer;
+  return lab.output(sharer);
+}
+
 TEST(SharedCards, SixThirdsFillTwoAndASeventhWaits) {
   QueueLab lab;
   lab.configure("[partitions.pair]\ngpus = [0, 1]\ndefault = true");
-  for (const auto* card : {"0", "0", "0", "1", "1", "1"}) {
-    const auto job = lab.start({"--gpus=1/3", "--name=md"}, "echo $GPUQ_GPUS $GPUQ_GPU_SHARE");
-    EXPECT_EQ(lab.output(job), fmt::format("{} 0.3333\n", card));
-  }
+  for (const auto* card : {"0", "0", "0", "1", "1", "1"})
+    EXPECT_EQ(place_of(lab, submit_sharer(lab, "1/3")), fmt::format("{} 0.3333\n", card));
   const auto seventh = lab.submit({"--gpus=1/3"}, "echo $GPUQ_GPUS");
   EXPECT_THAT(lab.gpuq({"jobs"}).out, testing::AllOf(HasSubstr("1 (1/3 of it)"), HasSubstr("needs 1/3")));
   EXPECT_THAT(lab.gpuq({"gpus"}).out, HasSubstr("shared, full  4 (md), 5 (md), 6 (md)"));
@@ -26,19 +34,48 @@ TEST(SharedCards, SixThirdsFillTwoAndASeventhWaits) {
 
   kill_now(lab.daemon());
   EXPECT_EQ(lab.field(seventh, "reason/blockers"), "[1,2,3,4,5,6]");
-  lab.let_go("5");
+  lab.gpuq({"cancel", "5"});
   EXPECT_EQ(lab.wait(seventh), 0);
   EXPECT_EQ(lab.output(seventh), "1\n");
+}
+
+TEST(SharedCards, ARequeuedSharerGivesUpItsPartAndJoinsNoDrainedCard) {
+  QueueLab lab;
+  lab.configure("[partitions.one]\ngpus = [0]\ndefault = true");
+  const auto first = submit_sharer(lab, "1/2");
+  place_of(lab, first);
+  place_of(lab, submit_sharer(lab, "1/2"));
+  const auto third = submit_sharer(lab, "1/4");
+  EXPECT_EQ(lab.gpuq({"scontrol", "requeuehold", first}).status, 0);
+  EXPECT_EQ(place_of(lab, third), "0 0.25\n");
+
+  lab.gpuq({"drain", "0"});
+  lab.gpuq({"cancel", "--wait", third});
+  lab.gpuq({"release", first});
+  kill_now(lab.daemon());
+  EXPECT_THAT(lab.field(first, "reason/explanation"), HasSubstr("GPU 0 is drained"));
+  lab.gpuq({"resume", "0"});
+  EXPECT_TRUE(eventually([&] { return lab.state(first) == "running"; }));
+  EXPECT_EQ(lab.field(first, "gpu_share"), "0.5");
+}
+
+TEST(SharedCards, AFarmAndALaunchKeepToTheFractionsCores) {
+  const QueueLab lab;
+  lab.folder.write("list", "echo $GPUQ_GPUS $GPUQ_CPUS\ngpuq launch --dry-run gmx mdrun -s water.tpr\n");
+  const auto job = lab.submit({"--gpus=1/2"}, "gpuq farm --per-gpu 2 -o logs list");
+  EXPECT_EQ(lab.wait(job), 0) << lab.output(job);
+  EXPECT_EQ(lab.read("logs/1.out"), "0 0,16\n");
+  EXPECT_THAT(lab.read("logs/2.out"), HasSubstr("GPU 0 and 2 CPUs"));
 }
 
 TEST(SharedCards, LimitsAndFairShareCountTheFraction) {
   QueueLab lab;
   lab.configure("[user_limits]\ngpus = 1");
-  lab.start({"--gpus=2/3"});
+  place_of(lab, submit_sharer(lab, "2/3"));
   const auto hours = std::stod(lab.json({"shares"}, "/users/0/gpu_hours"));  // With the advance of an hour.
   EXPECT_TRUE(hours >= 0.666 && hours < 0.8) << hours;
   EXPECT_THAT(lab.gpuq({"shares"}).out, HasSubstr("2/3 of 1"));
-  lab.start({"--gpus=1/3"});
+  place_of(lab, submit_sharer(lab, "1/3"));
   EXPECT_THAT(lab.field(lab.submit({"--gpus=1/4"}, "true"), "reason/explanation"),
               HasSubstr("may have 1 GPU at once, and has 1. It needs 1/4 more."));
 }
