@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "md/asking.h"
+#include "md/command.h"
+#include "md/gromacs_resumer.h"
 #include "md/phrases.h"
 #include "os/error.h"
 #include "stages/amber_preview.h"
@@ -61,12 +63,39 @@ bool calls_gpuq_elsewhere(const Submission& submission) {
   });
 }
 
+// The stage checks again when the script comes to it, since variables may hold more flags.
+void refuse_mdrun_without_checkpoints(const Words& words, const std::string& place) {
+  const bool is_mdrun = std::ranges::any_of(
+      words, [](const std::string& word) { return word == "-deffnm" || md::is_build_of({word}, "mdrun"); });
+  if (!is_mdrun || md::has_flag(words, {"-rerun"})) return;
+  try {
+    md::gromacs::refuse_flags_against_checkpoints(words);
+  } catch (const Error& error) {
+    fail("{}{}", place, error.what());
+  }
+}
+
+// The shell empties that file before gpuq can pass the stage over.
+bool redirects_over_a_file(const Words& words) {
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    const auto arrow = word->find_first_not_of("12&");
+    if (arrow == std::string::npos || (*word)[arrow] != '>') continue;
+    auto target = word->substr(arrow + 1);
+    if (target.starts_with('>') || target == "&1" || target == "&2") continue;
+    if (target.starts_with('&')) target.erase(0, 1);
+    if (target.empty() && word + 1 != words.end()) target = word[1];
+    if (!target.starts_with("/dev/")) return true;
+  }
+  return false;
+}
+
 void check_stages(Draft& draft, const Script& script) {
   const auto& payload = draft.submission.payload;
   std::vector<stages::ScriptStage> found;
   if (stages::is_shell_script(script.text))
     found = script.text.empty() ? stages::stages_in(payload.arguments) : stages::stages_in(script.text);
   bool has_run = false;
+  std::optional<std::string> first_redirection;
   for (const auto& stage : found) {
     const auto place = script.text.empty() ? "" : script.place(stage.line) + ": ";
     if (stage.kind == StageKind::Foreign)
@@ -75,6 +104,8 @@ void check_stages(Draft& draft, const Script& script) {
       fail("{}gpuq cannot continue a run behind {}. Start it without, or {}", place, stage.program,
            advice_for_other_programs);
     }
+    refuse_mdrun_without_checkpoints(stage.words, place);
+    if (!first_redirection && redirects_over_a_file(stage.words)) first_redirection = place;
     has_run |= stage.kind != StageKind::Preparation;
   }
   if (const auto refusal = found.empty() ? std::nullopt : stages::foreseen_amber_refusal(draft.submission))
@@ -82,9 +113,14 @@ void check_stages(Draft& draft, const Script& script) {
   if (!has_run && !calls_gpuq_elsewhere(draft.submission)) {
     fail(
         "--continue finds no GROMACS or Amber run in the job. If a script of its own starts one, put `gpuq "
-        "stage` in "
-        "front of it there. For another program, {}",
+        "stage` in front of it there. For another program, {}",
         advice_for_other_programs);
+  }
+  if (first_redirection) {
+    draft.notices.push_back(
+        *first_redirection +
+        "`>` empties its file in each segment, even if the stage is passed over; write `>>`, "
+        "or `gpuq stage sh -c 'COMMAND >FILE'`");
   }
   if (!script.text.empty()) {
     draft.notices.emplace_back(

@@ -92,19 +92,11 @@ StageStart start_without_maxh(const Words& command) {
   return {less_flag(command, "-maxh"), {"-maxh is left out, since --continue stops mdrun in time"}};
 }
 
-void refuse_flags_against_checkpoints(const Words& command) {
-  if (has_flag(command, {"-noconfout"}))
-    fail("with -noconfout, mdrun writes no checkpoint when it is stopped. Remove that flag.");
-  if (has_flag(command, {"-cpnum"}))
-    fail("with -cpnum, each checkpoint has another name, and gpuq follows only one. Remove that flag.");
-  if (flag_value(command, {"-cpt"}).value_or("").starts_with('-'))
-    fail("a negative -cpt turns mdrun's checkpoints off. Remove that flag.");
-  if (has_flag(command, {"-multi"})) fail("mdrun's -multi cannot be continued. Use -multidir.");
+void refuse_one_count_for_many(const Words& command) {
   if (has_flag(command, {"-multidir"}) && has_flag(command, {"-nsteps"}) && !has_flag(command, {"-replex"})) {
     fail(
         "the simulations of -multidir stop at different steps, so one -nsteps cannot resume them all. Put "
-        "the "
-        "number in their inputs with `gmx convert-tpr -nsteps`.");
+        "the number in their inputs with `gmx convert-tpr -nsteps`.");
   }
 }
 
@@ -175,6 +167,7 @@ StageStart begin_mdrun(const Subject& subject, Stage& stage) {
     if (!integrator.starts_with("md") && integrator != "sd" && integrator != "bd")
       return {.command = command, .runs_whole = true};
     refuse_flags_against_checkpoints(command);
+    refuse_one_count_for_many(command);
     remember(simulation_in(folder, command, parameters, stage), number++, stage);
   }
   return start_without_maxh(command);
@@ -241,6 +234,16 @@ SavedState saved_by_mdrun(const Stage& stage) {
 }
 
 }  // namespace
+
+void refuse_flags_against_checkpoints(const Words& command) {
+  if (has_flag(command, {"-noconfout"}))
+    fail("with -noconfout, mdrun writes no checkpoint when it is stopped. Remove that flag.");
+  if (has_flag(command, {"-cpnum"}))
+    fail("with -cpnum, each checkpoint has another name, and gpuq follows only one. Remove that flag.");
+  if (flag_value(command, {"-cpt"}).value_or("").starts_with('-'))
+    fail("a negative -cpt turns mdrun's checkpoints off. Remove that flag.");
+  if (has_flag(command, {"-multi"})) fail("mdrun's -multi cannot be continued. Use -multidir.");
+}
 
 Resumer resumer() {
   return {.engine = "gromacs",

@@ -161,7 +161,8 @@ std::optional<ScriptStage> stage_of(const Words& words) {
     if (!kind) continue;
     if (is_container && kind == Kind::Run) return ScriptStage{.kind = Kind::Hidden, .program = words.front()};
     if (is_container && kind == Kind::Preparation) break;
-    return ScriptStage{.kind = *kind, .program = std::string(md::program_name(rest))};
+    return ScriptStage{
+        .kind = *kind, .program = std::string(md::program_name(rest)), .words = Words(start, words.end())};
   }
   return std::nullopt;
 }

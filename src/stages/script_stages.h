@@ -24,6 +24,7 @@ struct ScriptStage {
   std::size_t offset = 0;  // Of its first word that is neither a keyword nor an assignment.
   std::size_t line = 0;
   std::string program{};
+  Words words{};  // From the program on, with redirections and without quotes.
 };
 
 // Comments, here-documents, quoted text and command substitutions hold none.

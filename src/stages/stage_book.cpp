@@ -61,6 +61,19 @@ std::optional<std::string> read_mark(const Path& file) {
   return os::read_plain_file(file, longest_cause);
 }
 
+// Of this kind, unlike flock's, a lock does not pass to a child.
+struct flock lock_on_whole_file() {
+  struct flock lock{};
+  lock.l_type = F_WRLCK;
+  return lock;
+}
+
+bool is_left_unlocked(const Path& file) {
+  const os::Fd opened(open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  auto lock = lock_on_whole_file();
+  return opened && fcntl(opened.get(), F_GETLK, &lock) == 0 && lock.l_type == F_UNLCK;
+}
+
 }  // namespace
 
 void StageNote::catch_up() {
@@ -97,12 +110,20 @@ void StageBook::save(const StageNote& note) const {
   write_page(folder_ / "notes" / note.name, note);
 }
 
+os::Fd StageBook::watch_over(const std::string& token) const {
+  const auto file = folder_ / ("watch-" + token);
+  auto watch = os::open_file(file, O_WRONLY | O_CREAT);
+  auto lock = lock_on_whole_file();
+  if (fcntl(watch.get(), F_SETLK, &lock) != 0) unlink(file.c_str());  // The file system has no locks.
+  return watch;
+}
+
 void StageBook::mark_stop(const std::string& token) const {
   write_durably(folder_ / ("stop-" + token), "");
 }
 
 bool StageBook::is_stopping(const std::string& token) const {
-  return read_mark(folder_ / ("stop-" + token)).has_value();
+  return read_mark(folder_ / ("stop-" + token)) || is_left_unlocked(folder_ / ("watch-" + token));
 }
 
 void StageBook::mark_refusal(const std::string& token, std::string_view cause) const {
@@ -124,7 +145,8 @@ std::optional<std::string> StageBook::stray() const {
 void StageBook::clear_marks() const {
   for (const auto& file : std::filesystem::directory_iterator(folder_)) {
     const auto name = file.path().filename().native();
-    if (name.starts_with("stop-") || name.starts_with("refusal-")) unlink(file.path().c_str());
+    if (name.starts_with("stop-") || name.starts_with("watch-") || name.starts_with("refusal-"))
+      unlink(file.path().c_str());
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include "job/units.h"
 #include "md/resumer.h"
+#include "os/file.h"
 #include "os/process.h"
 
 namespace gpuq::stages {
@@ -63,6 +64,7 @@ struct Tally {
 //   tally          written by the supervisor
 //   notes/         one for each stage, written as it starts and, between runs, by the supervisor
 //   stop-TOKEN     that run is being ended, so no stage may start
+//   watch-TOKEN    locked for as long as that run's supervisor lives, on a machine of gpuq's own
 //   refusal-TOKEN  why a stage of that run cannot go on
 //   stray          why the job must not be run again
 class StageBook {
@@ -79,6 +81,10 @@ class StageBook {
   // On disk when these return.
   void save(const Tally& tally) const;
   void save(const StageNote& note) const;
+
+  // A run counts as stopping once the caller, or this descriptor, has gone. Whatever killed a supervisor may
+  // have killed a farm too, and the script's next stage would then take half a result for a whole one.
+  [[nodiscard]] os::Fd watch_over(const std::string& token) const;
 
   void mark_stop(const std::string& token) const;
   bool is_stopping(const std::string& token) const;

@@ -120,6 +120,15 @@ void judge_run(const StageBook& book, const JobRecord& job, JobState state) {
   book.save(tally);
 }
 
+std::optional<std::string> run_left_behind(const StageBook& book, const JobRecord& job) {
+  for (auto& note : book.notes()) {
+    if (note.engine.empty() || note.abandoned || note.was_visited_in(job.token)) continue;
+    note.catch_up();
+    if (!note.complete) return note.title;
+  }
+  return std::nullopt;
+}
+
 void close_book(const StageBook& book) {
   auto tally = book.tally();
   if (!tally) return;

@@ -23,6 +23,10 @@ void note_stages_left(const StageBook& book, const JobRecord& job);
 // is not to go on.
 void judge_run(const StageBook& book, const JobRecord& job, JobState state);
 
+// When the script has ended by itself: the title of a stage that an earlier run had to stop, and that is
+// unfinished since this one has not come to it.
+std::optional<std::string> run_left_behind(const StageBook& book, const JobRecord& job);
+
 // When the job has ended. If somebody requeues it, it goes on from what it has, with a clean slate.
 void close_book(const StageBook& book);
 

@@ -35,6 +35,18 @@ std::string less_full_stop(std::string text) {
   return text;
 }
 
+// As when a script starts mdrun only if there is no log of it yet.
+void fail_if_a_run_is_left(const stages::StageBook& book, const JobRecord& job, Outcome& outcome) {
+  const auto left = stages::run_left_behind(book, job);
+  if (!left) return;
+  outcome.state = JobState::Failed;
+  outcome.exit_code = 1;
+  outcome.cause = fmt::format(
+      "its script ended without going back to the unfinished run of {}. Each segment must come to that line",
+      *left);
+  tell_job(job, outcome.cause);
+}
+
 void mark_stages(Payload& payload) {
   if (payload.script.empty()) {
     payload.arguments = stages::with_stages_marked(payload.arguments);
@@ -63,6 +75,7 @@ std::optional<Outcome> Segment::open(Orders& orders) {
   if (!continuation_) return std::nullopt;
   try {
     stages::open_run(book_, job_);
+    if (!under_slurm_) watch_ = book_.watch_over(job_.token);
     book_.expire_others(orders.sampling.history_keep);
   } catch (const std::exception& error) {
     Outcome refused{.state = JobState::Failed,
@@ -171,6 +184,8 @@ void Segment::close(Outcome& outcome, bool is_cancelled) {
       outcome.cause += fmt::format(", and is not continued: {}", less_full_stop(error.what()));
       if (outcome.state == JobState::Cancelled) outcome.state = JobState::Failed;
     }
+  } else if (outcome.state == JobState::Completed) {
+    try_bookkeeping(job_, [&] { fail_if_a_run_is_left(book_, job_, outcome); });
   }
   if (was_halted_) {
     outcome.exit_code = outcome.signal = std::nullopt;  // They tell only of how gpuq ended the script.

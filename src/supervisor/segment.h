@@ -56,6 +56,7 @@ class Segment {
   Seconds kill_wait_;
   bool under_slurm_;
   stages::StageBook book_;
+  os::Fd watch_;
   stages::ProcessList processes_;
   md::EngineProcesses engines_;
   os::Instant began_ = os::SteadyClock::now();

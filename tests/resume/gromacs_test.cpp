@@ -134,6 +134,15 @@ TEST_F(ContinuedGromacs, AKillBeforeTheFirstCheckpointDoesNotStartTheRunAgain) {
   EXPECT_EQ(lab.out("cksum md.*"), results);
 }
 
+TEST_F(ContinuedGromacs, AScriptThatSkipsItsUnfinishedRunHasFailed) {
+  lab.prepare_endless_run();
+  lab.submit({"--continue"}, fmt::format("[ -e md.log ] || {} -deffnm md", WaterLab::mdrun));
+  lab.await_mdrun(1);
+  lab.out("gpuq scontrol requeue 1");
+  EXPECT_EQ(lab.wait("1"), 1);
+  EXPECT_THAT(lab.out("gpuq why 1"), HasSubstr("without going back to the unfinished run"));
+}
+
 TEST_F(ContinuedGromacs, AnotherRunsCheckpointIsTakenUpOnlyWithCpi) {
   lab.prepare_endless_run();
   lab.out(fmt::format("{} -deffnm md -nsteps 30", WaterLab::mdrun));

@@ -73,13 +73,34 @@ TEST(ContinuedProgram, TwoTimeLimitsWithoutProgressEndIt) {
 TEST(ContinuedProgram, InterruptionsCountOnlySinceItsLastProgress) {
   const QueueLab lab;
   const auto job = lab.submit({"--continue"}, R"sh(
-    for turn in $(seq $((GPUQ_SEGMENT < 7 ? GPUQ_SEGMENT : 7))); do gpuq stage sh -c 'echo >>turns'; done
-    kill -9 $PPID; exec sleep 600)sh");
+    [ $GPUQ_SEGMENT -lt 3 ] || gpuq stage sh -c 'echo $GPUQ_SEGMENT >>turns'
+    kill -9 $PPID)sh");
   EXPECT_NE(lab.wait(job), 0);
   EXPECT_EQ(lab.state(job), "interrupted");
-  EXPECT_EQ(lab.field(job, "requeues"), "11");
-  EXPECT_EQ(lab.read("turns"), std::string(7, '\n'));
+  EXPECT_EQ(lab.field(job, "requeues"), "7") << lab.output(job);
+  EXPECT_EQ(lab.read("turns"), "3\n");
   EXPECT_THAT(lab.output(job), HasSubstr("interrupted 5 times without saving any progress"));
+}
+
+TEST(ContinuedProgram, NoStageStartsOnWhatAKilledFarmHasLeft) {
+  const QueueLab lab;
+  lab.folder.write("runs",
+                   "[ $GPUQ_SEGMENT != 1 ] || { echo $$ >run; exec sleep 600; }; echo whole >result\n");
+  const auto job = lab.submit({"--continue", "--gpus=1"}, R"sh(
+    echo $PPID >supervisor; echo half >result
+    gpuq farm runs & echo $! >farm; wait
+    gpuq stage cp result analysis & echo $! >stage; wait)sh");
+  lab.process_in("run");
+  const auto farm = lab.process_in("farm");
+  kill_now(lab.daemon());
+  kill_now(lab.process_in("supervisor"));
+  kill_now(farm);
+  // Until the stage has either run, or settled down to wait.
+  ASSERT_TRUE(eventually([&] {
+    return lab.shell("test -e analysis || grep -q '(gpuq) S' /proc/$(cat stage)/stat").status == 0;
+  }));
+  EXPECT_EQ(lab.wait(job), 0) << lab.output(job);
+  EXPECT_EQ(lab.read("analysis"), "whole\n");
 }
 
 // The recipe of docs/continue.md. The first input cannot end by itself.

@@ -51,6 +51,9 @@ TEST(ContinueOptions, WhatCouldNotBeContinuedIsRefusedAtSubmission) {
            {"#GPUQ --continue-signal KILL\n./a.out", "no signal that a program can act on"},
            {"gmx mdrun\nmpirun lmp -in melt", "line 4: gpuq cannot continue lmp by itself"},
            {"apptainer exec md.sif gmx mdrun", "line 3: gpuq cannot continue a run behind apptainer"},
+           {"gmx mdrun\nmpirun gmx_mpi mdrun -noconfout", "line 4: with -noconfout"},
+           {"gpuq launch gmx mdrun -cpnum", "line 3: with -cpnum"},
+           {"$MDRUN -deffnm md -cpt -1", "line 3: a negative -cpt"},
            {"gmx grompp\n./run.sh", "finds no GROMACS or Amber run"}}) {
     const auto run = lab.gpuq({"check", "-"}, "#!/bin/bash\n#GPUQ --continue\n" + script);
     EXPECT_EQ(run.status, 1) << script;
@@ -59,6 +62,20 @@ TEST(ContinueOptions, WhatCouldNotBeContinuedIsRefusedAtSubmission) {
   const auto accepted = lab.gpuq({"check", "-"}, "#BSUB -o out\n#GPUQ --continue\ngmx mdrun");
   EXPECT_EQ(accepted.status, 0);
   EXPECT_THAT(accepted.err, HasSubstr("the job has no time limit"));
+}
+
+TEST(ContinueOptions, AFileThatEachSegmentWouldEmptyGetsANotice) {
+  const Lab lab;
+  const auto notices = [&](const std::string& line) {
+    const auto run = lab.gpuq({"check", "-"}, "#!/bin/bash\n#GPUQ --continue\ngmx mdrun\n" + line);
+    EXPECT_EQ(run.status, 0) << run.err;
+    return run.err;
+  };
+  for (const auto* line : {"gpuq stage ./build > topol.top", "gmx grompp 2>log", "gmx mdrun >& log"})
+    EXPECT_THAT(notices(line), HasSubstr("line 4: `>` empties its file")) << line;
+  for (const auto* line : {"gmx mdrun >>log 2>&1", "gmx mdrun -rerun md.xtc -noconfout &> /dev/null",
+                           "gpuq stage sh -c './build >topol.top'"})
+    EXPECT_THAT(notices(line), Not(HasSubstr("empties its file"))) << line;
 }
 
 TEST(ContinueOptions, TheLeadSuitsShortLimitsAndLongOnes) {

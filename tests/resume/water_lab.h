@@ -21,6 +21,7 @@ class WaterLab : public QueueLab {
   WaterLab() {
     environment.insert({{"OMP_NUM_THREADS", "1"},
                         {"OMPI_MCA_mpi_yield_when_idle", "1"},
+                        {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
                         {"OMPI_ALLOW_RUN_AS_ROOT", "1"},
                         {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"}});
     folder.write("water.top",
