@@ -20,11 +20,17 @@ bool surely_same(const Account& logged, const Account& screen) {
          one.step == other.step;
 }
 
+// mdrun can run on with energies that are not numbers, which only its log shows.
+bool could_end_so(const RunLog& logged, const RunLog& screen) {
+  if (logged.ending == Ending::Incomplete || logged.ending == screen.ending) return true;
+  return find_symptom(logged, tags::blow_up) != nullptr && logged.resumed_step == screen.resumed_step;
+}
+
 bool likely_same(const Account& logged, const Account& screen) {
   if (!logged.run.log.command.empty() && !screen.run.log.command.empty()) return false;
   if (screen.last_look < logged.first_look) return false;
   if (!has_ended(screen)) return true;
-  return !logged.run.running && (!has_ended(logged) || logged.run.log.ending == screen.run.log.ending);
+  return !logged.run.running && could_end_so(logged.run.log, screen.run.log);
 }
 
 // A program that only printed its help.

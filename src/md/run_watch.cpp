@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <list>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "md/accounts.h"
+#include "md/command.h"
 #include "md/engine_processes.h"
 #include "md/followed_file.h"
 #include "md/pace.h"
@@ -22,6 +24,21 @@ std::string absolute_name(const Path& folder, const std::string& name) {
 
 void add_once(std::vector<std::string>& names, const std::string& name) {
   if (std::ranges::count(names, name) == 0) names.push_back(name);
+}
+
+// With -noappend, each start of mdrun has a log of its own: md.part0002.log for md.log.
+std::vector<Path> parts_written_since(const Path& log, Time since) {
+  const auto start = log.stem().native() + ".part";
+  std::vector<Path> parts;
+  std::error_code unknown;
+  for (std::filesystem::directory_iterator each(log.parent_path(), unknown), end; each != end;
+       each.increment(unknown)) {
+    const auto& file = each->path();
+    if (!file.filename().native().starts_with(start) || file.extension() != log.extension()) continue;
+    const auto written = each->last_write_time(unknown);
+    if (!unknown && std::chrono::file_clock::to_sys(written) >= since) parts.push_back(file);
+  }
+  return parts;
 }
 
 }  // namespace
@@ -61,7 +78,7 @@ class RunWatch::State {
   };
 
  public:
-  explicit State(const WatchedJob& job) : started_(job.began) {
+  explicit State(const WatchedJob& job) : started_(job.began), has_predecessor_(job.output_size_before > 0) {
     for (const auto& [output, size_before] :
          {std::pair(job.output, job.output_size_before), {job.errors, job.errors_size_before}}) {
       if (output.empty()) continue;
@@ -125,7 +142,14 @@ class RunWatch::State {
   void expect(const Invocation& invocation) {
     const auto name = log_names(invocation.engine, invocation.command).log;
     if (name.empty() || name.find_first_of("$`") != std::string::npos) return;
-    expect_log(invocation.folder / name);
+    if (!has_flag(invocation.command, {"-noappend"})) return expect_log(invocation.folder / name);
+    if (logs_in_parts_.size() < max_runs) logs_in_parts_.insert(absolute_name(invocation.folder, name));
+  }
+
+  void expect_parts() {
+    for (const auto& log : logs_in_parts_) {
+      for (const auto& part : parts_written_since(log, started_)) expect_log(part);
+    }
   }
 
   void sight(Invocation invocation, const std::vector<os::Process>& processes) {
@@ -176,6 +200,7 @@ class RunWatch::State {
   // Screens go first, since they can name further logs.
   void read_sources() {
     for (const auto role : {Role::Screen, Role::Log, Role::Status}) {
+      if (role == Role::Log) expect_parts();
       for (auto& [path, source] : sources_) {
         if (source.role == role && (source.always || source.last_used >= look_ - 1)) read(path, source);
       }
@@ -211,6 +236,15 @@ class RunWatch::State {
     }
   }
 
+  // A log's clock has whole seconds, and a segment can start in the same one as the last segment's run did.
+  // That run was then brief, and was over before this job could see it.
+  bool is_from_before(const ScannedRun& run, bool was_seen) const {
+    if (!run.began) return false;
+    const auto first_second = std::chrono::floor<Seconds>(started_);
+    if (*run.began != first_second) return *run.began < first_second;
+    return has_predecessor_ && !was_seen && run.log.wall_seconds.value_or(0) < 1;
+  }
+
   void record(const Source& source, const ScannedRun& run, bool latest) {
     const bool on_screen = source.role == Role::Screen;
     // A replica's status file, found among its open files.
@@ -222,7 +256,7 @@ class RunWatch::State {
              (each.began ? each.began == run.began : !on_screen && run.serial > 0);
     });
     // A log that is appended to begins with the parts that earlier jobs ran.
-    if (!on_screen && !latest && run.began && *run.began < std::chrono::floor<Seconds>(started_)) {
+    if (!on_screen && !latest && is_from_before(run, entry != entries_.end())) {
       if (entry != entries_.end()) entries_.erase(entry);
       return;
     }
@@ -321,12 +355,14 @@ class RunWatch::State {
   }
 
   Time started_;
+  bool has_predecessor_;  // Its output goes on from an earlier segment's or job's.
   Time now_;
   Time previous_;  // The time of the look before.
   int look_ = 0;
   int generations_ = 0;
   EngineProcesses engines_;
   std::map<std::string, Source> sources_;
+  std::set<std::string> logs_in_parts_;
   std::list<std::shared_ptr<Sighting>> sightings_;
   std::list<Entry> entries_;
 };

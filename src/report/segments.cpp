@@ -46,9 +46,14 @@ void add_segment(WholeRun& whole, Segment segment, const std::optional<JobSummar
   whole.segments.push_back(std::move(segment));
 }
 
+// A screen may not say where its program ran.
+bool may_share_folder(const md::RunLog& one, const md::RunLog& other) {
+  return one.folder == other.folder || one.folder.empty() || other.folder.empty();
+}
+
 // A program that may count from zero whenever it resumes is not taken to have begun again.
 bool takes_up(const md::RunLog& next, const md::RunLog& cut) {
-  if (next.engine != cut.engine || next.folder != cut.folder || next.minimisation ||
+  if (next.engine != cut.engine || !may_share_folder(next, cut) || next.minimisation ||
       next.resumed_step < cut.resumed_step)
     return false;
   return next.resumed_step > 0 ||
@@ -58,8 +63,12 @@ bool takes_up(const md::RunLog& next, const md::RunLog& cut) {
 // Follows each simulation from segment to segment by its steps.
 class StepTracer {
  public:
-  void add(Segment& segment, const std::vector<md::Run>& runs) {
+  void add(Segment& segment, const JobHistory& history) {
+    const auto& runs = history.runs;
     if (runs.empty()) return;
+    // A killed sampler's summary can be later than its history, by whose steps the figure is corrected.
+    const bool broke_off = segment.count == 1 && segment.outcome && !history.complete;
+    if (broke_off) segment.simulated_ns = history.summary.simulated_ns;
     if (segment.count == 1 && last_runs_ != nullptr) link_to(runs);
     last_ = &segment;
     last_runs_ = &runs;
@@ -105,7 +114,8 @@ class StepTracer {
     const auto steps_past = cut.step.value_or(cut.resumed_step) - next.resumed_step;
     if (const auto time_step = cut.time_step ? cut.time_step : next.time_step) {
       const double ns_past = static_cast<double>(steps_past) * *time_step / 1000;
-      add_known(last_->simulated_ns, -ns_past);
+      const double ns_kept = static_cast<double>(next.resumed_step - cut.resumed_step) * *time_step / 1000;
+      add_known(last_->simulated_ns, ns_kept - md::simulated_ns({cut}).value_or(0));
       add_known(last_->lost_ns, std::max(ns_past, 0.0));
     }
     if (latest_runs(*last_runs_).size() != 1) return;
@@ -176,7 +186,7 @@ WholeRun whole_run(const JobRecord& job, Time now, std::span<const JobHistory> h
   }
   StepTracer tracer;
   for (std::size_t at = 0; at < std::min(histories.size(), whole.segments.size()); ++at)
-    tracer.add(whole.segments[at], histories[at].runs);
+    tracer.add(whole.segments[at], histories[at]);
   add_up(whole);
   return whole;
 }

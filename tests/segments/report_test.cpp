@@ -144,6 +144,25 @@ TEST_F(Segments, ALogThatLagsItsCheckpointLosesNoWork) {
   EXPECT_THAT(made().whole->lost_ns, Optional(0));
 }
 
+TEST_F(Segments, OneWhoseSamplerWasKilledEndsWhereTheNextBegins) {
+  begin(0, 180'000, 20);
+  requeue(JobState::Interrupted, md::Ending::Incomplete);
+  histories[0].complete = false;
+  histories[0].runs[0].log.folder = "/work";        // The next is known by a screen that names none.
+  job.earlier_runs[0].summary->simulated_ns = 0.4;  // It is saved more often than the history.
+  begin(277'000, 1'000'000, 20);
+  EXPECT_THAT(text(), HasSubstr(" 0 to 277,000 0.554 0 "));
+  EXPECT_THAT(made().verdict.simulated_ns, Optional(DoubleNear(2, 1e-9)));
+}
+
+TEST_F(Segments, OneThatLacksItsTimeStepTakesTheNextOnes) {
+  begin(0, 200'000, 20);
+  histories[0].runs[0].log.time_step.reset();
+  requeue();
+  begin(220'000, 1'000'000, 20);
+  EXPECT_THAT(made().verdict.simulated_ns, Optional(DoubleNear(2, 1e-9)));
+}
+
 TEST_F(Segments, LammpsCountsFromItsFirstRestartToo) {
   engine = "lammps";
   begin(0, 500'000, 20);
