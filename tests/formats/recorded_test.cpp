@@ -1,0 +1,109 @@
+// Each folder of data/ is what some release stored and said: see `record`.
+
+#include "backend/protocol.h"
+#include "job/history.h"
+#include "os/json.h"
+#include "support/expect.h"
+#include "support/queue_lab.h"
+
+namespace gpuq::test {
+namespace {
+
+Words recorded_releases() {
+  Words names;
+  for (const auto& folder : std::filesystem::directory_iterator(source_path("tests/formats/data")))
+    names.push_back(folder.path().filename());
+  return names;
+}
+
+// Members may have been added since, but none may have gone or changed.
+void expect_kept(const Json& then, const Json& now) {
+  for (const auto& change : Json::diff(then, now)) {
+    const Json::json_pointer place(change.at("path").get<std::string>());
+    const bool is_new_member = change.at("op") == "add" && then.at(place.parent_pointer()).is_object();
+    EXPECT_TRUE(is_new_member) << change << " in " << then;
+  }
+}
+
+class Recorded : public testing::TestWithParam<std::string> {
+ protected:
+  static Path file(const Path& name) { return source_path("tests/formats/data") / GetParam() / name; }
+
+  template <typename Recode>
+  static void expect_understood(const Path& name, Recode recode) {
+    const auto text = os::read_file(file(name));
+    const auto lines = split(trim(text), '\n');
+    ASSERT_GT(lines.size(), 20U);
+    for (const auto line : lines) {
+      auto then = os::decode(line);
+      then.erase("version");
+      expect_kept(then, os::decode(recode(line)));
+    }
+  }
+};
+
+class RecordedQueue : public Recorded {
+ protected:
+  RecordedQueue() {
+    lab.configure("record_keep = 0\nhistory_keep = 0\n");
+    std::filesystem::copy(file("state"), lab.home(), std::filesystem::copy_options::recursive);
+  }
+
+  std::string named(const std::string& name) const {
+    for (const auto& job : Json::parse(lab.gpuq({"jobs", "--all", "--json"}).out)) {
+      if (job.at("name") == name) return job.at("label");
+    }
+    fail("there is no job named {}", name);
+  }
+
+  QueueLab lab;
+};
+
+TEST_P(Recorded, CallsAreUnderstoodInFull) {
+  expect_understood("calls", [](auto line) { return protocol::encode_call(protocol::decode_call(line)); });
+}
+
+TEST_P(Recorded, RepliesAreUnderstoodInFull) {
+  expect_understood("replies",
+                    [](auto line) { return protocol::encode_reply(protocol::decode_reply(line)); });
+}
+
+TEST_P(Recorded, HistoriesAreUnderstoodInFull) {
+  ASSERT_FALSE(std::filesystem::is_empty(file("state/histories")));
+  for (const auto& history : std::filesystem::directory_iterator(file("state/histories"))) {
+    const auto text = os::read_file(history);
+    auto then = os::decode(text);
+    then.erase("format");
+    expect_kept(then, os::decode(encode_history(decode_history(text))));
+  }
+}
+
+TEST_P(RecordedQueue, JobsLookAsTheyDid) {
+  auto jobs = Json::parse(os::read_file(file("jobs.json")));
+  ASSERT_FALSE(jobs.empty());
+  for (const auto& [job, then] : jobs.items()) {
+    if (then.at("started").is_null()) then.erase("wait_seconds");
+    if (auto& reason = then.at("reason"); reason.is_object()) reason = {{"kind", reason.at("kind")}};
+    expect_kept(then, Json::parse(lab.gpuq({"show", "--json", job}).out));
+  }
+  EXPECT_THAT(lab.gpuq({"gpus"}).out, HasSubstr("a noisy fan"));
+}
+
+TEST_P(RecordedQueue, AHeldScriptRunsInItsEnvironment) {
+  const auto job = named("held");
+  ASSERT_EQ(lab.gpuq({"release", job}).status, 0);
+  EXPECT_EQ(lab.wait(job), 42);
+}
+
+TEST_P(RecordedQueue, TheSupervisorsFilesSayHowRunningJobsEnded) {
+  EXPECT_EQ(lab.wait(named("unseen")), 7);
+  lab.wait(named("running"));
+  EXPECT_EQ(lab.state(named("running")), "interrupted");
+}
+
+const auto name_of_release = [](const auto& info) { return info.param; };
+INSTANTIATE_TEST_SUITE_P(Formats, Recorded, testing::ValuesIn(recorded_releases()), name_of_release);
+INSTANTIATE_TEST_SUITE_P(Formats, RecordedQueue, testing::ValuesIn(recorded_releases()), name_of_release);
+
+}  // namespace
+}  // namespace gpuq::test
