@@ -123,7 +123,8 @@ AttemptResult run_attempt(Orders orders, Inbox& inbox, Words first_notices) {
         orders, confinement, start_job(mps.orders(), confinement, scratch, mps.after(notices), mps.refusal()),
         processes, sampler, segment, inbox);
     mps.stop();
-    if (!attempt.has_started()) throw Error(result.outcome->cause);
+    if (const auto& cause = result.outcome->cause; !attempt.has_started())
+      throw Error(cause.empty() ? "a job's first process died before it could begin" : cause);
     sampler.finish(*result.outcome);
   } catch (const Error& error) {
     if (attempt.has_started()) throw;  // A successor will clear up.
