@@ -29,7 +29,10 @@ class WaterLab : public QueueLab {
                  "[ system ]\nWater\n[ molecules ]\nSOL 216\n");
     const std::string ranges = "rcoulomb = 0.6\nrvdw = 0.6\n";
     folder.write("em.mdp", ranges + "integrator = steep\nnsteps = 5\n");
-    folder.write("md.mdp", ranges + "dt = 0.001\nnsteps = 900000000\nnstxout-compressed = 10\n");
+    // With such short ranges the water heats up, and without a thermostat would blow up.
+    folder.write("md.mdp", ranges +
+                               "dt = 0.001\nnsteps = 900000000\nnstxout-compressed = 10\n"
+                               "tcoupl = v-rescale\ntc-grps = System\ntau-t = 0.1\nref-t = 300\n");
     shell("cp \"$(gmx -version | sed -n 's/^Data prefix: *//p')/share/gromacs/top/spc216.gro\" water.gro");
   }
 
