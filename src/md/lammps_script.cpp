@@ -52,7 +52,7 @@ bool names_output(const Words& words, std::size_t at) {
   if (name == "dump") return at == 5;
   if (name == "write_dump") return at == 3;
   if (name == "fix" && at > 3 && words[3].starts_with("reax"))
-    return at == (mentions(words[3], {"species"}) ? 7 : 5) || words[at - 1] == "position";
+    return at == (mentions(words[3], {"species"}) ? 7U : 5U) || words[at - 1] == "position";
   const bool reports = is_among(name, {"print", "info", "balance"}) ||
                        (name == "fix" && at > 3 && (words[3].starts_with("ave/") || words[3] == "print"));
   return reports && is_among(words[at - 1], {"file", "append", "overwrite", "out"}) && at > 1;
@@ -217,32 +217,30 @@ class ScriptWalk {
 
   // Any word may be a file, since every style has its own syntax.
   void move_files(Words& words) {
-    const bool must_exist = is_among(words[0], {"read_data", "read_restart", "read_dump"});
     for (std::size_t at = 1; at < words.size(); ++at) {
-      const auto word = unquoted(words[at]);
-      const auto name = variables_.with_first_values(word);
-      const bool is_message =
-          (words[0] == "print" && at == 1) || (words[0] == "fix" && at == 5 && words[3] == "print");
-      std::string moved;
-      if (names_output(words, at)) {
-        moved = files_.output(name);
-      } else if (at == 1 && must_exist) {
-        const auto file = latest_restart(known_name(word));
-        moved = is_excusably_absent(file) ? absent_trial_file : files_.input(file);
-      } else if ((is_message && word != words[at]) || (words[0] == "read_dump" && at == 2)) {
-        continue;
-      } else if (files_.has(name) || files_.is_output(name)) {
-        moved = files_.input(name);
-      } else if (variables_.might_hide_path(word)) {
-        fail("only LAMMPS can tell what {} is, and it may be a path; give the variable by -var",
-             printable(word));
-      } else if (leaves_folder(name) || (is_in_subfolder(name) && !may_name_style(words, at))) {
-        moved = files_.output(name);
-      } else {
-        continue;
-      }
-      if (moved != word) words[at] = moved;
+      if (const auto moved = moved_file(words, at); moved && moved != unquoted(words[at])) words[at] = *moved;
     }
+  }
+
+  // Nothing if that word names no file.
+  std::optional<std::string> moved_file(const Words& words, std::size_t at) {
+    const auto word = unquoted(words[at]);
+    const auto name = variables_.with_first_values(word);
+    if (names_output(words, at)) return files_.output(name);
+    if (at == 1 && is_among(words[0], {"read_data", "read_restart", "read_dump"})) {
+      const auto file = latest_restart(known_name(word));
+      return is_excusably_absent(file) ? absent_trial_file : files_.input(file);
+    }
+    const bool is_message =
+        (words[0] == "print" && at == 1) || (words[0] == "fix" && at == 5 && words[3] == "print");
+    if ((is_message && word != words[at]) || (words[0] == "read_dump" && at == 2)) return std::nullopt;
+    if (files_.has(name) || files_.is_output(name)) return files_.input(name);
+    if (variables_.might_hide_path(word))
+      fail("only LAMMPS can tell what {} is, and it may be a path; give the variable by -var",
+           printable(word));
+    if (leaves_folder(name) || (is_in_subfolder(name) && !may_name_style(words, at)))
+      return files_.output(name);
+    return std::nullopt;
   }
 
   bool is_in_subfolder(const std::string& name) const {

@@ -102,20 +102,8 @@ std::string unquoted(std::string_view word) {
   return std::string(quoted ? word.substr(marks, word.size() - 2 * marks) : word);
 }
 
-void Variables::define(const Words& words, bool certain) {
-  if (words.size() < 3) return;
+Variables::Variable Variables::defined_by(const Words& words, bool certain) const {
   const auto& style = words[2];
-  const auto earlier = variables_.find(words[1]);
-  const bool is_new = earlier == variables_.end();
-  if (style == "delete") {
-    if (certain)
-      variables_.erase(words[1]);
-    else if (!is_new)
-      earlier->second.sticks = false;
-    return;
-  }
-  if (!is_new && earlier->second.sticks) return;
-
   Words values;
   std::ranges::transform(words.begin() + 3, words.end(), std::back_inserter(values), unquoted);
   if (style == "getenv" && !values.empty()) values = {os::variable(values[0].c_str()).value_or("")};
@@ -135,6 +123,23 @@ void Variables::define(const Words& words, bool certain) {
   } else if (is({"loop"}) && values.back() != "pad") {
     variable.first = values.size() > 1 ? values[0] : "1";
   }
+  return variable;
+}
+
+void Variables::define(const Words& words, bool certain) {
+  if (words.size() < 3) return;
+  const auto earlier = variables_.find(words[1]);
+  const bool is_new = earlier == variables_.end();
+  if (words[2] == "delete") {
+    if (certain)
+      variables_.erase(words[1]);
+    else if (!is_new)
+      earlier->second.sticks = false;
+    return;
+  }
+  if (!is_new && earlier->second.sticks) return;
+
+  auto variable = defined_by(words, certain);
   if (!certain && !is_new) {
     variable = {.harmless = variable.harmless && earlier->second.harmless};
   }

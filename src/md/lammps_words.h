@@ -44,6 +44,8 @@ class Variables {
     bool sticks = false;    // A second definition is ignored.
   };
 
+  Variable defined_by(const Words& words, bool certain) const;
+
   std::string substitute(std::string_view text, bool constants_only) const;
 
   std::map<std::string, Variable, std::less<>> variables_;

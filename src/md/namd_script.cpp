@@ -219,7 +219,7 @@ class ConfigurationWalk {
     return {name, name.size() + 1};
   }
 
-  static const std::string& known(const std::string& value) {
+  static std::string known(std::string value) {
     if (value.empty() || mentions(value, {"$", "[", "\\"})) fail("only NAMD can tell which file that is");
     return value;
   }

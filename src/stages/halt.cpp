@@ -69,8 +69,8 @@ bool Halt::has_more_to_wait_for() {
     (signal == 0 ? saves_by_itself : is_saving) = true;
     // mdrun would die of it while it sets up, and a second would hurry it.
     const bool is_due = signal != 0 && (orders_.own_signal != 0 || is_ready_for(signal, process));
-    if (is_due && signalled_.insert(process).second && !(orders_.was_signalled && signal == SIGTERM))
-      os::send_signal(process, signal);
+    const bool has_had_it = orders_.was_signalled && signal == SIGTERM;
+    if (is_due && signalled_.insert(process).second && !has_had_it) os::send_signal(process, signal);
   }
   const auto now = os::SteadyClock::now();
   if (is_saving) return now < orders_.deadline;
@@ -177,7 +177,7 @@ std::optional<std::string> look_for_stray(const StageBook& book, const std::vect
     if (is_known || !os::started_with_variable(process.pid, book_variable, book.folder().native()) ||
         book.stray())
       continue;
-    const auto cause = fmt::format(
+    auto cause = fmt::format(
         "`{}` was started where gpuq could not see it, and would start from zero "
         "again. Put `gpuq stage` in front of it.",
         shell_join(command));
