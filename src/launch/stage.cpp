@@ -54,6 +54,7 @@ class StageVisit {
   // A script may come to the same file or command several times, and each is a stage of its own.
   void find_note() {
     const auto folder = std::filesystem::current_path();
+    const md::Stage unbegun{folder};
     const auto title = resumer_ != nullptr ? resumer_->state_file(subject_.command, folder).native()
                                            : fmt::format("`{}`", shell_join(subject_.command));
     const auto key = md::digest_of(
@@ -61,7 +62,7 @@ class StageVisit {
     for (int turn = 0;; ++turn) {
       const auto name = fmt::format("{}-{}", key, turn);
       note_ = book_.note(name).value_or(
-          StageNote{.name = name, .title = title, .stage = {folder}, .first_visit = visit_});
+          StageNote{.name = name, .title = title, .stage = unbegun, .first_visit = visit_});
       note_.stage.follows_own = turn > 0;
       const bool was_complete = note_.complete;
       note_.catch_up();
