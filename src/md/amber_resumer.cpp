@@ -9,8 +9,8 @@
 #include "md/amber_course.h"
 #include "md/command.h"
 #include "md/job_claim.h"
+#include "os/durable_file.h"
 #include "os/error.h"
-#include "os/random.h"
 
 namespace gpuq::md::amber {
 namespace {
@@ -215,7 +215,8 @@ class Starter {
       notices_.push_back(fmt::format("Amber goes on from step {} of {}, and writes {}", from.step,
                                      course_.steps, name_in_part(main_output(), part.number())));
     }
-    write_input(part, input_of_part(course_, input_, part.number(), {from.step, digest_}, interval_));
+    const auto text = input_of_part(course_, input_, part.number(), {from.step, digest_}, interval_);
+    os::write_durably(folder_ / part.input(), text, 0666);
     claim_for_this_job(folder_ / part.input());
     return {std::move(command), std::move(notices_), course_.whole};
   }
@@ -227,19 +228,6 @@ class Starter {
     fs::create_symlink(target, link, error);
     if (std::error_code unknown; fs::read_symlink(link, unknown) != target)
       fail("cannot make {} a link to {}: {}", link.native(), target.native(), error.message());
-  }
-
-  void write_input(const Part& part, const std::string& text) const {
-    const auto file = folder_ / part.input();
-    const Path draft = fmt::format("{}.{}", file.native(), os::random_token());
-    os::write_file(draft, text, 0666);
-    if (!sync_to_disk(draft) || rename(draft.c_str(), file.c_str()) != 0) {
-      const int cause = errno;
-      discard(draft);
-      errno = cause;
-      fail_errno("cannot write {}", file.native());
-    }
-    sync_to_disk(file.parent_path());
   }
 
   Words command_;

@@ -6,10 +6,10 @@
 #include <algorithm>
 
 #include "md/stamp.h"
+#include "os/durable_file.h"
 #include "os/error.h"
 #include "os/json.h"
 #include "os/plain_file.h"
-#include "os/random.h"
 
 namespace gpuq::stages {
 
@@ -28,19 +28,9 @@ constexpr std::size_t longest_cause = 4096;
 // A job that is cancelled between two runs has nobody to close its book.
 constexpr std::chrono::years longest_pause{2};
 
-// Each writer has a draft of its own, since the ranks of one run all write their stage's note.
-void write_durably(const Path& file, std::string_view text) {
-  const auto draft = file.parent_path() / ('.' + os::random_token());
-  const auto written = os::open_file(draft, O_WRONLY | O_CREAT | O_EXCL);
-  os::write_all(written.get(), text);
-  if (fsync(written.get()) != 0 || rename(draft.c_str(), file.c_str()) != 0)
-    fail_errno("cannot write {}", file.native());
-  fsync(os::open_file(file.parent_path(), O_RDONLY | O_DIRECTORY).get());
-}
-
 void write_page(const Path& file, Json contents) {
   contents["format"] = book_format;
-  write_durably(file, os::encode(std::move(contents)) + '\n');
+  os::write_durably(file, os::encode(std::move(contents)) + '\n');
 }
 
 template <typename Contents>
@@ -119,7 +109,7 @@ os::Fd StageBook::watch_over(const std::string& token) const {
 }
 
 void StageBook::mark_stop(const std::string& token) const {
-  write_durably(folder_ / ("stop-" + token), "");
+  os::write_durably(folder_ / ("stop-" + token), "");
 }
 
 bool StageBook::is_stopping(const std::string& token) const {
@@ -127,7 +117,7 @@ bool StageBook::is_stopping(const std::string& token) const {
 }
 
 void StageBook::mark_refusal(const std::string& token, std::string_view cause) const {
-  write_durably(folder_ / ("refusal-" + token), cause.substr(0, longest_cause));
+  os::write_durably(folder_ / ("refusal-" + token), cause.substr(0, longest_cause));
 }
 
 std::optional<std::string> StageBook::refusal(const std::string& token) const {
@@ -135,7 +125,7 @@ std::optional<std::string> StageBook::refusal(const std::string& token) const {
 }
 
 void StageBook::mark_stray(std::string_view cause) const {
-  write_durably(folder_ / "stray", cause.substr(0, longest_cause));
+  os::write_durably(folder_ / "stray", cause.substr(0, longest_cause));
 }
 
 std::optional<std::string> StageBook::stray() const {
