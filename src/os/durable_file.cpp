@@ -22,7 +22,8 @@ void write_durably(const Path& file, std::string_view contents, mode_t mode) {
     throw;
   }
   // Not every file system can sync a folder.
-  fsync(Fd(open(file.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)).get());
+  const Fd folder(open(file.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (folder) fsync(folder.get());
 }
 
 }  // namespace gpuq::os
