@@ -54,16 +54,18 @@ SlurmdParameters=config_overrides
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 
-# With an epilog, even an empty one, what a job frees is given out without waiting for the next tick.
-SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,bf_interval=1
-Epilog=/bin/true
-
 # As in gpuq.toml and machine.toml.
 KillWait=5
 SelectType=select/cons_tres
 SelectTypeParameters=CR_Core_Memory
 DefMemPerCPU=1024
 GresTypes=gpu
+"""
+
+PROMPT_SCHEDULING_CONF = """\
+# With an epilog, even an empty one, what a job frees is given out without waiting for the next tick.
+SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,bf_interval=1
+Epilog=/bin/true
 """
 
 ACCOUNTING_CONF = """\
@@ -193,9 +195,10 @@ class RealSlurm(ExitStack):
         self.enter_context(daemon(["slurmdbd", "-D"], here, environment))
         self.await_listener(self.accounting_port, "slurmdbd")
 
-    def slurm_conf(self, folder: Path, port: int, accounting: bool) -> str:
+    def slurm_conf(self, folder: Path, port: int, accounting: bool, prompt: bool = True) -> str:
         """All but the nodes and partitions."""
-        return (SLURM_CONF + (ACCOUNTING_CONF if accounting else "")).format(
+        text = SLURM_CONF + (PROMPT_SCHEDULING_CONF if prompt else "") + (ACCOUNTING_CONF if accounting else "")
+        return text.format(
             shared=self.folder, folder=folder, host=HOST, address=self.address, port=port,
             accounting_port=self.accounting_port)
 
