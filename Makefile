@@ -6,6 +6,7 @@
 #   make test-cluster  runs gpuq on private, real three-node Slurms; needs root
 #   make test-clients  runs submitit, dask-jobqueue and Snakemake, which you install, on gpuq
 #   make demo          sends six GROMACS runs through the queue, and keeps their logs in build/demo
+#   make bench         measures gpuq beside task-spooler and, as root, Slurm; BENCH=--help lists its options
 #   make gpu-check     checks gpuq against this machine's NVIDIA cards
 #   make install       installs gpuq under PREFIX, which is /usr/local; DESTDIR works too
 #   make uninstall     removes it again
@@ -26,7 +27,7 @@ ifeq ($(shell test -w "$${CCACHE_DIR:-$$HOME}" && echo writable),)
 export CCACHE_DISABLE = 1
 endif
 
-.PHONY: all test test-slurm test-cluster test-clients demo gpu-check install uninstall deb tarball test-install clean
+.PHONY: all test test-slurm test-cluster test-clients demo bench gpu-check install uninstall deb tarball test-install clean
 .NOTPARALLEL:
 
 # $(call build,PACKAGE_SETS,WITH_TESTS)
@@ -65,6 +66,11 @@ demo:
 	$(call build,build demo,OFF)
 	@rm -rf build/demo
 	@GPUQ=build/bin/gpuq examples/demo build/demo
+
+# Slurm is installed only for root, who alone can run it.
+bench:
+	$(call build,build bench $(if $(filter 0,$(shell id -u)),slurm),OFF)
+	@bench/peers/run build/bin/gpuq $(BENCH)
 
 # A GPU machine may have a prebuilt tree, and neither a compiler nor a network.
 gpu-check:

@@ -31,6 +31,8 @@ add_test(NAME Slurm.GpuqAnswersAsRecorded
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/slurm/compare --gpuq $<TARGET_FILE:gpuq> ${scenarios})
 set_tests_properties(Slurm.GpuqAnswersAsRecorded PROPERTIES TIMEOUT 600)
 
+add_test(NAME Bench.Peers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bench/peers $<TARGET_FILE:gpuq>)
+
 # As with GPUQ_NEEDS_SLURM, these run only under `make test-cluster`.
 function(add_test_on_slurm name)
   add_test(NAME OnSlurm.${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/slurm
