@@ -89,8 +89,8 @@ void compare(const Path& file, const Wishes& wishes) {
       machine, {settings.links_wait, settings.kill_wait, settings.reserve}, wishes.limit_factor};
   const auto workload = shape(trace, wishes.shaping, machine, 1);
   fmt::print(
-      "{} on {}, {} and {} (simulated), {}.\nArrivals stretched {:.2f} times; {} cut to the machine's "
-      "size.\n\n",
+      "{} on {}, {} and {} (simulated), {}.\n"
+      "Arrivals stretched {:.2f} times; {} cut to the machine's size.\n\n",
       count_of(trace.size(), "job"), count_of(machine.gpus.size(), "GPU"),
       count_of(count_cpus(machine), "CPU"), format_size(machine.memory), count_of(wishes.seeds, "seed"),
       workload.stretch, count_of(workload.clamped, "request"));

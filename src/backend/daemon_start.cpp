@@ -49,8 +49,8 @@ void start_through_supervisor(const Instance& instance, const Attempt& attempt) 
   const auto supervisor = is_ours ? os::connect_to(attempt.control_socket()) : os::Fd();
   if (!supervisor) {
     fail(
-        "the daemon for {} is not running, and a job cannot start it. Run `gpuq daemon start` outside the "
-        "job.",
+        "the daemon for {} is not running, and a job cannot start it. "
+        "Run `gpuq daemon start` outside the job.",
         instance.state.native());
   }
   os::send_some(supervisor, start_daemon_instruction);

@@ -163,17 +163,17 @@ std::string installed_user_service_text(const Path& program) {
 }
 
 std::string installed_system_service_text(const Path& program) {
-  return "# While this is enabled, every user's commands go to one queue. `gpuq daemon disable` undoes "
-         "that.\n" +
+  return "# While this is enabled, every user's commands go to one queue. "
+         "`gpuq daemon disable` undoes that.\n" +
          system_unit({.state = shared_state_folder, .is_shared = true}, program);
 }
 
 Words enable_service(const Instance& instance) {
   if (const auto complaint = complaint_of({"systemctl", "--user", "show-environment"})) {
     fail(
-        "there is no systemd user manager to keep the daemon running ({}). Log in directly, not through su "
-        "or "
-        "sudo. Without systemd, add `@reboot {} daemon start` with `crontab -e`.",
+        "there is no systemd user manager to keep the daemon running ({}). "
+        "Log in directly, not through su or sudo. "
+        "Without systemd, add `@reboot {} daemon start` with `crontab -e`.",
         *complaint, shell_quote(os::program_path().native()));
   }
   write_and_enable(instance, service_text(instance, os::program_path()));
@@ -189,8 +189,8 @@ void enable_system_service(const Instance& instance) {
   if (getuid() != 0) fail("only root can enable a shared queue; run this with sudo");
   if (instance.is_private)
     fail(
-        "a shared queue in GPUQ_HOME is for trials, and has no unit; unset it, or use `gpuq daemon start "
-        "--shared`");
+        "a shared queue in GPUQ_HOME is for trials, and has no unit; "
+        "unset it, or use `gpuq daemon start --shared`");
   if (const auto complaint = complaint_of({"systemctl", "--system", "show-environment"}))
     fail(
         "there is no systemd to keep the daemon running ({}). Have `gpuq daemon start --shared` run at boot.",

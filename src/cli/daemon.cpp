@@ -148,8 +148,8 @@ void disable_shared_daemon(const DaemonClient& client) {
   client.stop();
   std::filesystem::remove(instance.shared_mark());
   fmt::print(
-      "The shared queue is disabled, and each user's commands go to their own again. Its records stay in "
-      "{}.\n",
+      "The shared queue is disabled, and each user's commands go to their own again. "
+      "Its records stay in {}.\n",
       instance.state.native());
 }
 
@@ -196,8 +196,8 @@ int daemon(const Words& words) {
     fail_usage(daemon_usage, "--shared goes only with enable, start and run");
   if ((verb == "start" || verb == "enable" || verb == "reload") && !shared && uses_slurm())
     fail(
-        "jobs go to the cluster's Slurm, which needs no daemon; GPUQ_BACKEND=local runs them on this "
-        "machine");
+        "jobs go to the cluster's Slurm, which needs no daemon; "
+        "GPUQ_BACKEND=local runs them on this machine");
 
   if (verb == "release") {
     gpuq::daemon::release_service_cgroup();

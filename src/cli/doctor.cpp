@@ -173,8 +173,8 @@ int doctor(const Words& words) {
   constexpr Usage usage{
       .synopsis = "doctor [--json]",
       .about =
-          "Checks the driver, the cards, the MD programs and MPI on PATH, the queue's disks, the fences "
-          "around\n"
+          "Checks the driver, the cards, the MD programs and MPI on PATH, "
+          "the queue's disks, the fences around\n"
           "jobs, and whether logging out would end them. It changes nothing, and exits with 1 on a problem.",
       .examples = "module load gromacs; gpuq doctor",
   };

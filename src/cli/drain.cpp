@@ -89,8 +89,8 @@ int resume(const Words& words) {
   constexpr Usage usage{
       .synopsis = "resume [GPU...]",
       .about =
-          "Undoes `gpuq drain` for these cards, or with none named, for the machine. A card that was "
-          "drained\n"
+          "Undoes `gpuq drain` for these cards, or with none named, for the machine. "
+          "A card that was drained\n"
           "by itself stays so until it is named.",
       .examples = "gpuq resume 2\ngpuq resume",
   };

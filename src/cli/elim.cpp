@@ -22,8 +22,8 @@ namespace {
 constexpr Usage elim_usage{
     .synopsis = "elim [OPTION...]",
     .about =
-        "Tells an LSF or OpenLava load daemon how many of this host's cards are free, again and again. It "
-        "needs\n"
+        "Tells an LSF or OpenLava load daemon how many of this host's cards are free, "
+        "again and again. It needs\n"
         "no gpuq daemon. While the driver fails or hangs, it reports 0. See docs/lsf-site.md.",
     .examples = "elim --once\nelim --usable --log /share/logs",
 };

@@ -19,8 +19,8 @@ int env(const Words& words) {
   const auto links = links_folder();
   if (!links_are_installed()) {
     fail(
-        "{} holds no links to this program. Make them with `gpuq install {} all`, or type `gpuq sbatch` and "
-        "`gpuq bsub` instead.",
+        "{} holds no links to this program. "
+        "Make them with `gpuq install {} all`, or type `gpuq sbatch` and `gpuq bsub` instead.",
         links.native(), shell_quote(links.native()));
   }
   fmt::print("case \":$PATH:\" in *:{0}:*) ;; *) export PATH={0}:\"$PATH\" ;; esac\n",

@@ -91,8 +91,7 @@ int gpu_free(const Words& words) {
   constexpr Usage usage{
       .synopsis = "gpu-free [OPTION...] [HOST]",
       .about =
-          "Prints the numbers of a host's free cards, with commas between; an empty line if there is "
-          "none.\n"
+          "Prints the numbers of a host's free cards, with commas between; an empty line if there is none.\n"
           "A card that is allocated or leased is not free, however idle it looks. Looking reserves nothing:\n"
           "to take a card, submit a job or use `gpuq launch`.",
       .examples = "gpu-free",

@@ -82,8 +82,8 @@ void warn_if_private(const Path& program) {
     if ((status(part).permissions() & std::filesystem::perms::others_exec) != std::filesystem::perms::none)
       continue;
     return tell("gpuq", "warning",
-                fmt::format("other users cannot follow the links into {}; for them, copy gpuq to a public "
-                            "folder and run `install` from the copy",
+                fmt::format("other users cannot follow the links into {}; "
+                            "for them, copy gpuq to a public folder and run `install` from the copy",
                             part.native()));
   }
 }

@@ -52,8 +52,8 @@ int cancel(const Words& words) {
   constexpr Usage usage{
       .synopsis = "cancel [OPTION...] JOB...",
       .about =
-          "Cancels jobs. A running job's processes get SIGTERM, so that an MD engine can write a "
-          "checkpoint,\n"
+          "Cancels jobs. A running job's processes get SIGTERM, "
+          "so that an MD engine can write a checkpoint,\n"
           "and SIGKILL after the `kill_wait` setting (30s).",
       .examples = "gpuq cancel 12 13",
   };

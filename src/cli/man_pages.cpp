@@ -101,11 +101,10 @@ std::string roff_command_list(const Commands& commands) {
       list += roff_item(roff_bold(command.name), command.summary);
     }
   }
-  list +=
-      ".SH OTHER SCHEDULERS' COMMANDS\n" +
-      roff_line(
-          "Type these after `gpuq`, or put them on PATH with `gpuq-env`(1) or `gpuq-install`(1). Until then "
-          "they hide no real Slurm or LSF.");
+  list += ".SH OTHER SCHEDULERS' COMMANDS\n" +
+          roff_line(
+              "Type these after `gpuq`, or put them on PATH with `gpuq-env`(1) or `gpuq-install`(1). "
+              "Until then they hide no real Slurm or LSF.");
   for (const auto& [family, names] : families)
     list += roff_item(family_headings.of(family), fmt::format("{}", fmt::join(names, ", ")));
   return list;

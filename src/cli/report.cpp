@@ -76,12 +76,12 @@ int report_command(const Words& words) {
   constexpr Usage usage{
       .synopsis = "report [OPTION...] JOB|LOG...",
       .about =
-          "Says what a job achieved, why a GPU sat idle, and what to change. It also reads any log of "
-          "Amber,\n"
+          "Says what a job achieved, why a GPU sat idle, and what to change. "
+          "It also reads any log of Amber,\n"
           "GROMACS, LAMMPS, NAMD or OpenMM. Several jobs or logs, or the tasks of an array, are compared.",
       .examples =
-          "gpuq report 12\ngpuq report md.log\ngpuq report 12 13 cpu/md.log\ngpuq report 12 --html "
-          "report.html",
+          "gpuq report 12\ngpuq report md.log\n"
+          "gpuq report 12 13 cpu/md.log\ngpuq report 12 --html report.html",
   };
   bool json = false;
   std::optional<Path> page;

@@ -67,8 +67,8 @@ int shares(const Words& words) {
   constexpr Usage usage{
       .synopsis = "shares [--json]",
       .about =
-          "Lists each user's recent GPU time, what it costs their jobs in rank, and how much of their "
-          "limits\n"
+          "Lists each user's recent GPU time, what it costs their jobs in rank, "
+          "and how much of their limits\n"
           "they have taken. Whoever has had least comes first, here and in the queue.",
       .examples = "gpuq shares",
   };

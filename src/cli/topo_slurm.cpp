@@ -94,8 +94,8 @@ std::string gres_conf(const Machine& machine, const NodeShape& shape, std::strin
   std::string text = "# gres.conf\n";
   if (std::ranges::any_of(machine.gpus, [](const Gpu& gpu) { return !gpu.minor; }))
     text += conf_comment(
-        "The device files are assumed to be in the cards' order. `nvidia-smi -q` gives each card's Minor "
-        "Number.");
+        "The device files are assumed to be in the cards' order. "
+        "`nvidia-smi -q` gives each card's Minor Number.");
   if (has_groups_within_a_socket(machine))
     text += conf_comment(
         "One socket has cards of several linked groups. A job can ask Slurm only for cards of one socket.");
@@ -124,9 +124,9 @@ std::string partition_lines(const Machine& machine, const NodeShape& shape, std:
   };
   const int kept = cpus_kept(std::ssize(machine.gpus), shape.cpus() / shape.threads);
   auto text =
-      conf_comment(fmt::format("Jobs without GPUs go to `cpu`, which leaves {} of {} CPUs, and their share "
-                               "of the memory, to the cards. GPU jobs go to "
-                               "`gpu`, whose tier keeps them from waiting behind pending CPU jobs.",
+      conf_comment(fmt::format("Jobs without GPUs go to `cpu`, which leaves {} of {} CPUs, "
+                               "and their share of the memory, to the cards. GPU jobs go to `gpu`, "
+                               "whose tier keeps them from waiting behind pending CPU jobs.",
                                kept, shape.cpus()));
   if (shape.sockets.size() > 1) {
     std::ptrdiff_t most_cards = 0;
@@ -135,14 +135,14 @@ std::string partition_lines(const Machine& machine, const NodeShape& shape, std:
     const int on_a_socket = shape.cores * shape.threads - cpus_kept(most_cards, shape.cores);
     text += conf_comment(
         fmt::format("CPU jobs can still fill one socket, and a job that wants its linked cards then waits. "
-                    "To prevent that, add "
-                    "MaxCPUsPerSocket={0} where Slurm knows it, or else lower MaxCPUsPerNode to {0}.",
+                    "To prevent that, add MaxCPUsPerSocket={0} where Slurm knows it, "
+                    "or else lower MaxCPUsPerNode to {0}.",
                     on_a_socket));
   }
   const auto memory = shape.mebibytes_per_cpu();
   return text + fmt::format(
-                    "PartitionName=cpu Nodes={0} Default=YES MaxCPUsPerNode={1} "
-                    "MaxMemPerCPU={2}\nPartitionName=gpu Nodes={0} PriorityTier=2\n",
+                    "PartitionName=cpu Nodes={0} Default=YES MaxCPUsPerNode={1} MaxMemPerCPU={2}\n"
+                    "PartitionName=gpu Nodes={0} PriorityTier=2\n",
                     nodes, shape.cpus() - kept, memory);
 }
 
@@ -155,8 +155,8 @@ std::string slurm_configuration(const Machine& machine, std::string_view nodes) 
   if (!machine.driver_problem.empty()) text += conf_comment("No GPUs were found: " + machine.driver_problem);
   if (!shape.is_even)
     text += conf_comment(
-        "The sockets or cores differ, or some are hidden from this process. Compare the counts with `slurmd "
-        "-C`.");
+        "The sockets or cores differ, or some are hidden from this process. "
+        "Compare the counts with `slurmd -C`.");
   if (!text.empty()) text += '\n';
 
   if (!machine.gpus.empty()) text += gres_conf(machine, shape, nodes);

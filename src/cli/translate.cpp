@@ -11,8 +11,8 @@ int translate(const Words& words) {
   constexpr Usage usage{
       .synopsis = "translate SCRIPT",
       .about =
-          "Prints an LSF script as a Slurm script that needs no gpuq, with a comment on whatever has no "
-          "equivalent.\n"
+          "Prints an LSF script as a Slurm script that needs no gpuq, "
+          "with a comment on whatever has no equivalent.\n"
           "#GPUQ lines are translated too. It needs no Slurm. SCRIPT may be - for standard input.",
       .examples = "gpuq translate md.bsub > md.sbatch",
   };

@@ -21,8 +21,8 @@ namespace {
 
 constexpr Usage tune_usage{
     .synopsis =
-        "tune [OPTION...] [--] COMMAND...\n       gpuq tune --list\n       gpuq tune --show [OPTION...] "
-        "[NUMBER]",
+        "tune [OPTION...] [--] COMMAND...\n       gpuq tune --list\n"
+        "       gpuq tune --show [OPTION...] [NUMBER]",
     .about =
         "Times your own GROMACS, Amber, LAMMPS or NAMD run in short jobs: on CPUs, on one card or several,\n"
         "with each of the program's choices, and as several runs at once. It gives the script for the\n"

@@ -38,9 +38,8 @@ Time parse_moment(const std::string& text, Time now) {
     return std::max<Time>(now - parse_duration(plain), Time{});
   } catch (const Error&) {
     fail(
-        "'{}' is not a time. Give how long ago, such as 12h or 30d, or a date: 2026-03-01, '2026-03-01 "
-        "14:00' "
-        "or today.",
+        "'{}' is not a time. Give how long ago, such as 12h or 30d, or a date: "
+        "2026-03-01, '2026-03-01 14:00' or today.",
         text);
   }
 }

@@ -23,8 +23,8 @@ std::string situation_of(const JobRecord& job) {
     return fmt::format("Job {} is being cancelled, and ends when its last process has.", label_of(job));
   if (is_suspended(job)) {
     return fmt::format(
-        "Job {0} has been suspended since {1}, and keeps all that it was given; `gpuq scontrol resume {0}` "
-        "lets it go on.",
+        "Job {0} has been suspended since {1}, and keeps all that it was given; "
+        "`gpuq scontrol resume {0}` lets it go on.",
         label_of(job), format_time(job.suspensions.back().began));
   }
   const auto& given = job.allocation.value();

@@ -16,8 +16,8 @@ void check_owner_and_mode(const Path& part, bool may_be_sticky) {
   const bool is_writable = !S_ISLNK(facts.st_mode) && (facts.st_mode & (S_IWGRP | S_IWOTH)) != 0;
   if (facts.st_uid == 0 && (!is_writable || (may_be_sticky && (facts.st_mode & S_ISVTX) != 0))) return;
   fail(
-      "{} can be changed by users other than root, who could then run programs as anybody. Correct that with "
-      "`chown root` and `chmod go-w`.",
+      "{} can be changed by users other than root, who could then run programs as anybody. "
+      "Correct that with `chown root` and `chmod go-w`.",
       part.native());
 }
 

@@ -45,8 +45,8 @@ Path slurm_program(const std::string& name) {
   const auto found = find_slurm_program(name);
   if (!found) {
     fail(
-        "Slurm's own `{}` is not on PATH. Load its module, or set GPUQ_BACKEND=local to run jobs on this "
-        "machine.",
+        "Slurm's own `{}` is not on PATH. "
+        "Load its module, or set GPUQ_BACKEND=local to run jobs on this machine.",
         name);
   }
   return *found;

@@ -20,24 +20,24 @@ namespace {
 using StageKind = stages::ScriptStage::Kind;
 
 constexpr const char* advice_for_other_programs =
-    "name the file that it saves its state in with --continue-file, and give --continue-signal and "
-    "--continue-with";
+    "name the file that it saves its state in with --continue-file, "
+    "and give --continue-signal and --continue-with";
 
 void refuse_rivals_of_continuation(const JobSpec& spec) {
   const SlurmOptions passed(spec.cluster.slurm_options);
   if (spec.rerun == Rerun::Never || passed.has({"no-requeue"}))
     fail(
-        "--continue requeues the job, which --no-requeue forbids, as does an interactive job. Give one of "
-        "them.");
+        "--continue requeues the job, which --no-requeue forbids, "
+        "as does an interactive job. Give one of them.");
   if (spec.time_warning || passed.has({"signal"}))
     fail(
-        "--continue signals the job before its time limit, so it cannot go with --signal or -wa. Give one of "
-        "them.");
+        "--continue signals the job before its time limit, "
+        "so it cannot go with --signal or -wa. Give one of them.");
   const auto& wishes = *spec.continuation;
   if (wishes.signal != 0 && wishes.checkpoint.empty())
     fail(
-        "--continue-signal and --continue-with need --continue-file, by which gpuq knows that there is "
-        "progress");
+        "--continue-signal and --continue-with need --continue-file, "
+        "by which gpuq knows that there is progress");
   if (wishes.lead == Seconds(0)) fail("--continue-lead=0 leaves a program no time to save its state");
   if (wishes.lead && spec.time_limit && wishes.lead >= spec.time_limit) {
     fail("--continue-lead={} leaves nothing of the time limit of {}", format_duration(*wishes.lead),
@@ -112,8 +112,8 @@ void check_stages(Draft& draft, const Script& script) {
     fail("{}{}", script.text.empty() ? "" : script.place(refusal->line) + ": ", refusal->cause);
   if (!has_run && !calls_gpuq_elsewhere(draft.submission)) {
     fail(
-        "--continue finds no GROMACS or Amber run in the job. If a script of its own starts one, put `gpuq "
-        "stage` in front of it there. For another program, {}",
+        "--continue finds no GROMACS or Amber run in the job. "
+        "If a script of its own starts one, put `gpuq stage` in front of it there. For another program, {}",
         advice_for_other_programs);
   }
   if (first_redirection) {
@@ -140,8 +140,8 @@ void settle_continuation(Draft& draft, const Script& script) {
   if (spec.mail) spec.mail->requeue = false;
   if (!spec.time_limit) {
     draft.notices.emplace_back(
-        "the job has no time limit, so unless its queue gives it one, --continue acts only at requeues and "
-        "reboots");
+        "the job has no time limit, "
+        "so unless its queue gives it one, --continue acts only at requeues and reboots");
   }
 }
 

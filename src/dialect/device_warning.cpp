@@ -81,8 +81,8 @@ std::optional<std::size_t> line_that_picks_devices(std::string_view script) {
 
 std::string device_warning(std::string_view place) {
   return fmt::format(
-      "{} sets {} itself, so the job may run on cards that belong to other jobs. Remove that setting: gpuq "
-      "sets the variable to the job's own cards, which programs then number from 0.",
+      "{} sets {} itself, so the job may run on cards that belong to other jobs. Remove that setting: "
+      "gpuq sets the variable to the job's own cards, which programs then number from 0.",
       place, devices_variable);
 }
 

@@ -81,8 +81,8 @@ void check_persistence(const Snapshot& snapshot, Checks& checks) {
   const auto on = cards_where(snapshot, [](const GpuStatus& card) { return card.persistence == true; });
   if (!off.empty()) {
     checks.push_back({"persistence", Verdict::Advice,
-                      fmt::format("Persistence mode is off on {}, so a program may wait seconds for the "
-                                  "driver to set a card up.",
+                      fmt::format("Persistence mode is off on {}, "
+                                  "so a program may wait seconds for the driver to set a card up.",
                                   gpus_text(off)),
                       "Run `sudo nvidia-smi -pm 1`. To keep it through reboots, have nvidia-persistenced "
                       "started with --persistence-mode."});
@@ -98,8 +98,8 @@ void check_compute_mode(const Snapshot& snapshot, Checks& checks) {
   };
   if (const auto exclusive = in_mode(exclusive_process_mode); !exclusive.empty()) {
     checks.push_back({"compute-mode", Verdict::Advice,
-                      fmt::format("The compute mode of {} allows one process, so a run that puts several "
-                                  "ranks on a card fails.",
+                      fmt::format("The compute mode of {} allows one process, "
+                                  "so a run that puts several ranks on a card fails.",
                                   gpus_text(exclusive)),
                       fmt::format("gpuq keeps jobs apart without it: `sudo nvidia-smi -i {} -c DEFAULT`.",
                                   fmt::join(exclusive, ","))});

@@ -33,8 +33,8 @@ Check check_links(const std::vector<NodeUse>& nodes) {
   }
   if (unknown.empty()) return {"links", Verdict::Fine, "A job can ask Slurm for the cards of one socket."};
   return {"links", Verdict::Advice,
-          fmt::format("Slurm does not know which socket each card of {} is on, so a multi-GPU job may get "
-                      "cards that are far apart.",
+          fmt::format("Slurm does not know which socket each card of {} is on, "
+                      "so a multi-GPU job may get cards that are far apart.",
                       compress_hosts(unknown, true)),
           "Ask an administrator for `Cores` in gres.conf; `gpuq topo --slurm` on a node prints the lines."};
 }

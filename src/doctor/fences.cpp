@@ -19,8 +19,8 @@ constexpr auto fence_words = std::to_array<FenceWords>({
     {core_fence, "Cores are", "a job cannot leave its own",
      "A program that pins itself can take other jobs' cores."},
     {memory_fence, "Memory is", "a job cannot pass its limit or take all of the machine's",
-     "A job's limit is only checked every few seconds, and one without a limit can take all of the "
-     "machine's."},
+     "A job's limit is only checked every few seconds, "
+     "and one without a limit can take all of the machine's."},
     {gpu_fence, "GPUs are", "a job cannot open other jobs' cards",
      "A job that changes CUDA_VISIBLE_DEVICES can use any card."},
 });

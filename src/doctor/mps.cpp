@@ -13,8 +13,8 @@ MpsFacts look_at_mps() {
 Check check_mps(const MpsFacts& facts) {
   if (facts.serves_machine) {
     return {"mps", Verdict::Advice,
-            "An MPS daemon seems to serve the whole machine, from /tmp/nvidia-mps. Jobs join it unasked, and "
-            "its server makes cards look busy.",
+            "An MPS daemon seems to serve the whole machine, from /tmp/nvidia-mps. "
+            "Jobs join it unasked, and its server makes cards look busy.",
             "Have its owner run `echo quit | nvidia-cuda-mps-control`. A job gets its own with --mps."};
   }
   if (facts.is_installed)

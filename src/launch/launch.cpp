@@ -78,14 +78,14 @@ Grant find_grant(const md::Subject& subject, const Terms& terms, const Wishes& w
   // Some might wait for ever for the cards of others, which wait for them.
   if (cards > 0 && terms.ranks > 1 && subject.build.mpi == true)
     fail(
-        "the ranks of one run cannot lease GPUs one by one. Let one gpuq launch start them, without srun or "
-        "mpirun.");
+        "the ranks of one run cannot lease GPUs one by one. "
+        "Let one gpuq launch start them, without srun or mpirun.");
   auto grant =
       lease_cards({.cards = cards, .needs_gpus = wishes.gpus.has_value(), .dry_run = wishes.dry_run});
   if (!grant.resources.cards.empty() && os::variable("SLURM_JOB_ID")) {
     grant.warnings.emplace_back(
-        "Slurm gave this job no GPU, and knows nothing of leases. If it gives out GPUs on this host, ask it "
-        "for them with --gres=gpu:N.");
+        "Slurm gave this job no GPU, and knows nothing of leases. "
+        "If it gives out GPUs on this host, ask it for them with --gres=gpu:N.");
   }
   return grant;
 }
@@ -121,8 +121,8 @@ Launch prepare(const md::Subject& subject, const Wishes& wishes) {
   const auto span = slurm_span();
   if (terms.hosts > 1 && !span) {
     fail(
-        "the job spans {} hosts, but without Slurm's srun gpuq starts a run on one. Submit with -N 1, or -R "
-        "\"span[hosts=1]\" to LSF.",
+        "the job spans {} hosts, but without Slurm's srun gpuq starts a run on one. "
+        "Submit with -N 1, or -R \"span[hosts=1]\" to LSF.",
         terms.hosts);
   }
   Launch launch{.grant = find_grant(subject, terms, wishes)};
@@ -133,9 +133,8 @@ Launch prepare(const md::Subject& subject, const Wishes& wishes) {
   auto& plan = launch.plan = md::plan_launch(subject, launch.seat);
   if (span && !spans && !launch.seat.started) {
     plan.warnings.push_back(
-        fmt::format("{} has no MPI to reach other nodes by, so it leaves {} of the job's {} idle. Ask for "
-                    "one node, or use "
-                    "an MPI build.",
+        fmt::format("{} has no MPI to reach other nodes by, so it leaves {} of the job's {} idle. "
+                    "Ask for one node, or use an MPI build.",
                     md::program_name(subject.command), terms.hosts - 1, terms.hosts));
   }
   const auto& library = subject.build.library;
@@ -165,8 +164,8 @@ void become(const Launch& launch) {
   execvpe(command.front().c_str(), os::c_strings(command).data(), os::c_strings(variables).data());
   if (errno != ENOENT) fail_errno("cannot run {}", command.front());
   fail(
-      "cannot run {}: it, or the interpreter that its first line names, is missing. Has it Windows line "
-      "ends?",
+      "cannot run {}: it, or the interpreter that its first line names, is missing. "
+      "Has it Windows line ends?",
       command.front());
 }
 

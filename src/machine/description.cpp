@@ -49,8 +49,8 @@ Machine read_any_format(const std::string& text, const std::string& source) {
     return read_machine_toml(text, source);
   }
   fail(
-      "{} does not describe a machine. It should be gpuq's TOML, or the whole output of "
-      "`lstopo --of xml`, `nvidia-smi topo -m` or `lspci -tv`.",
+      "{} does not describe a machine. It should be gpuq's TOML, "
+      "or the whole output of `lstopo --of xml`, `nvidia-smi topo -m` or `lspci -tv`.",
       source);
 }
 

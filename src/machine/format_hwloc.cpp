@@ -151,8 +151,8 @@ Machine read_hwloc_xml(const std::string& text, const std::string& source) {
   } catch (const Error& error) {
     if (text.find("<topology version=\"3.") == std::string::npos) fail("{}: {}", source, error.what());
     fail(
-        "{} is in hwloc's XML format 3, which this hwloc cannot read; write it again with "
-        "`lstopo --export-xml-flags v2 machine.xml`",
+        "{} is in hwloc's XML format 3, which this hwloc cannot read; "
+        "write it again with `lstopo --export-xml-flags v2 machine.xml`",
         source);
   }
 }

@@ -47,8 +47,8 @@ bool has_lspci_tree(const Listing& listing) {
 Machine read_lspci_tree(const Listing& listing) {
   const auto cards = cards_in_tree(listing);
   Machine machine{
-      .notes = {"The tree does not show sockets, NVLink or the cards' memory. Cards under different "
-                "root buses count as far apart, though they may share a socket."}};
+      .notes = {"The tree does not show sockets, NVLink or the cards' memory. "
+                "Cards under different root buses count as far apart, though they may share a socket."}};
   for (const auto& card : cards) {
     const auto& gpu =
         machine.gpus.emplace_back(Gpu{.bus_id = card.bus_id, .model = model_in_pci_name(card.name)});

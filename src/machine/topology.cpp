@@ -43,8 +43,8 @@ Topology::Topology(const std::string& xml) : Topology() {
   if (hwloc_topology_set_xmlbuffer(get(), xml.c_str(), static_cast<int>(xml.size() + 1)) != 0 ||
       hwloc_topology_load(get()) != 0) {
     fail(
-        "hwloc cannot read this XML; it may be cut short or edited, and `lstopo machine.xml` writes it "
-        "afresh");
+        "hwloc cannot read this XML; "
+        "it may be cut short or edited, and `lstopo machine.xml` writes it afresh");
   }
 }
 

@@ -87,8 +87,8 @@ void vet_command(const Words& command, const Path& folder) {
   for (const auto* flag : {"-groupfile", "-ng", "-rem"}) {
     if (has_flag(command, {flag}))
       fail(
-          "Amber is started with {}: every replica would have to stop at the same step. Run "
-          "independent ones as the tasks of an array, or submit without --continue.",
+          "Amber is started with {}: every replica would have to stop at the same step. "
+          "Run independent ones as the tasks of an array, or submit without --continue.",
           flag);
   }
   if (has_flag(command, {"-A"}))
@@ -98,8 +98,8 @@ void vet_command(const Words& command, const Path& folder) {
   for (const auto* flag : {"-c", "-ref"}) {
     if (weakly_canonical(folder / file_for(command, flag)) == weakly_canonical(folder / restart))
       fail(
-          "Amber is started with {} after both {} and -r: the run would overwrite what it "
-          "starts from. Give -r another name.",
+          "Amber is started with {} after both {} and -r: "
+          "the run would overwrite what it starts from. Give -r another name.",
           printable(restart), flag);
   }
 }
@@ -108,8 +108,8 @@ std::optional<std::string> refusal_to_cut(const Input& input, const Path& folder
   const auto obstacle = is_one_piece_anyway(input) ? std::nullopt : obstacle_to_cutting(input, folder);
   if (!obstacle) return std::nullopt;
   return fmt::format(
-      "Amber's input has {}. If this stage fits in one time limit, put {}=1 in front of its command, and it "
-      "runs in one piece. Otherwise submit it without --continue.",
+      "Amber's input has {}. If this stage fits in one time limit, put {}=1 in front of its command, "
+      "and it runs in one piece. Otherwise submit it without --continue.",
       *obstacle, uncut_variable);
 }
 

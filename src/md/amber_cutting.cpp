@@ -47,8 +47,8 @@ constexpr auto obstacles = std::to_array<Obstacle>({
 });
 
 constexpr std::string_view wraps_restrained =
-    "the restart file holds wrapped molecules, so a restrained one could jump by the width of the box (use "
-    "iwrap=0, and wrap in cpptraj)";
+    "the restart file holds wrapped molecules, "
+    "so a restrained one could jump by the width of the box (use iwrap=0, and wrap in cpptraj)";
 
 bool is_set(const Namelist& list, std::string_view setting) {
   return list.real(setting).value_or(0) != 0;
@@ -73,8 +73,8 @@ std::optional<std::string> obstacle_in_control(const Namelist& control) {
     return obstacle_at(control, "ntt", "this thermostat's own variables are not in the restart file");
   if (is_set(control, "ntr") && is_set(control, "ntp")) {
     return obstacle_at(control, "ntr",
-                       "under constant pressure Amber scales the reference positions with the box, and they "
-                       "would jump back to those of -ref");
+                       "under constant pressure Amber scales the reference positions with the box, "
+                       "and they would jump back to those of -ref");
   }
   if (is_set(control, "ntr") && wraps(control)) return obstacle_at(control, "iwrap", wraps_restrained);
   if (control.whole("ntxo") == 0)

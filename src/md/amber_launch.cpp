@@ -25,13 +25,12 @@ void plan_on_gpus(const Subject& subject, const Seat& seat, int groups, LaunchPl
 
   if (seat.gpus_split) {
     plan.warnings.emplace_back(
-        "each rank sees only its own GPU, so Amber cannot use peer-to-peer. Leave out --gpus-per-task and "
-        "--gpu-bind.");
+        "each rank sees only its own GPU, so Amber cannot use peer-to-peer. "
+        "Leave out --gpus-per-task and --gpu-bind.");
   } else if (ranks > seat.gpus) {
     plan.warnings.push_back(
-        fmt::format("{} ranks share {}, which is slower than one rank for each: Amber's ranks only drive "
-                    "cards. Leave the "
-                    "count to gpuq launch.",
+        fmt::format("{} ranks share {}, which is slower than one rank for each: "
+                    "Amber's ranks only drive cards. Leave the count to gpuq launch.",
                     ranks, count_of(seat.gpus, "GPU")));
   } else if (!std::has_single_bit(static_cast<unsigned>(each))) {
     plan.warnings.push_back(

@@ -120,10 +120,9 @@ class AmberReader : public RunReader {
     if (line.has_any({"cudaGetDeviceCount failed", "No CUDA-capable devices found"})) {
       fail_with(tags::gpu_not_detected, line, "pmemd.cuda saw no GPU.");
     } else if (line.has("Error selecting compatible GPU") || line.has("no kernel image is available")) {
-      fail_with(
-          tags::gpu_not_usable, line, "pmemd.cuda found a GPU and could not use it.",
-          "If `gpuq gpus` shows another process on the card, end that. Otherwise rebuild Amber with a CUDA "
-          "that supports this card.");
+      fail_with(tags::gpu_not_usable, line, "pmemd.cuda found a GPU and could not use it.",
+                "If `gpuq gpus` shows another process on the card, end that. "
+                "Otherwise rebuild Amber with a CUDA that supports this card.");
     } else if (line.starts("cudaMalloc") && line.has_any({"Failed", "failed"})) {
       fail_with(tags::gpu_out_of_memory, line, "pmemd.cuda could not allocate memory on its GPU.");
     } else if (line.has("Periodic box dimensions have changed too much")) {
@@ -191,10 +190,9 @@ class AmberReader : public RunReader {
               : "Run `pmemd.cuda`, without mpirun. On several GPUs, each rank must see them all.");
     }
     if (log.p2p == false && !nccl_) {
-      add_symptom(
-          log, tags::p2p_disabled, p2p_,
-          "The GPUs exchange forces through the host's memory, which takes back most of what a second "
-          "GPU gives.");
+      add_symptom(log, tags::p2p_disabled, p2p_,
+                  "The GPUs exchange forces through the host's memory, "
+                  "which takes back most of what a second GPU gives.");
     }
   }
 

@@ -45,17 +45,17 @@ class Starter {
     const auto last = Part::latest(course_, folder_);
     if (last && is_claimed_by_another_job(folder_ / last->input())) {
       fail(
-          "another job is running Amber with -r {} just now. Let it finish, or give this one files of its "
-          "own.",
+          "another job is running Amber with -r {} just now. "
+          "Let it finish, or give this one files of its own.",
           printable(course_.restart));
     }
     if (last && last->heading()->digest == digest_) return go_on(*last);
     // One that saved nothing, as after a slip in its input, leaves nothing to protect.
     if (last && (last->number() > 1 || !last->checkpoints().empty())) {
       fail(
-          "{} is of an earlier run with --continue, whose input, topology, starting coordinates or {} were "
-          "others. Give each stage its own -r. To begin anew, move that run's files away, with "
-          "{}.part*.mdin.",
+          "{} is of an earlier run with --continue, "
+          "whose input, topology, starting coordinates or {} were others. "
+          "Give each stage its own -r. To begin anew, move that run's files away, with {}.part*.mdin.",
           printable(course_.restart), uncut_variable, printable(course_.restart));
     }
     refuse_later_parts();
@@ -84,8 +84,8 @@ class Starter {
     const auto last = Part::latest(course_, folder_);
     if (!last) {
       fail(
-          "{} is missing or damaged, so gpuq cannot tell how far Amber has come. Put it back, or move the "
-          "run's files away to begin anew.",
+          "{} is missing or damaged, so gpuq cannot tell how far Amber has come. "
+          "Put it back, or move the run's files away to begin anew.",
           printable(Part(course_, folder_, 1).input()));
     }
     digest_ = last->heading()->digest;
@@ -188,8 +188,8 @@ class Starter {
 
   [[noreturn]] static void refuse(const std::string& cause) {
     fail(
-        "Amber cannot go on: {}. Nothing has been changed. Put the file back from a copy and submit the job "
-        "again, or move the run's files away to begin anew.",
+        "Amber cannot go on: {}. Nothing has been changed. "
+        "Put the file back from a copy and submit the job again, or move the run's files away to begin anew.",
         printable(cause));
   }
 

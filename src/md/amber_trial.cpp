@@ -56,8 +56,8 @@ class AmberRehearsal : public Rehearsal {
     const auto& command = benchmark.subject.command;
     if (has_flag(command, {"-ng", "-groupfile", "-rem"}))
       fail(
-          "cannot tune a group of Amber runs. Tune one of them: give the flags of one line of the group "
-          "file.");
+          "cannot tune a group of Amber runs. "
+          "Tune one of them: give the flags of one line of the group file.");
     if (has_flag(command, {"-host", "-port"})) fail("cannot tune a run that i-PI drives");
     const auto name = amber::file_for(command, "-i");
     const amber::Input input(files_.script(name), name);

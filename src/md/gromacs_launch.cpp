@@ -96,8 +96,8 @@ class MdrunPlanner {
     if (on_gpus && ranks) assign_gpus(*ranks);
     if (value("-pin") == "on" && !given({"-pinoffset"})) {
       plan_.warnings.emplace_back(
-          "-pin on may count from the machine's first core, not the job's, and so stack this job on "
-          "another. Remove it.");
+          "-pin on may count from the machine's first core, not the job's, "
+          "and so stack this job on another. Remove it.");
     }
     // After the program's name, or after "mdrun" if that is a word of its own.
     plan_.command = subject_.command;

@@ -95,8 +95,8 @@ StageStart start_without_maxh(const Words& command) {
 void refuse_one_count_for_many(const Words& command) {
   if (has_flag(command, {"-multidir"}) && has_flag(command, {"-nsteps"}) && !has_flag(command, {"-replex"})) {
     fail(
-        "the simulations of -multidir stop at different steps, so one -nsteps cannot resume them all. Put "
-        "the number in their inputs with `gmx convert-tpr -nsteps`.");
+        "the simulations of -multidir stop at different steps, so one -nsteps cannot resume them all. "
+        "Put the number in their inputs with `gmx convert-tpr -nsteps`.");
   }
 }
 
@@ -190,8 +190,8 @@ std::int64_t step_to_resume_at(const Simulation& simulation) {
   if (!step) refuse_checkpoint(checkpoint);
   if (!simulation.has_own_checkpoint()) {
     fail(
-        "the run was ended before its first checkpoint: {} is an earlier run's. Move the run's output files "
-        "away.",
+        "the run was ended before its first checkpoint: {} is an earlier run's. "
+        "Move the run's output files away.",
         checkpoint.native());
   }
   if (*step < simulation.first_step || (simulation.last_step != endless && *step > simulation.last_step))

@@ -81,13 +81,12 @@ void judge_gpus(RunLog& log, const Clues& clues) {
     note_no_gpu(log, *clues.undetected);
   } else if (clues.started && log.gpus_seen > 0) {
     const bool asked = chosen(log, "-nb cpu");
-    add_symptom(
-        log, asked ? tags::no_gpu_flags : tags::gpu_not_usable, {},
-        asked ? "`-nb cpu` keeps GROMACS off the GPUs that it found."
-              : "GROMACS found GPUs, and chose to use none.",
-        asked ? "Remove `-nb cpu`."
-              : "Add `-nb gpu`: GROMACS then uses a GPU, or stops and names what is in the way, such as "
-                "`energygrps` in the .mdp file.");
+    add_symptom(log, asked ? tags::no_gpu_flags : tags::gpu_not_usable, {},
+                asked ? "`-nb cpu` keeps GROMACS off the GPUs that it found."
+                      : "GROMACS found GPUs, and chose to use none.",
+                asked ? "Remove `-nb cpu`."
+                      : "Add `-nb gpu`: GROMACS then uses a GPU, "
+                        "or stops and names what is in the way, such as `energygrps` in the .mdp file.");
   }
 }
 
@@ -109,8 +108,8 @@ void note_blow_up(RunLog& log, Quote quote) {
       log.time_step > 0.004 ? fmt::format(" Its time step is {:g} fs.", *log.time_step * 1000) : "";
   add_symptom(
       log, tags::blow_up, std::move(quote), "Atoms moved too far for the integrator to follow." + step,
-      "Minimise the structure (`integrator = steep`), then equilibrate it with a smaller `dt`. An "
-      "all-atom system with constrained bonds takes at most `dt = 0.002`, or 0.004 with heavy hydrogens.");
+      "Minimise the structure (`integrator = steep`), then equilibrate it with a smaller `dt`. "
+      "An all-atom system with constrained bonds takes at most `dt = 0.002`, or 0.004 with heavy hydrogens.");
 }
 
 }  // namespace gpuq::md::gromacs

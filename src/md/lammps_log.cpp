@@ -36,13 +36,13 @@ class LammpsReader : public RunReader {
     if (log.gpus_used != 0 || stages_ == 0) return log;
     if (slow_stage_) {
       add_symptom(log, tags::oversubscribed, *slow_stage_,
-                  "LAMMPS's ranks had a CPU for less than half of the time: they outnumber the cores, or "
-                  "share them with other work.");
+                  "LAMMPS's ranks had a CPU for less than half of the time: "
+                  "they outnumber the cores, or share them with other work.");
     }
     if (!find_symptom(log, tags::cpu_only_build)) {
       add_symptom(log, tags::no_gpu_flags, {}, "LAMMPS uses a GPU only when told to, and was not.",
-                  "Add `-k on g 1 -sf kk` if `lmp -h` lists the KOKKOS package, or `-sf gpu -pk gpu 1` if it "
-                  "lists GPU. If it lists neither, load a build that does.");
+                  "Add `-k on g 1 -sf kk` if `lmp -h` lists the KOKKOS package, "
+                  "or `-sf gpu -pk gpu 1` if it lists GPU. If it lists neither, load a build that does.");
     }
     return log;
   }
@@ -226,10 +226,9 @@ class LammpsReader : public RunReader {
                   "Rebuild it with this card's architecture in CMake's `-DGPU_ARCH=`.");
     } else if (line.has_any({"Lost atoms", "Out of range atoms", "Non-numeric", "atoms missing",
                              "atom missing", "missing on proc"})) {
-      add_symptom(
-          log_, tags::blow_up, first_nan_.value_or(line.quote()), "Atoms moved too far in one step.",
-          "Run `minimize` first, and use a smaller `timestep`. If atoms overlap at the start, remove them "
-          "with `delete_atoms overlap`.");
+      add_symptom(log_, tags::blow_up, first_nan_.value_or(line.quote()), "Atoms moved too far in one step.",
+                  "Run `minimize` first, and use a smaller `timestep`. "
+                  "If atoms overlap at the start, remove them with `delete_atoms overlap`.");
     }
   }
 

@@ -57,10 +57,10 @@ void warn_of_waste(const Subject& subject, const Seat& seat, LaunchPlan& plan) {
 void warn_of_pinning(const Words& launcher, LaunchPlan& plan) {
   const auto unit = flag_value(launcher, {"--bind-to", "-bind-to"}).value_or("none");
   if (unit == "none") return;
-  plan.warnings.push_back(fmt::format(
-      "binding to {} may count from the machine's first core, not the job's, and so stack this job on "
-      "another. Remove that option of {}.",
-      unit, program_name(launcher)));
+  plan.warnings.push_back(
+      fmt::format("binding to {} may count from the machine's first core, not the job's, "
+                  "and so stack this job on another. Remove that option of {}.",
+                  unit, program_name(launcher)));
 }
 
 void warn_of_prefix(const Words& command, LaunchPlan& plan) {

@@ -156,8 +156,8 @@ std::vector<RunLog> read_log(const Path& path) {
   for (auto& run : std::move(scanner).final_runs()) logs.push_back(std::move(run.log));
   if (logs.empty()) {
     fail(
-        "{} is not a log of Amber, GROMACS, LAMMPS, NAMD or OpenMM{}. Name a file such as mdout, md.log or "
-        "log.lammps, or a job's output.",
+        "{} is not a log of Amber, GROMACS, LAMMPS, NAMD or OpenMM{}. "
+        "Name a file such as mdout, md.log or log.lammps, or a job's output.",
         path.string(), size >= longest_search ? ", by its first 64 MiB" : "");
   }
   return logs;

@@ -139,8 +139,8 @@ LaunchPlan plan(const Subject& subject, const Seat& seat) {
   }
   if (given({"+setcpuaffinity"}) && !given({"+pemap"})) {
     plan.warnings.emplace_back(
-        "+setcpuaffinity may count from the machine's first core, not the job's, and so stack this job on "
-        "another. Remove it, or add +pemap \"$GPUQ_CPUS\".");
+        "+setcpuaffinity may count from the machine's first core, not the job's, "
+        "and so stack this job on another. Remove it, or add +pemap \"$GPUQ_CPUS\".");
   }
   plan.command.insert(plan.command.begin() + program + 1, added.begin(), added.end());
   return plan;

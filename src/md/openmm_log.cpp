@@ -74,8 +74,8 @@ class OpenMmReader : public RunReader {
     if (line.has("is NaN")) {
       add_symptom(
           log_, tags::blow_up, line.quote(), "A coordinate or the energy is no longer a number.",
-          "Call `simulation.minimizeEnergy()` before the first step, and give the integrator a smaller "
-          "step: at most 2 fs with constrained hydrogens, or 4 fs with heavy ones.");
+          "Call `simulation.minimizeEnergy()` before the first step, and give the integrator a smaller step: "
+          "at most 2 fs with constrained hydrogens, or 4 fs with heavy ones.");
     } else if (line.has("CUDA_ERROR_OUT_OF_MEMORY")) {
       add_symptom(log_, tags::gpu_out_of_memory, line.quote(),
                   "OpenMM could not allocate memory on its GPU.");

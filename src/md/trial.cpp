@@ -15,8 +15,8 @@ const TrialMethod& method_for(const Subject& subject) {
   if (method != nullptr) return *method;
   if (subject.engine != nullptr) {
     fail(
-        "cannot tune a run of {}: it is a program of your own, so gpuq can neither shorten it nor tell which "
-        "files it writes",
+        "cannot tune a run of {}: it is a program of your own, "
+        "so gpuq can neither shorten it nor tell which files it writes",
         subject.engine->title);
   }
   fail(

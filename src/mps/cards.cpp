@@ -27,8 +27,8 @@ std::string obstacle_to_turns(const Snapshot& snapshot, const Words& uuids) {
     if (std::ranges::count(uuids, gpu.uuid) == 0 || !admits_one_process(snapshot.status.at(gpu.index)))
       continue;
     return fmt::format(
-        "GPU {} is in exclusive-process mode, where runs can share it only through MPS. Give each run a "
-        "card, or have root run `nvidia-smi -i {} -c DEFAULT`",
+        "GPU {} is in exclusive-process mode, where runs can share it only through MPS. "
+        "Give each run a card, or have root run `nvidia-smi -i {} -c DEFAULT`",
         gpu.index, gpu.uuid);
   }
   return "";

@@ -114,19 +114,18 @@ std::string idleness_fix(const Report& report, int idle_cards) {
   if (working > 0)
     return fmt::format("Ask for {}, or give the other cards work.", gpus_option(report.job->spec, working));
   if (report.verdict.engine == "openmm") {
-    return "OpenMM falls back to the CPU without a word. `export OPENMM_DEFAULT_PLATFORM=CUDA` makes it use "
-           "the GPU "
-           "or say why it cannot.";
+    return "OpenMM falls back to the CPU without a word. "
+           "`export OPENMM_DEFAULT_PLATFORM=CUDA` makes it use the GPU or say why it cannot.";
   }
   if (std::ranges::any_of(report.cards, [](const Card& card) { return card.utilisation >= 20.0; })) {
     return fmt::format(
-        "The GPU's work has ended or hung: see `gpuq logs {}`. Move what follows the simulation "
-        "into a job without a GPU, which starts after this one.",
+        "The GPU's work has ended or hung: see `gpuq logs {}`. "
+        "Move what follows the simulation into a job without a GPU, which starts after this one.",
         label_of(*report.job));
   }
   return fmt::format(
-      "If the job needs no GPU, ask for none. Otherwise see in `gpuq logs {}` why its program does "
-      "not use one.",
+      "If the job needs no GPU, ask for none. "
+      "Otherwise see in `gpuq logs {}` why its program does not use one.",
       label_of(*report.job));
 }
 

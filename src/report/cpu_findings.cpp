@@ -149,8 +149,8 @@ void judge_waiting(const Report& report, const Workforce& force, const Machine& 
         tags::cpu_starved,
         {measured,
          fmt::format("Other work ran on its {}.", cpus_text(force.cpus.empty() ? allowed : force.cpus))},
-        fmt::format("See what else runs there with `ps -eLo psr,pcpu,user,pid,comm --sort=-pcpu | head`, and "
-                    "move it into the queue or off those CPUs.{}",
+        fmt::format("See what else runs there with `ps -eLo psr,pcpu,user,pid,comm --sort=-pcpu | head`, "
+                    "and move it into the queue or off those CPUs.{}",
                     force.workers <= std::ssize(report.job->allocation->cpus)
                         ? ""
                         : " To reserve all that the job uses, ask for " +

@@ -103,8 +103,8 @@ void note_gaps_in_runs(Report& report) {
   if (verdict.ending != md::Ending::Incomplete || verdict.finished) return;
   if (verdict.engine == "lammps" && !verdict.progress) {
     report.notes.emplace_back(
-        "LAMMPS holds its log back in a buffer. Add `thermo_modify flush yes` to its input to see progress "
-        "at once.");
+        "LAMMPS holds its log back in a buffer. "
+        "Add `thermo_modify flush yes` to its input to see progress at once.");
   } else if (verdict.engine == "openmm" && report.runs.back().run.log.file.empty()) {
     report.notes.emplace_back(
         "OpenMM has no log. To see its progress, add a `StateDataReporter` with `step`, `time`, `speed`, "
@@ -120,9 +120,9 @@ void note_gaps_in_job(Report& report) {
     report.notes.emplace_back("The cards are simulated: no program can use them, and they give no readings.");
   if (job.allocation && job.allocation->card_parts > 0) {
     report.notes.push_back(
-        fmt::format("The job had {}, so its speed depends on its neighbours. It is charged that much of the "
-                    "card's time and "
-                    "energy, and none of the card's load is put down to it.",
+        fmt::format("The job had {}, so its speed depends on its neighbours. "
+                    "It is charged that much of the card's time and energy, "
+                    "and none of the card's load is put down to it.",
                     share_text(job.allocation->card_parts)));
   }
   if (!job.submit_host.empty() && job.started && job.token.empty()) {
@@ -152,14 +152,15 @@ void note_nodes(Report& report, const Machine& machine) {
   }
   if (!report.cards.empty() && machine.gpus.size() > report.cards.size() && !machine.simulated()) {
     report.notes.emplace_back(
-        "Slurm hid none of the node's other GPUs from the job: only `CUDA_VISIBLE_DEVICES` kept it to its "
-        "own.");
+        "Slurm hid none of the node's other GPUs from the job: "
+        "only `CUDA_VISIBLE_DEVICES` kept it to its own.");
   }
   if (job.hosts.size() < 2) return;
   report.notes.push_back(
-      fmt::format("The job has {} nodes, and only {} is sampled. Cards, CPUs, memory and energy are that "
-                  "node's, and so are "
-                  "the programs whose logs were found. GPU-hours count as many cards on every node.",
+      fmt::format("The job has {} nodes, and only {} is sampled. "
+                  "Cards, CPUs, memory and energy are that node's, "
+                  "and so are the programs whose logs were found. "
+                  "GPU-hours count as many cards on every node.",
                   job.hosts.size(), job.host));
 }
 

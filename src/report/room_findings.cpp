@@ -35,12 +35,11 @@ void judge_room(const Report& report, const IdleRules& idle, Findings& findings)
   const bool is_small = run.log.atoms && *run.log.atoms <= most_atoms_of_small_system;
   if (!stands_for_job || !is_small || run.log.gpus_used != 1 || run.log.minimisation) return;
   if (!load || *load < idle.below || *load > most_load_with_room) return;
-  findings.add(
-      tags::room_on_gpu,
-      {fmt::format("One run of {} atoms kept GPU {} only {} busy, over {}.", *run.log.atoms,
-                   report.cards.front().gpu, format_share(*load / 100), format_duration(length))},
-      "If you need replicas, run several on the card with `gpuq farm --per-gpu 2`, and a core or more "
-      "for each. `gpuq tune` measures how many pay.");
+  findings.add(tags::room_on_gpu,
+               {fmt::format("One run of {} atoms kept GPU {} only {} busy, over {}.", *run.log.atoms,
+                            report.cards.front().gpu, format_share(*load / 100), format_duration(length))},
+               "If you need replicas, run several on the card with `gpuq farm --per-gpu 2`, "
+               "and a core or more for each. `gpuq tune` measures how many pay.");
 }
 
 }  // namespace gpuq::report

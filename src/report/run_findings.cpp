@@ -128,9 +128,9 @@ class RunJudge {
 
   std::string detection_fix(const md::Run& run) const {
     if (given() == nullptr) {
-      return "Ask the queue for a GPU (`--gres=gpu:1`), and leave CUDA_VISIBLE_DEVICES as it sets it. If "
-             "that "
-             "was done, the driver is missing or older than this build needs: `gpuq doctor` checks it.";
+      return "Ask the queue for a GPU (`--gres=gpu:1`), and leave CUDA_VISIBLE_DEVICES as it sets it. "
+             "If that was done, the driver is missing or older than this build needs: "
+             "`gpuq doctor` checks it.";
     }
     if (given()->gpus.empty())
       return fmt::format("The job asked for no GPU. Add {}.", gpus_option(report_.job->spec, 1));
@@ -138,8 +138,8 @@ class RunJudge {
       return "The job's cards are simulated, so no program can find them. Run it on real ones.";
     if (run.visible_devices == "")
       return "Something in the script empties CUDA_VISIBLE_DEVICES. Remove that line.";
-    return "Remove any line of the script that sets CUDA_VISIBLE_DEVICES. If there is none, the driver is "
-           "missing or older than this build needs: `gpuq doctor` checks it.";
+    return "Remove any line of the script that sets CUDA_VISIBLE_DEVICES. "
+           "If there is none, the driver is missing or older than this build needs: `gpuq doctor` checks it.";
   }
 
   std::string p2p_fix(const md::RunLog& log) const {
@@ -148,8 +148,8 @@ class RunJudge {
     const bool linked = given() != nullptr && (given()->link == "P2P" || given()->link == "NVLink");
     if (linked) {
       return fmt::format(
-          "Start one rank for each GPU, and a power of two of them: `mpirun -n {}`. If that was "
-          "done, `gpuq doctor` checks the links. Or {}.",
+          "Start one rank for each GPU, and a power of two of them: `mpirun -n {}`. "
+          "If that was done, `gpuq doctor` checks the links. Or {}.",
           std::bit_floor(static_cast<unsigned>(log.gpus_used.value_or(2))), alone);
     }
     const bool has_pair = std::ranges::any_of(machine_.gpus, [&](const Gpu& gpu) {

@@ -212,11 +212,10 @@ WaitReason Explainer::leaves_reserve(const Pool& left) const {
   const auto spare =
       lacks_memory ? format_size(pool.free_memory()) + " of memory" : count_of(pool.free_cores(), "core");
   WaitReason reason{.kind = WaitKind::Resources, .summary = lacks_memory ? "memory" : "cores"};
-  add_sentence(
-      reason,
-      fmt::format("The machine has {} free, but keeps {} back for {}, so that jobs with GPUs can "
-                  "start (see `reserve` in gpuq.toml).",
-                  spare, lacks_memory ? "memory" : "cores", count_of(left.cards_with_room(), "free GPU")));
+  add_sentence(reason, fmt::format("The machine has {} free, but keeps {} back for {}, "
+                                   "so that jobs with GPUs can start (see `reserve` in gpuq.toml).",
+                                   spare, lacks_memory ? "memory" : "cores",
+                                   count_of(left.cards_with_room(), "free GPU")));
   if (lacks_memory) {
     add_reservers(reason, pool.memory_claims());
   } else {
@@ -240,21 +239,19 @@ WaitReason Explainer::awaits_links(const Cards& offered, const Cards& awaited, c
 }
 
 WaitReason no_longer_fits(const Misfit& misfit) {
-  return {
-      .kind = WaitKind::Unavailable,
-      .summary = "changed machine",
-      .explanation = fmt::format("The machine has changed since it was submitted: {}. Later jobs may start "
-                                 "meanwhile. If the change is for good, cancel it.",
-                                 misfit.cause)};
+  return {.kind = WaitKind::Unavailable,
+          .summary = "changed machine",
+          .explanation = fmt::format("The machine has changed since it was submitted: {}. "
+                                     "Later jobs may start meanwhile. If the change is for good, cancel it.",
+                                     misfit.cause)};
 }
 
 WaitReason cannot_share(const Misfit& misfit) {
-  return {
-      .kind = WaitKind::Unavailable,
-      .summary = "compute mode",
-      .explanation = fmt::format("The cards have changed since it was submitted: {}. Later jobs may start "
-                                 "meanwhile.",
-                                 misfit.cause)};
+  return {.kind = WaitKind::Unavailable,
+          .summary = "compute mode",
+          .explanation = fmt::format("The cards have changed since it was submitted: {}. "
+                                     "Later jobs may start meanwhile.",
+                                     misfit.cause)};
 }
 
 WaitReason waits_its_turn(JobId first, const WaitReason& its_reason, bool was_overtaken) {
@@ -275,13 +272,12 @@ WaitReason might_delay(WaitReason its_turn, Seconds room) {
 }
 
 WaitReason shares_limit_with(JobId first) {
-  return {
-      .kind = WaitKind::Turn,
-      .summary = "its turn",
-      .explanation = fmt::format("Job {} is ahead of it. Enough is free for this one, but a limit on their "
-                                 "user or partition has no room for both.",
-                                 first),
-      .blockers = {first}};
+  return {.kind = WaitKind::Turn,
+          .summary = "its turn",
+          .explanation = fmt::format("Job {} is ahead of it. Enough is free for this one, "
+                                     "but a limit on their user or partition has no room for both.",
+                                     first),
+          .blockers = {first}};
 }
 
 WaitReason is_beyond_depth(int depth) {

@@ -109,8 +109,8 @@ std::optional<Misfit> no_card_to_share(const Demand& demand, const std::map<int,
       !std::ranges::all_of(demand.suitable, refuses))
     return std::nullopt;
   return Misfit{Part::Gpus,
-                fmt::format("the job asks for {}, but every card that suits it {}, and so cannot be shared "
-                            "(root can change that with `nvidia-smi -c DEFAULT`)",
+                fmt::format("the job asks for {}, but every card that suits it {}, "
+                            "and so cannot be shared (root can change that with `nvidia-smi -c DEFAULT`)",
                             gpus_asked_text(demand.request), unshareable.at(demand.suitable.front())),
                 "1"};
 }

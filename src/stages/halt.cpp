@@ -178,8 +178,8 @@ std::optional<std::string> look_for_stray(const StageBook& book, const std::vect
         book.stray())
       continue;
     auto cause = fmt::format(
-        "`{}` was started where gpuq could not see it, and would start from zero "
-        "again. Put `gpuq stage` in front of it.",
+        "`{}` was started where gpuq could not see it, and would start from zero again. "
+        "Put `gpuq stage` in front of it.",
         shell_join(command));
     book.mark_stray(cause);
     return cause;

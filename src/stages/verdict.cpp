@@ -77,8 +77,8 @@ void judge_tally(const StageBook& book, const JobRecord& job, JobState state, Ta
     tally.timeouts = tally.interruptions = 0;
   } else if (state == JobState::TimedOut && ++tally.timeouts >= most_fruitless_timeouts) {
     fail(
-        "it has saved no progress within its time limit {} times. Give it more time, or a longer "
-        "--continue-lead.",
+        "it has saved no progress within its time limit {} times. "
+        "Give it more time, or a longer --continue-lead.",
         tally.timeouts);
   } else if (state == JobState::Interrupted && ++tally.interruptions >= most_fruitless_interruptions) {
     fail("it has been interrupted {} times without saving any progress", tally.interruptions);

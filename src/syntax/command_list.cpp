@@ -58,16 +58,16 @@ std::string fault_in(std::string_view command) {
   if (bare.ends_with('&') || bare == "wait")
     return "the farm runs its commands side by side and waits for them, so leave out `&` and `wait`.";
   if (const auto first = bare.substr(0, bare.find_first_of(" \t;")); first == "done" || first == "fi")
-    return "each line has a shell of its own, so a loop or an `if` cannot span lines. List each run on a "
-           "line of its own.";
+    return "each line has a shell of its own, so a loop or an `if` cannot span lines. "
+           "List each run on a line of its own.";
   if (only_changes_its_shell(bare)) {
-    return "each line has a shell of its own, so this would have no effect. Do it before `gpuq farm`, or "
-           "join it to a command with &&.";
+    return "each line has a shell of its own, so this would have no effect. "
+           "Do it before `gpuq farm`, or join it to a command with &&.";
   }
   if (const auto pasted = pasted_punctuation(bare); !pasted.empty()) {
     return fmt::format(
-        "'{}' is a typographic dash, quote or space, as web pages have. Type the plain one, or put the word "
-        "in plain quotes if it is meant.",
+        "'{}' is a typographic dash, quote or space, as web pages have. "
+        "Type the plain one, or put the word in plain quotes if it is meant.",
         pasted);
   }
   return {};

@@ -50,15 +50,13 @@ constexpr auto kept_options = std::to_array<KeptOption>({
 
 // Without its value, sbatch would take the next option for it.
 constexpr std::string_view options_with_values =
-    "account acctg-freq batch bb bbf begin cluster-constraint constraint container core-spec "
-    "cores-per-socket "
-    "cpu-freq cpus-per-gpu cpus-per-task deadline delay-boot dependency distribution exclude extra-node-info "
-    "gpu-bind gpu-freq gres gres-flags hint kill-on-invalid-dep licenses mail-type mail-user mcs-label mem "
-    "mem-bind mem-per-cpu mem-per-gpu mincpus network nodefile nodelist ntasks ntasks-per-core "
-    "ntasks-per-node "
-    "ntasks-per-socket partition power prefer priority profile qos reservation signal sockets-per-node "
-    "switches "
-    "thread-spec threads-per-core time time-min tmp wait-all-nodes wckey";
+    "account acctg-freq batch bb bbf begin cluster-constraint constraint container "
+    "core-spec cores-per-socket cpu-freq cpus-per-gpu cpus-per-task deadline delay-boot "
+    "dependency distribution exclude extra-node-info gpu-bind gpu-freq gres gres-flags hint "
+    "kill-on-invalid-dep licenses mail-type mail-user mcs-label mem mem-bind mem-per-cpu "
+    "mem-per-gpu mincpus network nodefile nodelist ntasks ntasks-per-core ntasks-per-node "
+    "ntasks-per-socket partition power prefer priority profile qos reservation signal "
+    "sockets-per-node switches thread-spec threads-per-core time time-min tmp wait-all-nodes wckey";
 
 std::string_view resource_of(std::string_view item) {
   if (item.starts_with("gres:") || item.starts_with("gres/")) item.remove_prefix(5);

@@ -20,8 +20,8 @@ Tuning latest_tuning_of(const Words& command, const md::Benchmark& benchmark, Go
   });
   if (tunings.empty())
     fail(
-        "this command has not been tuned here. Run `gpuq tune -- {}` first; `gpuq tune --list` shows what "
-        "has.",
+        "this command has not been tuned here. "
+        "Run `gpuq tune -- {}` first; `gpuq tune --list` shows what has.",
         shell_join(command));
   const int latest = tunings.back().id;
   std::erase_if(tunings, [&](const Tuning& tuning) { return !judge(tuning).answer(goal); });

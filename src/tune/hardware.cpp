@@ -88,8 +88,8 @@ std::string keep_one_type(std::vector<NodeUse>& nodes, const std::string& wanted
     std::erase_if(cards, [&](const auto& kind) { return !is_of_type({.model = kind.first}, wanted); });
     if (cards.empty())
       fail(
-          "the queue has no GPUs of type '{}'; `gpuq gpus` lists them. For a feature of the nodes, give "
-          "--slurm=--constraint=NAME.",
+          "the queue has no GPUs of type '{}'; `gpuq gpus` lists them. "
+          "For a feature of the nodes, give --slurm=--constraint=NAME.",
           wanted);
   }
   if (cards.empty()) return {};

@@ -124,8 +124,8 @@ Verdict judge(const Tuning& tuning) {
           : fmt::format("Too little was repeated to measure the noise, so it is assumed to be {}.", share));
   if (noise.is_measured() && noise.share() > high_noise) {
     conclusions.emplace_back(
-        "That is high, so the ranking is unsure. Tune again when the machine is quiet, or with a longer "
-        "--length.");
+        "That is high, so the ranking is unsure. "
+        "Tune again when the machine is quiet, or with a longer --length.");
   }
   return verdict;
 }

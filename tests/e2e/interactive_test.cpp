@@ -168,8 +168,8 @@ class JobShell : public testing::TestWithParam<const char*> {
 
 TEST_P(JobShell, FollowsTheWindowsSize) {
   terminal.type(
-      "stty size; sh -c 'echo watching-$?; while [ \"$(stty size)\" = \"24 80\" ]; do sleep 0.02; done'; "
-      "stty size\n");
+      "stty size; sh -c 'echo watching-$?; "
+      "while [ \"$(stty size)\" = \"24 80\" ]; do sleep 0.02; done'; stty size\n");
   ASSERT_TRUE(terminal.shows("24 80\r\nwatching-0"));
   terminal.resize(50, 132);
   EXPECT_TRUE(terminal.shows("50 132\r\n"));

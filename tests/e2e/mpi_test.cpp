@@ -5,8 +5,8 @@ namespace gpuq::test {
 namespace {
 
 constexpr std::string_view three_ranks =
-    "rank 0 of 3: sum 6, 3 on this node\nrank 1 of 3: sum 6, 3 on this node\nrank 2 of 3: sum 6, 3 on this "
-    "node\n";
+    "rank 0 of 3: sum 6, 3 on this node\nrank 1 of 3: sum 6, 3 on this node\n"
+    "rank 2 of 3: sum 6, 3 on this node\n";
 
 // Debian's suffix for each MPI's commands.
 class Mpi : public testing::TestWithParam<std::string> {

@@ -11,20 +11,18 @@ TEST(Scontrol, ShowsAJobWithTheFieldsThatGuidesPointTo) {
   lab.out("sbatch -J md -p short --gres=gpu:1 -n4 --mem-per-cpu=1G --time=2:00 -o %x.%j.out stay.sh");
   lab.await_starts(1);
   const auto job = ' ' + lab.out("scontrol -o show job 1");
-  for (const auto part : split(
-           "JobId=1 JobName=md UserId= GroupId= MCS_label=N/A Priority= Nice=0 Account= QOS= "
-           "JobState=RUNNING "
-           "Reason=None Dependency=(null) Requeue=1 Restarts=0 BatchFlag=1 Reboot=0 ExitCode=0:0 RunTime=00: "
-           "TimeLimit=00:02:00 TimeMin=N/A SubmitTime=2 EligibleTime=2 StartTime=2 EndTime=2 Deadline=N/A "
-           "PreemptTime=None SuspendTime=None SecsPreSuspend=0 Partition=short AllocNode:Sid= "
-           "ReqNodeList=(null) "
-           "ExcNodeList=(null) NodeList= BatchHost= NumNodes=1 NumCPUs=4 NumTasks=4 CPUs/Task=1 "
-           "ReqB:S:C:T=0:0: "
-           "TRES=cpu=4,mem=4G,node=1,billing=4,gres/gpu=1 Socks/Node= NtasksPerN:B:S:C=0:0:*:* CoreSpec=* "
-           "MinCPUsNode=1 MinMemoryCPU=1G MinTmpDiskNode=0 Features=(null) Gres=gpu:1 Reservation=(null) "
-           "OverSubscribe=OK Contiguous=0 Licenses=(null) Network=(null) Command=/ WorkDir=/ StdErr=/ "
-           "StdIn=/dev/null StdOut=/ Power= TresPerNode=gres:gpu:1",
-           ' '))
+  for (const auto part :
+       split("JobId=1 JobName=md UserId= GroupId= MCS_label=N/A Priority= Nice=0 Account= QOS= "
+             "JobState=RUNNING Reason=None Dependency=(null) Requeue=1 Restarts=0 BatchFlag=1 "
+             "Reboot=0 ExitCode=0:0 RunTime=00: TimeLimit=00:02:00 TimeMin=N/A SubmitTime=2 "
+             "EligibleTime=2 StartTime=2 EndTime=2 Deadline=N/A PreemptTime=None SuspendTime=None "
+             "SecsPreSuspend=0 Partition=short AllocNode:Sid= ReqNodeList=(null) ExcNodeList=(null) "
+             "NodeList= BatchHost= NumNodes=1 NumCPUs=4 NumTasks=4 CPUs/Task=1 ReqB:S:C:T=0:0: "
+             "TRES=cpu=4,mem=4G,node=1,billing=4,gres/gpu=1 Socks/Node= NtasksPerN:B:S:C=0:0:*:* "
+             "CoreSpec=* MinCPUsNode=1 MinMemoryCPU=1G MinTmpDiskNode=0 Features=(null) Gres=gpu:1 "
+             "Reservation=(null) OverSubscribe=OK Contiguous=0 Licenses=(null) Network=(null) "
+             "Command=/ WorkDir=/ StdErr=/ StdIn=/dev/null StdOut=/ Power= TresPerNode=gres:gpu:1",
+             ' '))
     EXPECT_THAT(job, HasSubstr(fmt::format(" {}", part)));
   EXPECT_THAT(job, HasSubstr("/md.1.out "));
   EXPECT_THAT(lab.out("scontrol show jobid -dd 1"), HasSubstr(" Mem=4096 GRES=gpu:k20m:1(IDX:0)\n"));

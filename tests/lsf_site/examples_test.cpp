@@ -47,8 +47,8 @@ class ExampleSite : public testing::TestWithParam<bool> {
 TEST_P(ExampleSite, FourJobsAtOnceGetFourCardsAndEveryToolAgrees) {
   EXPECT_EQ(counts(), "4.0 4.0 0.0 [0,1,2,3] 1 gpu 4\n");
   lab.out(
-      "for script in three-engines gromacs matlab three-engines gromacs; do bsub <$EXAMPLES/$script.bsub; "
-      "done");
+      "for script in three-engines gromacs matlab three-engines gromacs; "
+      "do bsub <$EXAMPLES/$script.bsub; done");
   lab.await_output("ls site/started.* | wc -l", "4\n");
 
   EXPECT_EQ(lab.out("bjobs -noheader -o stat | xargs"), "RUN RUN RUN RUN PEND\n");

@@ -9,8 +9,8 @@ using testing::SizeIs;
 
 // Notes its cards and CPUs in N.has, and stays until N.go exists.
 constexpr const char* gated_command =
-    "n=$GPUQ_FARM_TASK; echo $GPUQ_GPUS $GPUQ_CPUS >$n.new; mv $n.new $n.has; until [ -e $n.go ]; do sleep "
-    "0.05; done";
+    "n=$GPUQ_FARM_TASK; echo $GPUQ_GPUS $GPUQ_CPUS >$n.new; "
+    "mv $n.new $n.has; until [ -e $n.go ]; do sleep 0.05; done";
 
 std::string lane_of(const Lab& lab, int number) {
   const auto file = fmt::format("{}.has", number);

@@ -45,8 +45,8 @@ TEST_F(NodeOnSlurm, TheSitesExamplesRunUnchanged) {
   lab.configure(lab.out("grep ^scratch $SOURCE/examples/lsf-site/gpuq.toml | sed s,/opt/site,$SITE,") +
                 "[slurm.queues]\ngpu = 'gpu-test'");
   lab.out(
-      "for it in three-engines gromacs matlab gromacs matlab; do bsub <$SOURCE/examples/lsf-site/$it.bsub; "
-      "done");
+      "for it in three-engines gromacs matlab gromacs matlab; "
+      "do bsub <$SOURCE/examples/lsf-site/$it.bsub; done");
   lab.await_output("ls site/started.* | wc -l", "4\n");
   EXPECT_EQ(lab.out("bjobs -noheader -o 'stat queue' | xargs"), "RUN gpu RUN gpu RUN gpu RUN gpu PEND gpu\n");
   for (const std::string job : {"1", "2", "3", "4"}) {

@@ -225,8 +225,8 @@ TEST(Logs, EachTroubleIsNamedWithItsLineAndItsFix) {
            {gromacs_going +
                 "Step 9, time 1 (ps)  LINCS WARNING\nFatal error:\nToo many LINCS warnings (1000)\n",
             "blow_up", "LINCS WARNING", "`dt`"},
-           {gromacs_going + "Fatal error:\ncudaMalloc failed: CUDA error #2\n(cudaErrorMemoryAllocation): "
-                            "out of memory\n",
+           {gromacs_going + "Fatal error:\ncudaMalloc failed: CUDA error #2\n"
+                            "(cudaErrorMemoryAllocation): out of memory\n",
             "gpu_out_of_memory", "out of memory", "more memory"},
            {gromacs_going + "Fatal error:\nCannot write trajectory\nframe\n", "run_failed",
             "Cannot write trajectory frame", "Correct"},

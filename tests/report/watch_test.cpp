@@ -230,8 +230,8 @@ TEST_F(Watch, OpenFilesAndTheScreenAreSearchedWhenNoFlagNamesALog) {
 TEST_F(Watch, RunsTooShortToBeSeenAreFoundByTheScriptOrTheScreen) {
   std::filesystem::create_directory(folder() / "eq");
   begin_job(
-      "# pmemd -o comment.out\ncd eq && mpirun -n 2 pmemd.cuda.MPI -O \\\n  -o heat.out\ngmx mdrun -deffnm "
-      "$name\n");
+      "# pmemd -o comment.out\ncd eq && mpirun -n 2 pmemd.cuda.MPI -O \\\n"
+      "  -o heat.out\ngmx mdrun -deffnm $name\n");
   for (const auto* name : {"comment.out", "eq/heat.out"}) append(name, sample("amber-two-gpus.out"));
   const auto log = replaced(sample("gromacs-gpu.log"), "/work/water", folder().native());
   append("md.log", log);

@@ -127,9 +127,10 @@ TEST_F(WithOwnMounts, EnablingMakesEveryUsersCommandsUseTheMachinesQueue) {
       session.out,
       "~/.local/state\n"
       "gpuq: error: only root can enable a shared queue; run this with sudo\n"
-      "The shared queue is enabled, and every user's commands now go to it. Its settings are in "
-      "/etc/gpuq/gpuq.toml.\n"
-      "/var/lib/gpuq\n/elsewhere\n" +
+      "The shared queue is enabled, and every user's commands now go to it. "
+      "Its settings are in /etc/gpuq/gpuq.toml.\n"
+      "/var/lib/gpuq\n"
+      "/elsewhere\n" +
           lab->ann.name +
           "\nThe daemon has stopped.\n/var/lib/gpuq\n"
           "The shared queue is disabled, and each user's commands go to their own again. Its records stay in "

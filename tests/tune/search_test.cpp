@@ -152,8 +152,8 @@ TEST(TuningVerdict, SaysWhatTheGpuIsWorth) {
   EXPECT_EQ(conclusion({5}),
             "The GPU does not help: one run has only 0.50 times the speed of CPUs alone. no GPU, 1 CPU");
   EXPECT_EQ(conclusion({10, 10.4}),
-            "The GPU does not help measurably: 1.02 times the speed of CPUs alone is within the noise. no "
-            "GPU, 1 CPU");
+            "The GPU does not help measurably: "
+            "1.02 times the speed of CPUs alone is within the noise. no GPU, 1 CPU");
   EXPECT_EQ(conclusion({99}, "the cards are simulated"),
             "No GPU is credited with a speed-up: the cards are simulated. no GPU, 1 CPU");
 }

@@ -144,8 +144,8 @@ Answer Commands::run(const std::string& program, const Words& arguments, std::st
   if (!enough.empty() && answer.mentions(enough)) return {};
   if (!has_ended) {
     throw SlurmSilent(
-        fmt::format("Slurm's controller did not answer {} within {}{}; `scontrol ping` shows if it "
-                    "is up, and slurm.timeout in gpuq.toml sets how long to wait",
+        fmt::format("Slurm's controller did not answer {} within {}{}; "
+                    "`scontrol ping` shows if it is up, and slurm.timeout in gpuq.toml sets how long to wait",
                     program, format_duration(timeout_),
                     answer.complaints.empty() ? "" : " (" + answer.complaints.back() + ')'),
         true);

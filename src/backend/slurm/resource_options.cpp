@@ -110,8 +110,8 @@ void ask_for_linked_cards(const JobSpec& spec, const Layout& layout, SlurmOption
                      "--gres-flags=enforce-binding"};
   if (layout.candidates.empty()) {
     notices.push_back(
-        fmt::format("Slurm may give cards that are not linked. Where gres.conf has Cores and one socket has "
-                    "enough cards and CPUs, add {}",
+        fmt::format("Slurm may give cards that are not linked. "
+                    "Where gres.conf has Cores and one socket has enough cards and CPUs, add {}",
                     fmt::join(recipe, " ")));
     return;
   }

@@ -96,8 +96,8 @@ void add_selection(const std::string& selection, const LsfSettings& site, Draft&
   for (const auto& demand : operands_of(text, "||").size() > 1 ? Words{text} : operands_of(text, "&&")) {
     if (add_choice(operands_of(demand, "||"), site, draft.submission.spec.cluster)) continue;
     draft.notices.push_back(
-        fmt::format("select[{}] has no effect: Slurm chooses nodes by their names and features, and by what "
-                    "the job reserves",
+        fmt::format("select[{}] has no effect: Slurm chooses nodes by their names and features, "
+                    "and by what the job reserves",
                     demand));
   }
 }

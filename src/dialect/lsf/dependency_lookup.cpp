@@ -87,9 +87,8 @@ class JobFinder {
     }
     if (ids.empty()) {
       fail(
-          "{}: No matching job found; a name counts until an hour after its job has ended, and a number for "
-          "as "
-          "long as the job is remembered",
+          "{}: No matching job found; a name counts until an hour after its job has ended, "
+          "and a number for as long as the job is remembered",
           name);
     }
     return ids;

@@ -80,8 +80,8 @@ class RequirementReader {
     if (remarks_.for_cluster) return;
     for (const auto& name : verdict.unknown_names) {
       decline(Support::Noticed, fmt::format("'{}' in select[]", name),
-              "gpuq knows no such resource or host; -gpu chooses cards, and `features` under [lsf] lists a "
-              "site's own names",
+              "gpuq knows no such resource or host; "
+              "-gpu chooses cards, and `features` under [lsf] lists a site's own names",
               remarks_);
     }
   }

@@ -220,8 +220,8 @@ Translation translate(Source source, const GivenOptions& directives, const Given
   if (!is_batch) fit_to_interaction(job, options, remarks);
   if (job.gpu && job.gpu->insists_on_own_cards && options.card_parts > 0) {
     fail(
-        "-gpu asks for a card that no other job uses, but --gpus asks to share one. Drop j_exclusive=yes and "
-        "mode=exclusive_process, or ask for --gpus 1.");
+        "-gpu asks for a card that no other job uses, but --gpus asks to share one. "
+        "Drop j_exclusive=yes and mode=exclusive_process, or ask for --gpus 1.");
   }
   notice_gpu_slips(job, options, slots, remarks);
   notice_unread_directives(source.script, "BSUB", remarks);

@@ -29,8 +29,8 @@ void notice_idle_value(const Argument& argument, std::string_view reason) {
 
 [[noreturn]] void refuse_gpus(const Argument& argument) {
   fail(
-      "Invalid generic resource (gres) specification: '{0}' is not one kind of GPU; write --{1}={2}2 or "
-      "--{1}={2}TYPE:2",
+      "Invalid generic resource (gres) specification: '{0}' is not one kind of GPU; "
+      "write --{1}={2}2 or --{1}={2}TYPE:2",
       argument.value, argument.option, argument.option == "gres" ? "gpu:" : "");
 }
 
@@ -59,8 +59,8 @@ void refuse_lone_mps(const Argument& argument) {
   const auto value = lower_case(argument.value);
   if (value != "mps" && !value.starts_with("mps:")) return;
   fail(
-      "--gres={} is not supported: it needs a cluster's own MPS daemon. Ask for a GPU, or a part of one with "
-      "`#GPUQ --gpus 1/2`; `#GPUQ --mps` gives the job a daemon of its own.",
+      "--gres={} is not supported: it needs a cluster's own MPS daemon. Ask for a GPU, "
+      "or a part of one with `#GPUQ --gpus 1/2`; `#GPUQ --mps` gives the job a daemon of its own.",
       argument.value);
 }
 
@@ -230,8 +230,8 @@ void set_hint(Job& job, const Argument& argument) {
     job.threads_per_core.reset();
   } else {
     fail(
-        "unrecognized --hint argument \"{}\"; it is nomultithread, multithread, compute_bound or "
-        "memory_bound",
+        "unrecognized --hint argument \"{}\"; "
+        "it is nomultithread, multithread, compute_bound or memory_bound",
         argument.value);
   }
   job.hint = hint;

@@ -73,8 +73,8 @@ void apply_directive(Job& job, std::string_view text, Remarks& remarks) {
     fail("heterogeneous jobs are not supported: ask for the sum of the parts in one job");
   if (!stray.empty()) {
     throw SyntaxError(
-        fmt::format("Invalid directive found in batch script: {}; a value with blanks needs quotes, and a "
-                    "list takes no blanks",
+        fmt::format("Invalid directive found in batch script: {}; "
+                    "a value with blanks needs quotes, and a list takes no blanks",
                     stray[0]));
   }
   for (const auto& setting : settings) apply_setting(job, setting, remarks);

@@ -27,8 +27,8 @@ Script batch_script(const Job& typed, const Words& operands) {
   }
   if (!script.text.starts_with("#!")) {
     fail(
-        "This does not look like a batch script. Its first line must name an interpreter, such as "
-        "#!/bin/bash");
+        "This does not look like a batch script. "
+        "Its first line must name an interpreter, such as #!/bin/bash");
   }
   return script;
 }

@@ -27,8 +27,8 @@ std::optional<SlurmGpus> read_shards(std::string_view item) {
     fail("{}: '{}' is not a number of shards; write --gres=shard:4 or --gres=shard:TYPE:4", opening, item);
   if (shards->count > shards_per_gpu()) {
     fail(
-        "{}: a job's shards lie on one card, which has {} (`shards_per_gpu` in gpuq.toml); for more, write "
-        "--gres=gpu:{}",
+        "{}: a job's shards lie on one card, which has {} (`shards_per_gpu` in gpuq.toml); "
+        "for more, write --gres=gpu:{}",
         opening, shards_per_gpu(), 1 + ((shards->count - 1) / shards_per_gpu()));
   }
   return shards;

@@ -66,9 +66,9 @@ int run_srun(const Words& words, StepRole role) {
   const auto site = step::Site::from_environment();
   if (call.job.job_id && (!site || site->job != *call.job.job_id)) {
     fail(
-        "--jobid={} is not supported outside that job: only the job's own processes are kept to its cores "
-        "and "
-        "ended with it. `gpuq logs -f {}` follows its output.",
+        "--jobid={} is not supported outside that job: "
+        "only the job's own processes are kept to its cores and ended with it. "
+        "`gpuq logs -f {}` follows its output.",
         *call.job.job_id, *call.job.job_id);
   }
   return site ? run_in_job(call, *site, role) : run_in_own_job(call, words);

@@ -153,8 +153,8 @@ Markup key_entry(std::string_view name, std::size_t colour) {
 
 Markup figure_with(std::string_view title, std::string_view unit, const Markup& key, const Markup& drawing) {
   return {
-      "<figure><figcaption><h3>{} <small>{}</small></h3><ul "
-      "class=\"key\">{}</ul></figcaption>\n{}</figure>\n",
+      "<figure><figcaption><h3>{} <small>{}</small></h3><ul class=\"key\">{}</ul></figcaption>\n"
+      "{}</figure>\n",
       title, unit, key, drawing};
 }
 

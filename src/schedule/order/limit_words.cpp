@@ -92,8 +92,8 @@ WaitReason waits_for_limit(const Overdraft& overdraft, const std::map<JobId, Job
       .limit = LimitKind{sharers.scope, overdraft.measure}};
   if (overdraft.is_for_good()) {
     reason.explanation = fmt::format(
-        "The limits have changed since it was submitted: {}. It waits until they allow it, or it is "
-        "cancelled.",
+        "The limits have changed since it was submitted: {}. "
+        "It waits until they allow it, or it is cancelled.",
         why_never(overdraft));
   } else if (overdraft.behind) {
     reason.explanation =

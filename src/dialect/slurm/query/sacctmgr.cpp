@@ -94,9 +94,8 @@ std::string_view usual_association_fields(Topic topic) {
   switch (topic) {
     case Topic::Users: return "User,DefaultAccount,AdminLevel";
     case Topic::UsersWithAccounts:
-      return "User,DefaultAccount,AdminLevel,Cluster,Account,Partition,Share,Priority,MaxJobs,MaxNodes,"
-             "MaxCPUs,"
-             "MaxSubmit,MaxWall,MaxCPUMins,QOS,DefaultQOS";
+      return "User,DefaultAccount,AdminLevel,Cluster,Account,Partition,Share,Priority,"
+             "MaxJobs,MaxNodes,MaxCPUs,MaxSubmit,MaxWall,MaxCPUMins,QOS,DefaultQOS";
     case Topic::Accounts: return "Account,Description,Organization";
     case Topic::Qualities: return "Name,Priority,GraceTime,Flags,GrpTRES,MaxTRES,MaxWall";
     case Topic::Clusters:
@@ -105,8 +104,7 @@ std::string_view usual_association_fields(Topic topic) {
     case Topic::Associations: break;
   }
   return "Cluster,Account,User,Partition,Share,Priority,GrpJobs,GrpTRES,GrpSubmit,GrpWall,GrpTRESMins,"
-         "MaxJobs,"
-         "MaxTRES,MaxTRESPerNode,MaxSubmit,MaxWall,MaxTRESMins,QOS,DefaultQOS,GrpTRESRunMins";
+         "MaxJobs,MaxTRES,MaxTRESPerNode,MaxSubmit,MaxWall,MaxTRESMins,QOS,DefaultQOS,GrpTRESRunMins";
 }
 
 // Where the value of KEY=VALUE goes.

@@ -42,8 +42,8 @@ bool names_only_scripts(const std::vector<JobOrStep>& named) {
   if (std::ranges::none_of(named, [](const JobOrStep& item) { return item.step.has_value(); })) return false;
   if (std::ranges::all_of(named, [](const JobOrStep& item) { return item.step == "batch"; })) return true;
   fail(
-      "gpuq cannot single out a step. `scancel -s TERM JOB` reaches all of a job's steps, and leaves its "
-      "script running.");
+      "gpuq cannot single out a step. "
+      "`scancel -s TERM JOB` reaches all of a job's steps, and leaves its script running.");
 }
 
 Cancellation read_cancellation(const Invocation& invocation) {
@@ -136,8 +136,8 @@ void notice_jobs_without_steps(const std::vector<JobRef>& jobs, Backend& backend
         std::ranges::any_of(job.steps, [](const StepRecord& step) { return !step.outcome; });
     if (job.state == JobState::Running && !has_step) {
       invocation.notice(
-          fmt::format("job {} is running no srun step, so nothing gets the signal; -b sends it "
-                      "to the script, and -f to every process",
+          fmt::format("job {} is running no srun step, so nothing gets the signal; "
+                      "-b sends it to the script, and -f to every process",
                       label_of(job)));
     }
   }

@@ -123,8 +123,8 @@ Update read_update(const Words& words) {
   }
   if (update.jobs.empty())
     throw BareError(
-        "No valid entity in update command: it needs JobId=JOB or NodeName=HOST. Partitions are set in "
-        "gpuq.toml.");
+        "No valid entity in update command: it needs JobId=JOB or NodeName=HOST. "
+        "Partitions are set in gpuq.toml.");
   if (changes.empty()) throw BareError("No changes specified");
   for (const auto& [key, value] : changes) set_parameter(parameters, key, value);
   return update;
