@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include <cctype>
-
 #include "config/settings.h"
 #include "config/shared_folder.h"
 #include "os/capture.h"
@@ -28,10 +26,10 @@ std::optional<std::string> complaint_of(const Words& command) {
 
 std::string escape_all_but(std::string_view punctuation, std::string_view text) {
   std::string escaped;
-  for (const unsigned char byte : text) {
-    const bool plain =
-        std::isalnum(byte) != 0 || punctuation.find(static_cast<char>(byte)) != std::string::npos;
-    escaped += plain ? std::string(1, static_cast<char>(byte)) : fmt::format("\\x{:02x}", byte);
+  for (const char letter : text) {
+    escaped += is_alnum_or(punctuation, letter)
+                   ? std::string(1, letter)
+                   : fmt::format("\\x{:02x}", static_cast<unsigned char>(letter));
   }
   return escaped;
 }

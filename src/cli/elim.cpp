@@ -15,6 +15,7 @@
 #include "os/local_time.h"
 #include "syntax/amounts.h"
 #include "syntax/terminal.h"
+#include "syntax/text.h"
 
 namespace gpuq::cli {
 namespace {
@@ -41,9 +42,7 @@ struct ElimOptions {
 };
 
 std::string parse_resource_name(const std::string& text) {
-  const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
-  if (text.empty() || !std::ranges::all_of(text, is_plain))
-    fail("a resource's name may hold only letters, digits and '_'");
+  if (!is_plain_name(text, "_")) fail("a resource's name may hold only letters, digits and '_'");
   return text;
 }
 

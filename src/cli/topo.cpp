@@ -1,9 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cctype>
-#include <cstring>
-
 #include "cli/commands.h"
 #include "cli/topo_views.h"
 #include "cli/usage.h"
@@ -12,16 +8,14 @@
 #include "os/error.h"
 #include "syntax/host_list.h"
 #include "syntax/pasted.h"
+#include "syntax/text.h"
 
 namespace gpuq::cli {
 namespace {
 
 std::string parse_node_list(std::string_view text) {
   auto list = plain_punctuation(text);
-  const auto is_allowed = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::strchr("-_.,[]", letter) != nullptr;
-  };
-  if (!std::ranges::all_of(list, is_allowed) || expand_hosts(list).empty())
+  if (!is_plain_name(list, "-_.,[]") || expand_hosts(list).empty())
     fail("'{}' is not a list of nodes, such as node[1-8],gpu9", text);
   return list;
 }

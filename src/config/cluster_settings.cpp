@@ -1,18 +1,16 @@
 #include "config/cluster_settings.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "syntax/amounts.h"
+#include "syntax/text.h"
 #include "syntax/toml.h"
 
 namespace gpuq {
 namespace {
 
 bool is_queue_name(std::string_view name) {
-  return !name.empty() && std::ranges::all_of(name, [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.';
-  });
+  return is_plain_name(name, "-_.");
 }
 
 std::map<std::string, std::string> partitions_for_queues(const TomlValue& table) {

@@ -1,7 +1,6 @@
 #include "config/settings.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "config/cluster_settings.h"
 #include "config/fences.h"
@@ -11,6 +10,7 @@
 #include "os/environment.h"
 #include "syntax/amounts.h"
 #include "syntax/card_share.h"
+#include "syntax/text.h"
 #include "syntax/toml.h"
 
 namespace gpuq {
@@ -36,11 +36,7 @@ std::vector<Path> folders_setting(const TomlValue& list) {
 }
 
 QueueRules queue_setting(const std::string& name, const TomlValue& table) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.';
-  };
-  if (name.empty() || !std::ranges::all_of(name, is_plain))
-    table.refuse("a name may hold only letters, digits, '-', '_' and '.'");
+  if (!is_plain_name(name, "-_.")) table.refuse("a name may hold only letters, digits, '-', '_' and '.'");
   table.allow_only({"default", "gpus", "limits", "max_gpus", "priority", "time_limit", "user_limits"});
   QueueRules queue{name};
   read_sharing(table, queue);
@@ -70,9 +66,7 @@ std::vector<std::string> resource_names_setting(const TomlValue& list) {
   std::vector<std::string> names;
   for (const auto& item : list.items()) {
     const auto& name = names.emplace_back(lower_case(item.text()));
-    const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
-    if (name.empty() || !std::ranges::all_of(name, is_plain))
-      item.refuse("a resource's name may hold only letters, digits and '_'");
+    if (!is_plain_name(name, "_")) item.refuse("a resource's name may hold only letters, digits and '_'");
   }
   return names;
 }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "syntax/text.h"
 
@@ -13,10 +12,6 @@ namespace {
 constexpr std::string_view devices_variable = "CUDA_VISIBLE_DEVICES";
 
 enum class Use { None, Read, SetToConstant, SetToExpression };
-
-bool is_name_letter(char letter) {
-  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
-}
 
 std::string_view before_comment(std::string_view line) {
   line = trim(line);
@@ -38,8 +33,8 @@ Use assignment_of(std::string_view value) {
 
 // What one mention of the variable does, judged by the text on either side of it.
 Use use_between(std::string_view before, std::string_view after) {
-  if (!before.empty() && is_name_letter(before.back())) return Use::None;
-  if (!after.empty() && is_name_letter(after.front())) return Use::None;
+  if (!before.empty() && is_alnum_or("_", before.back())) return Use::None;
+  if (!after.empty() && is_alnum_or("_", after.front())) return Use::None;
   if (before.ends_with('$') || before.ends_with("${")) return Use::Read;
   if (before.ends_with("unset ") || before.ends_with("env -u ")) return Use::SetToConstant;
   if (before.ends_with("setenv ")) return assignment_of(after);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <functional>
 #include <numeric>
 
@@ -17,8 +16,7 @@ namespace gpuq::doctor {
 namespace {
 
 std::string as_sentence(std::string text) {
-  if (!text.empty()) text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
-  return text + '.';
+  return capitalised(std::move(text)) + '.';
 }
 
 std::string gpus_text(const Cards& cards) {

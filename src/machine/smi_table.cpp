@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "machine/machine.h"
+#include "syntax/text.h"
 
 namespace gpuq {
 namespace {
@@ -14,13 +14,7 @@ namespace {
 constexpr std::size_t max_smi_line = 65536;
 
 Words upper_words(std::string_view line) {
-  std::string upper(line.substr(0, max_smi_line));
-  for (char& letter : upper) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-  return words_in(upper);
-}
-
-bool is_among(std::string_view word, std::initializer_list<std::string_view> known) {
-  return std::ranges::find(known, word) != known.end();
+  return words_in(upper_case(line.substr(0, max_smi_line)));
 }
 
 bool is_numbered(std::string_view word, std::string_view prefix) {

@@ -25,7 +25,7 @@ bool has_flag(const Words& command, Flags flags) {
 
 std::optional<std::string> flag_value(const Words& command, Flags flags) {
   for (auto at = std::ssize(command) - 2; at >= 1; --at) {
-    if (std::ranges::count(flags, command[at]) > 0) return command[at + 1];
+    if (is_among(command[at], flags)) return command[at + 1];
   }
   return std::nullopt;
 }

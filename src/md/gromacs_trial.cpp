@@ -22,7 +22,7 @@ void refuse_special_mdruns(const Subject& subject) {
   refuse({"-imdwait"}, "it would wait for a viewer. Tune without it.");
   const auto dump = subject.input.value_or("");
   const auto integrator = setting_in(dump, "integrator");
-  if (std::ranges::count(Flags{"steep", "cg", "l-bfgs", "nm", "tpi", "tpic"}, integrator) > 0)
+  if (is_among(integrator, {"steep", "cg", "l-bfgs", "nm", "tpi", "tpic"}))
     fail("the run input has integrator = {}, which has no ns/day. Tune the dynamics that follow.",
          integrator);
 }

@@ -12,16 +12,13 @@
 #include "md/phrases.h"
 #include "os/error.h"
 #include "syntax/amounts.h"
+#include "syntax/text.h"
 
 namespace gpuq::md::lammps {
 namespace {
 
 // Each branch of an `if` counts as one.
 constexpr std::size_t most_trial_scripts = 2000;
-
-bool is_among(std::string_view word, Flags words) {
-  return std::ranges::count(words, word) > 0;
-}
 
 std::string trial_script_name(std::size_t script) {
   return fmt::format("{}{}.lmp", own_trial_file, script);

@@ -107,7 +107,7 @@ Variables::Variable Variables::defined_by(const Words& words, bool certain) cons
   Words values;
   std::ranges::transform(words.begin() + 3, words.end(), std::back_inserter(values), unquoted);
   if (style == "getenv" && !values.empty()) values = {os::variable(values[0].c_str()).value_or("")};
-  const auto is = [&](Flags styles) { return std::ranges::count(styles, style) > 0 && !values.empty(); };
+  const auto is = [&](Flags styles) { return is_among(style, styles) && !values.empty(); };
   Variable variable{.harmless = style != "file",
                     .sticks = certain && is({"index", "loop", "world", "universe"})};
   if (is({"index", "string", "getenv", "world", "universe"})) {

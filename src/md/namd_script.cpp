@@ -9,6 +9,7 @@
 #include "md/log_line.h"
 #include "md/phrases.h"
 #include "os/error.h"
+#include "syntax/text.h"
 
 namespace gpuq::md::namd {
 namespace {
@@ -73,18 +74,14 @@ std::vector<Piece> pieces_of(std::string_view text, Piece next) {
   return pieces;
 }
 
-bool is_one_of(std::string_view word, Flags words) {
-  return std::ranges::count(words, word) > 0;
-}
-
 void refuse_unsafe_tcl(std::string_view text) {
   for (auto command : split(text, '[')) {
     auto name = lower_case(word_at(command, 0));
     name.erase(0, name.find_first_not_of(":\""));
     name = name.substr(0, name.find_first_of("]\"="));
-    if (is_one_of(name, {"exec",  "open",   "file",     "cd",     "cwd",    "eval",     "uplevel",
-                         "subst", "load",   "package",  "interp", "socket", "rename",   "after",
-                         "catch", "stdout", "coorfile", "python", "cv",     "dumpbench"}))
+    if (is_among(name, {"exec",  "open",   "file",     "cd",     "cwd",    "eval",     "uplevel",
+                        "subst", "load",   "package",  "interp", "socket", "rename",   "after",
+                        "catch", "stdout", "coorfile", "python", "cv",     "dumpbench"}))
       fail("`{}` may reach any file", name);
     if (command.data() != text.data() && name != "expr" &&
         (name == "source" || name == "output" || mentions(name, {"$"})))
@@ -114,7 +111,7 @@ Looks looks_in(std::string_view text, const Path& folder) {
     const auto inner = end != std::string_view::npos && text[end] == ']' ? text.substr(1, end - 1) : "";
     const auto count = count_words(inner);
     const bool reads = word_at(inner, 0) == "open" &&
-                       (count == 2 || (count == 3 && is_one_of(word_at(inner, 2), {"r", "\"r\""})));
+                       (count == 2 || (count == 3 && is_among(word_at(inner, 2), {"r", "\"r\""})));
     const bool asks = count == 3 && word_at(inner, 0) == "file" && word_at(inner, 1) == "exists";
     if (reads || asks) {
       // The folder in front also keeps a name from being a pipeline.
@@ -149,14 +146,14 @@ std::string charmm_as_tcl(std::string_view stream) {
 }
 
 bool is_namd_output(std::string_view name) {
-  return is_one_of(name, {"outputname", "restartname", "output", "xstfile"}) || name.ends_with("dcdfile") ||
+  return is_among(name, {"outputname", "restartname", "output", "xstfile"}) || name.ends_with("dcdfile") ||
          name.ends_with("outfile") || name.ends_with("restartfile");
 }
 
 bool is_namd_input(std::string_view name) {
   return name.ends_with("file") ||
-         is_one_of(name, {"structure", "coordinates", "parameters", "bincoordinates", "velocities",
-                          "binvelocities", "extendedsystem", "consref", "ambercoor", "fixedatomsref"});
+         is_among(name, {"structure", "coordinates", "parameters", "bincoordinates", "velocities",
+                         "binvelocities", "extendedsystem", "consref", "ambercoor", "fixedatomsref"});
 }
 
 class ConfigurationWalk {
@@ -212,9 +209,8 @@ class ConfigurationWalk {
     if (text.starts_with("${") && mentions(text, {"}"}))
       return {text.substr(2, text.find('}') - 2), text.find('}') + 1};
     if (!text.starts_with('$')) return {"", 1};
-    const auto* end = std::find_if(text.begin() + 1, text.end(), [](unsigned char letter) {
-      return std::isalnum(letter) == 0 && letter != '_';
-    });
+    const auto* end =
+        std::find_if(text.begin() + 1, text.end(), [](char letter) { return !is_alnum_or("_", letter); });
     const std::string_view name(text.begin() + 1, end);
     return {name, name.size() + 1};
   }
@@ -251,10 +247,10 @@ class ConfigurationWalk {
       fail("a variable decides which command this is");
     if (name.ends_with("[file") && piece.end == "}") return looks.redirected;
     if (name == "set") set(rest, piece.depth == 0);
-    if (is_one_of(name, {"append", "incr", "lappend", "foreach"}))
+    if (is_among(name, {"append", "incr", "lappend", "foreach"}))
       variables_[std::string(word_at(rest, 0))].reset();
     // A word alone in braces is a procedure's argument, such as `xscfile`.
-    if (is_one_of(name, {"set", "append", "print", "puts", "firsttimestep"}) ||
+    if (is_among(name, {"set", "append", "print", "puts", "firsttimestep"}) ||
         (rest.empty() && piece.end == "}"))
       return looks.redirected;
 
@@ -273,10 +269,10 @@ class ConfigurationWalk {
   }
 
   std::optional<std::string> rewrite_setting(const std::string& name, const std::string& value) {
-    const bool on = !is_one_of(lower_case(value), {"off", "no", "false", "0"});
-    if (on && is_one_of(name, {"colvars", "tclforces", "tclbc", "qmforces", "plumed", "extforces"}))
+    const bool on = !is_among(lower_case(value), {"off", "no", "false", "0"});
+    if (on && is_among(name, {"colvars", "tclforces", "tclbc", "qmforces", "plumed", "extforces"}))
       fail("its own input may write to any file");
-    if (on && is_one_of(name, {"imdon", "minimization"})) fail("that is no plain run");
+    if (on && is_among(name, {"imdon", "minimization"})) fail("that is no plain run");
     if (name == "numsteps" || name == "outputtiming" || name == "benchmarktime") return "";
     if (name == "minimize")
       return whole_in(value).value_or(max_steps) > 240 ? std::optional(short_minimisation) : std::nullopt;

@@ -31,7 +31,7 @@ Words take_flags(Words& command, Flags flags) {
   Words taken;
   bool taking = false;
   for (auto& word : command) {
-    if (looks_like_flag(word)) taking = std::ranges::count(flags, word) > 0;
+    if (looks_like_flag(word)) taking = is_among(word, flags);
     (taking ? taken : kept).push_back(std::move(word));
   }
   command = std::move(kept);

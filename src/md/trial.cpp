@@ -27,7 +27,7 @@ const TrialMethod& method_for(const Subject& subject) {
 
 void refuse_shell_and_pasted_words(const Words& command) {
   for (const auto& word : command) {
-    if (std::ranges::count(Flags{">", ">>", "2>", "&>", "2>&1", "|", "&", "&&", ";", ":"}, word) > 0)
+    if (is_among(word, {">", ">>", "2>", "&>", "2>&1", "|", "&", "&&", ";", ":"}))
       fail("`{}` is no argument of {}. Give one command alone.", word, printable(program_name(command)));
     if (!word.starts_with('-') && plain_punctuation(word).starts_with('-'))
       fail("'{}' starts with a typographic dash. Type it again.", printable(word));

@@ -14,8 +14,7 @@ namespace {
 
 // With LAMMPS's wildcards.
 bool suits_any_input_language(char letter) {
-  return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
-         std::string_view("._-+*%").find(letter) != std::string_view::npos;
+  return is_alnum_or("._-+*%", letter);
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "job/segments.h"
 #include "job/summarise.h"
@@ -145,10 +144,8 @@ void note_gaps_in_job(Report& report) {
 void note_nodes(Report& report, const Machine& machine) {
   const auto& job = *report.job;
   if (job.submit_host.empty()) return;
-  for (auto notice : job.notices) {
-    if (notice.empty()) continue;
-    notice[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(notice[0])));
-    report.notes.push_back(notice.ends_with('.') ? notice : notice + '.');
+  for (const auto& notice : job.notices) {
+    if (!notice.empty()) report.notes.push_back(capitalised(notice) + (notice.ends_with('.') ? "" : "."));
   }
   if (!report.cards.empty() && machine.gpus.size() > report.cards.size() && !machine.simulated()) {
     report.notes.emplace_back(

@@ -1,7 +1,6 @@
 #include "stages/script_stages.h"
 
 #include <algorithm>
-#include <cctype>
 #include <optional>
 
 #include "md/command.h"
@@ -9,6 +8,7 @@
 #include "md/resumer.h"
 #include "os/program.h"
 #include "syntax/directives.h"
+#include "syntax/text.h"
 
 namespace gpuq::stages {
 namespace {
@@ -18,7 +18,7 @@ using Kind = ScriptStage::Kind;
 // No launcher has more words than this before its program.
 constexpr std::ptrdiff_t most_launcher_words = 40;
 
-bool is_among(std::string_view word, std::string_view names) {
+bool is_word_in(std::string_view word, std::string_view names) {
   return std::ranges::count(split(names, ' '), word) > 0;
 }
 
@@ -72,12 +72,12 @@ class CommandScanner {
     const auto start = at_;
     auto word = take_word();
     if (command.words.empty()) {
-      const auto after_name = std::ranges::find_if(
-          word, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; });
+      const auto after_name =
+          std::ranges::find_if(word, [](char letter) { return !is_alnum_or("_", letter); });
       const bool assigns = after_name != word.begin() && after_name != word.end() &&
                            (*after_name == '=' || *after_name == '+');
       if (assigns && text_[at_] == '(') skip_brackets();
-      if (assigns || is_among(word, "if then else elif while until do ! { time exec -p")) return;
+      if (assigns || is_word_in(word, "if then else elif while until do ! { time exec -p")) return;
       command.offset = start;
     }
     command.words.push_back(std::move(word));
@@ -122,8 +122,8 @@ bool is_variable(std::string_view word) {
 bool is_transparent(const Words& command) {
   return is_variable(command.front()) || md::is_build_of(command, "mpirun") ||
          md::is_build_of(command, "mpiexec") ||
-         is_among(md::program_name(command),
-                  "srun ibrun aprun jsrun env nice ionice nohup numactl taskset stdbuf time timeout");
+         is_word_in(md::program_name(command),
+                    "srun ibrun aprun jsrun env nice ionice nohup numactl taskset stdbuf time timeout");
 }
 
 // What the words are if the first is a program. Variables are taken for what their neighbours suggest.
@@ -131,7 +131,9 @@ std::optional<Kind> kind_of_program(const Words& words) {
   const auto name = md::program_name(words);
   const auto tool =
       std::find_if(words.begin() + 1, words.end(), [](const auto& word) { return !word.starts_with('-'); });
-  const auto is_tool = [&](std::string_view names) { return tool != words.end() && is_among(*tool, names); };
+  const auto is_tool = [&](std::string_view names) {
+    return tool != words.end() && is_word_in(*tool, names);
+  };
   if (name == "lava.mvapich2.wrapper" ||
       ((name == "gpuq" || is_variable(name)) && is_tool("launch stage farm")))
     return Kind::Staged;
@@ -141,7 +143,8 @@ std::optional<Kind> kind_of_program(const Words& words) {
             "grompp pdb2gmx editconf solvate genion insert-molecules genconf genrestr make_ndx convert-tpr"))
       return Kind::Preparation;
   }
-  if (is_variable(name) && words.size() > 1 && is_among(words[1], "-deffnm -multidir -cpi")) return Kind::Run;
+  if (is_variable(name) && words.size() > 1 && is_word_in(words[1], "-deffnm -multidir -cpi"))
+    return Kind::Run;
   for (const auto& engine : md::engines()) {
     // The others run users' own programs, which need not be simulations.
     if (engine.gpu_build.empty() || !engine.recognises(words, ".")) continue;
@@ -152,8 +155,8 @@ std::optional<Kind> kind_of_program(const Words& words) {
 
 std::optional<ScriptStage> stage_of(const Words& words) {
   const bool is_open = is_transparent(words);
-  const bool is_container = is_among(md::program_name(words),
-                                     "singularity apptainer docker podman shifter ssh xargs parallel eval");
+  const bool is_container = is_word_in(md::program_name(words),
+                                       "singularity apptainer docker podman shifter ssh xargs parallel eval");
   const auto reach = is_open || is_container ? std::min(std::ssize(words), most_launcher_words) : 1;
   for (auto start = words.begin(); start != words.begin() + reach; ++start) {
     const Words rest(start, start + std::min(words.end() - start, most_launcher_words));
@@ -220,7 +223,7 @@ Words with_stages_marked(Words command) {
 }
 
 bool is_shell(std::string_view program) {
-  return is_among(program, "sh bash dash zsh ksh csh tcsh");
+  return is_word_in(program, "sh bash dash zsh ksh csh tcsh");
 }
 
 bool is_shell_script(std::string_view script) {

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
 #include "os/error.h"
 #include "syntax/pasted.h"
+#include "syntax/text.h"
 
 namespace gpuq {
 namespace {
@@ -63,10 +63,6 @@ std::string_view resource_of(std::string_view item) {
   return item.substr(0, item.find(':'));
 }
 
-bool is_among(std::string_view name, SlurmOptions::Names names) {
-  return std::ranges::count(names, name) > 0;
-}
-
 }  // namespace
 
 std::string_view name_of_slurm_option(std::string_view option) {
@@ -79,11 +75,7 @@ std::string parse_slurm_option(std::string_view text) {
   if (option.starts_with('-') && !trim(text).starts_with('-') && !option.starts_with("--"))
     option.insert(0, "-");
   const auto name = option.starts_with("--") ? name_of_slurm_option(option) : "";
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter == '-' || letter == '_';
-  };
-  if (name.empty() || name.starts_with('-') || !std::ranges::all_of(name, is_plain) ||
-      printable(option) != option)
+  if (!is_plain_name(name, "-_") || name.starts_with('-') || printable(option) != option)
     fail("'{}' is not one of sbatch's long options; write it as one word, such as --qos=long", text);
 
   // sbatch takes any prefix of a name, unless that is a name itself.

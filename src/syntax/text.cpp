@@ -59,6 +59,30 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::string upper_case(std::string_view text) {
+  std::string upper(text);
+  for (char& letter : upper) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  return upper;
+}
+
+std::string capitalised(std::string text) {
+  return text.replace(0, 1, upper_case(text.substr(0, 1)));
+}
+
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+bool is_alnum_or(std::string_view punctuation, char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
+         punctuation.find(letter) != std::string_view::npos;
+}
+
+bool is_plain_name(std::string_view name, std::string_view punctuation) {
+  return !name.empty() &&
+         std::ranges::all_of(name, [&](char letter) { return is_alnum_or(punctuation, letter); });
+}
+
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
   for (std::size_t start = 0; !text.empty() && start <= text.size();) {
@@ -84,11 +108,7 @@ std::string printable(std::string_view text) {
 }
 
 std::string shell_quote(std::string_view word) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("%+,-./:=@_").find(static_cast<char>(letter)) != std::string_view::npos;
-  };
-  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
+  if (is_plain_name(word, "%+,-./:=@_")) return std::string(word);
   return fmt::format("'{}'", fmt::join(split(word, '\''), "'\\''"));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +11,16 @@ using Words = std::vector<std::string>;
 
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
+std::string upper_case(std::string_view text);
+std::string capitalised(std::string text);
+
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words);
+
+// An ASCII letter or digit, or one of `punctuation`.
+bool is_alnum_or(std::string_view punctuation, char letter);
+
+// Not empty, and made of nothing but those.
+bool is_plain_name(std::string_view name, std::string_view punctuation);
 
 // Keeps empty parts, but gives none for empty text.
 std::vector<std::string_view> split(std::string_view text, char separator);

@@ -8,8 +8,7 @@ namespace gpuq {
 namespace {
 
 std::string_view first_character(std::string_view text) {
-  const auto begins_one = [](unsigned char byte) { return (byte & 0xC0) != 0x80; };
-  return {text.begin(), std::find_if(text.begin() + 1, text.end(), begins_one)};
+  return {text.begin(), std::find_if(text.begin() + 1, text.end(), starts_character)};
 }
 
 // The C library knows widths only within a UTF-8 locale, which the program as a whole does not enter.

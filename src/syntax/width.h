@@ -7,6 +7,11 @@
 
 namespace gpuq {
 
+// Of a byte of UTF-8.
+inline bool starts_character(char byte) {
+  return (static_cast<unsigned char>(byte) & 0xC0) != 0x80;
+}
+
 std::size_t width_of(std::string_view text);
 
 // The longest start of `text` that fits, which never ends within a character.

@@ -19,6 +19,18 @@ TEST(Text, ShellQuotingLeavesPlainWordsAlone) {
             R"(gmx -deffnm 'a b' 'it'\''s' '' '$HOME')");
 }
 
+TEST(Text, CaseChangesOnlyInAscii) {
+  EXPECT_EQ(upper_case("caf\u00e9 k20m"), "CAF\u00e9 K20M");
+  EXPECT_EQ(capitalised("the GPU"), "The GPU");
+  EXPECT_EQ(capitalised(""), "");
+}
+
+TEST(Text, APlainNameHasOnlyTheGivenPunctuation) {
+  EXPECT_TRUE(is_plain_name("gpu-long.2", "-."));
+  for (const auto& name : Words{"", "a b", "a_b", "caf\u00e9", {'a', '\0'}})
+    EXPECT_FALSE(is_plain_name(name, "-.")) << name;
+}
+
 TEST(Text, SuggestsOnlyCloseWords) {
   EXPECT_EQ(did_you_mean("Scrach", {"bind", "scratch"}), " Did you mean 'scratch'?");
   EXPECT_EQ(did_you_mean("colour", {"bind", "scratch"}), "");

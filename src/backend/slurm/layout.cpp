@@ -22,10 +22,7 @@ bool is_listed(const Words& list, std::string_view name) {
 
 // Slurm reads brackets in a node's name as a range, a slash as a file, and more in features and types.
 std::string plain_name(const std::string& name, std::string_view kind) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.';
-  };
-  if (name.empty() || !std::ranges::all_of(name, is_plain))
+  if (!is_plain_name(name, "-_."))
     fail("'{}' cannot be the name of {}: it may hold only letters, digits, '-', '_' and '.'", name, kind);
   return name;
 }

@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "syntax/pasted.h"
+#include "syntax/text.h"
 
 namespace gpuq::lsf {
 namespace {
@@ -58,8 +59,7 @@ void Scanner::close(std::size_t opened) {
 
 Token Scanner::take_name() {
   const auto left = rest();
-  const auto* end = std::ranges::find_if(
-      left, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; });
+  const auto* end = std::ranges::find_if(left, [](char letter) { return !is_alnum_or("_", letter); });
   auto name = advance(end - left.begin());
   name.text = lower_case(name.text);
   return name;

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <set>
+
+#include "syntax/text.h"
 
 namespace gpuq {
 namespace {
@@ -68,9 +69,7 @@ constexpr auto lsf_commands = std::to_array<LsfCommand>({
 // The runs of letters, digits and `also` outside whole-line comments.
 std::set<std::string_view> words_in_commands(std::string_view script, std::string_view also) {
   std::set<std::string_view> words;
-  const auto is_letter = [&](unsigned char letter) {
-    return std::isalnum(letter) != 0 || also.find(static_cast<char>(letter)) != std::string_view::npos;
-  };
+  const auto is_letter = [&](char letter) { return is_alnum_or(also, letter); };
   for (const auto line : split(script, '\n')) {
     if (trim(line).starts_with('#')) continue;
     for (const auto* start = line.begin();

@@ -6,13 +6,10 @@
 
 #include "dialect/support.h"
 #include "syntax/amounts.h"
+#include "syntax/text.h"
 
 namespace gpuq::slurm {
 namespace {
-
-bool is_any_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::count(words, word) > 0;
-}
 
 std::size_t bound_number(std::string_view text, int least, const Job& job) {
   const auto number = to_integer(text);
@@ -37,16 +34,16 @@ std::optional<bool> read_cpu_bind(const Job& job, Remarks& remarks) {
   std::optional<bool> bind;
   const auto text = lower_case(job.cpu_bind.value_or(""));
   for (const auto kind : split(std::string_view(text).substr(0, text.find(':')), ',')) {
-    if (is_any_of(kind, {"no", "none"})) {
+    if (is_among(kind, {"no", "none"})) {
       bind = false;
-    } else if (is_any_of(kind, {"core", "cores", "thread", "threads", "rank"})) {
+    } else if (is_among(kind, {"core", "cores", "thread", "threads", "rank"})) {
       bind = true;
-    } else if (is_any_of(kind, {"v", "verbose"})) {
+    } else if (is_among(kind, {"v", "verbose"})) {
       decline(Support::Noticed, "--cpu-bind=verbose", "each task has its CPUs in GPUQ_CPUS", remarks);
-    } else if (is_any_of(kind, {"socket", "sockets", "ldom", "ldoms", "boards", "rank_ldom", "map_cpu",
-                                "mask_cpu", "map_ldom", "mask_ldom"})) {
+    } else if (is_among(kind, {"socket", "sockets", "ldom", "ldoms", "boards", "rank_ldom", "map_cpu",
+                               "mask_cpu", "map_ldom", "mask_ldom"})) {
       decline(Support::Noticed, fmt::format("--cpu-bind={}", kind), reason::binding, remarks);
-    } else if (!is_any_of(kind, {"q", "quiet"})) {
+    } else if (!is_among(kind, {"q", "quiet"})) {
       fail("unrecognized --cpu-bind argument \"{}\": write cores, threads or none", kind);
     }
   }

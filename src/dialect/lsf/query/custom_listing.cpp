@@ -10,15 +10,10 @@
 #include "os/json.h"
 #include "syntax/amounts.h"
 #include "syntax/pasted.h"
+#include "syntax/text.h"
 
 namespace gpuq::lsf::query {
 namespace {
-
-std::string in_capitals(std::string_view name) {
-  std::string heading(name);
-  for (char& letter : heading) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-  return heading;
-}
 
 // The places of the fields that a name stands for.
 std::vector<std::size_t> fields_named(std::string_view name, std::span<const FieldName> fields) {
@@ -97,7 +92,7 @@ void CustomListing::add_columns(std::string_view item, std::span<const FieldName
     fail("<{}> in the format string needs a width from 0 to {}, and no unit.", item, max_column_width);
   for (const auto place : fields_named(item.substr(0, colon), fields)) {
     const auto usual = has_width ? fields[place].usual_width : 0;
-    columns_.push_back({place, in_capitals(split(fields[place].spellings, ' ').front()),
+    columns_.push_back({place, upper_case(split(fields[place].spellings, ' ').front()),
                         width ? static_cast<std::size_t>(*width) : usual, right_aligned});
   }
 }
@@ -136,7 +131,7 @@ std::string CustomListing::line_of(const Words& values) const {
 
 void CustomListing::print() const {
   if (shape_.json) {
-    const auto counted = in_capitals(command_.substr(1));  // bjobs counts JOBS.
+    const auto counted = upper_case(command_.substr(1));  // bjobs counts JOBS.
     fmt::print("{{\n  \"COMMAND\":\"{}\",\n  \"{}\":{},\n  \"RECORDS\":[\n{}{}  ]\n}}\n", command_, counted,
                entries_.size(), fmt::join(entries_, ",\n"), entries_.empty() ? "" : "\n");
     return;

@@ -8,6 +8,7 @@
 
 #include "os/local_time.h"
 #include "syntax/text.h"
+#include "syntax/width.h"
 
 namespace gpuq::lsf::query {
 namespace {
@@ -20,7 +21,7 @@ std::tm on_local_clock(Time time) {
 std::vector<std::size_t> character_starts(std::string_view text) {
   std::vector<std::size_t> starts;
   for (std::size_t at = 0; at < text.size(); ++at) {
-    if ((static_cast<unsigned char>(text[at]) & 0xC0) != 0x80) starts.push_back(at);
+    if (starts_character(text[at])) starts.push_back(at);
   }
   return starts;
 }

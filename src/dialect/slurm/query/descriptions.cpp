@@ -8,6 +8,7 @@
 #include "dialect/slurm/shards.h"
 #include "job/segments.h"
 #include "syntax/amounts.h"
+#include "syntax/text.h"
 
 namespace gpuq::slurm::query {
 namespace {
@@ -180,8 +181,7 @@ Words describe_node(const NodeView& node, bool details) {
   const auto total = node.total();
   Words partitions;
   for (const auto& partition : node.partitions()) partitions.push_back(partition.name);
-  auto state = node.complete_state();
-  for (char& letter : state) letter = static_cast<char>(std::toupper(letter));
+  const auto state = upper_case(node.complete_state());
 
   Words lines{
       fmt::format("NodeName={} Arch={} CoresPerSocket={} ", node.name, system.machine,

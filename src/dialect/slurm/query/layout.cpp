@@ -5,16 +5,13 @@
 
 #include "dialect/slurm/query/invocation.h"
 #include "syntax/amounts.h"
+#include "syntax/width.h"
 
 namespace gpuq::slurm::query {
 namespace {
 
 constexpr std::int64_t widest_column = 10'000;
 constexpr std::size_t named_width = 20;
-
-bool starts_character(char byte) {
-  return (static_cast<unsigned char>(byte) & 0xC0) != 0x80;
-}
 
 // No more than `width` characters, none of them cut in two.
 std::string_view first_characters(std::string_view text, std::size_t width) {
