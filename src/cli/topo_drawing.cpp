@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "cli/topo_views.h"
+#include "job/indices.h"
 #include "schedule/linked_groups.h"
 #include "syntax/amounts.h"
 #include "syntax/paragraph.h"
@@ -122,8 +122,7 @@ std::string teamwork(const Machine& machine) {
       {LinkClass::SameSocket,
        "share a socket (near), but some of their data goes through main memory, which is slower."},
   }};
-  Cards all(machine.gpus.size());
-  std::iota(all.begin(), all.end(), 0);
+  const Cards all = numbers_below(machine.gpus.size());
   const LinkedGroups linked(machine);
   std::string text;
   for (const auto& [link, ability] : abilities) {

@@ -8,11 +8,6 @@
 
 namespace gpuq {
 
-// The largest part when `total` is spread evenly.
-inline int share_of(int total, int parts) {
-  return (total + parts - 1) / parts;
-}
-
 inline int times(int count, int each) {
   if (std::int64_t{count} * each > max_count)
     fail("the job asks for {} times {}, which is too many", count, each);

@@ -21,7 +21,7 @@ std::set<int> core_sizes(Backend& backend) {
 int most_cpus_given(const Request& request, const std::set<int>& core_sizes) {
   const int largest = *core_sizes.rbegin();
   if (!request.cpus) return std::max(request.gpus, 1) * largest;
-  return core_sizes.size() == 1 ? share_of(*request.cpus, largest) * largest : *request.cpus + largest - 1;
+  return core_sizes.size() == 1 ? divide_up(*request.cpus, largest) * largest : *request.cpus + largest - 1;
 }
 
 }  // namespace
@@ -46,7 +46,7 @@ Receipt send_draft(Backend& backend, const Draft& draft) {
   const int threads = *sizes.rbegin();
   const int used = asked ? std::min(threads, draft.threads_per_core.value_or(threads)) : threads;
   auto& request = submission.spec.request;
-  if (used < threads) request.cpus = times(share_of(*asked, used), threads);
+  if (used < threads) request.cpus = times(divide_up(*asked, used), threads);
   if (draft.memory_per_cpu)
     request.memory = submission.spec.memory_limit =
         times_size(most_cpus_given(request, sizes), *draft.memory_per_cpu);

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <functional>
-#include <numeric>
 
+#include "job/indices.h"
 #include "machine/compute_mode.h"
 #include "os/file.h"
 #include "schedule/linked_groups.h"
@@ -109,8 +109,7 @@ void check_compute_mode(const Snapshot& snapshot, Checks& checks) {
 }
 
 Check check_links(const Machine& machine) {
-  Cards all(machine.gpus.size());
-  std::iota(all.begin(), all.end(), 0);
+  const Cards all = numbers_below(machine.gpus.size());
   const LinkedGroups linked(machine);
   const auto groups = linked.within(all, LinkClass::P2p, 2);
   if (groups.empty()) {

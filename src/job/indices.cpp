@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
+
+#include "job/units.h"
 
 namespace gpuq {
 namespace {
@@ -11,7 +14,7 @@ namespace {
 Indices::Run within(const Indices::Run& run, int low, int high) {
   const auto [first, last, step] = run;
   if (std::min(high, last) < first) return {1, 0, 1};
-  return {first + (std::max(low - first, 0) + step - 1) / step * step,
+  return {first + round_up(std::max(low - first, 0), step),
           first + (std::min(high, last) - first) / step * step, step};
 }
 
@@ -83,6 +86,12 @@ Indices operator-(const Indices& all, const Indices& removed) {
     if (run.first <= run.last) rest.runs.push_back(run);
   }
   return rest;
+}
+
+std::vector<int> numbers_below(std::size_t count) {
+  std::vector<int> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
 }
 
 std::string format_indices(const Indices& indices) {

@@ -34,6 +34,9 @@ bool operator==(const Indices& one, const Indices& other);
 Indices operator&(const Indices& one, const Indices& other);
 Indices operator-(const Indices& all, const Indices& removed);
 
+// 0, 1 and so on, `count` of them.
+std::vector<int> numbers_below(std::size_t count);
+
 // "1-7:2,10"
 std::string format_indices(const Indices& indices);
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <chrono>
+#include <concepts>
 #include <cstdint>
+#include <type_traits>
 
 namespace gpuq {
 
@@ -15,6 +17,17 @@ constexpr std::int64_t format_as(JobId id) {
 using Bytes = std::int64_t;
 inline constexpr Bytes mebibyte = Bytes{1} << 20;
 inline constexpr Bytes gibibyte = Bytes{1} << 30;
+
+// The largest part when `total` is spread evenly.
+template <std::integral Whole>
+constexpr Whole divide_up(Whole total, std::type_identity_t<Whole> parts) {
+  return (total + parts - 1) / parts;
+}
+
+template <std::integral Whole>
+constexpr Whole round_up(Whole amount, std::type_identity_t<Whole> step) {
+  return divide_up(amount, step) * step;
+}
 
 using Seconds = std::chrono::seconds;
 using Milliseconds = std::chrono::milliseconds;

@@ -8,8 +8,8 @@
 #include "config/slurm_programs.h"
 #include "launch/terms.h"
 #include "md/asking.h"
-#include "md/command.h"
 #include "md/phrases.h"
+#include "syntax/amounts.h"
 #include "syntax/host_list.h"
 
 namespace gpuq::launch {
@@ -26,7 +26,7 @@ std::optional<SlurmSpan> slurm_span() {
   SlurmSpan span{.hosts = expand_hosts(list("SLURM_JOB_NODELIST")),
                  .cpus = counts_by_host(list("SLURM_JOB_CPUS_PER_NODE")),
                  .tasks = counts_by_host(list("SLURM_TASKS_PER_NODE")),
-                 .cpus_per_task = md::to_count(list("SLURM_CPUS_PER_TASK"))};
+                 .cpus_per_task = to_count(list("SLURM_CPUS_PER_TASK"))};
   if (span.hosts.size() < 2 || span.cpus.size() != span.hosts.size() ||
       read_terms(os::current_environment()).hosts < 2)
     return std::nullopt;
@@ -62,7 +62,7 @@ Words layout_options(const SlurmSpan& span, int ranks) {
     options.push_back(fmt::format("--cpus-per-task={}", span.cpus_per_task.value_or(1)));
     return options;
   }
-  const int each = (ranks + nodes - 1) / nodes;
+  const int each = divide_up(ranks, nodes);
   const int cpus = std::ranges::min(span.cpus);
   options.push_back(fmt::format("--ntasks-per-node={}", each));
   options.push_back(each <= cpus ? fmt::format("--cpus-per-task={}", cpus / each) : "--overcommit");

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "md/command.h"
 #include "md/phrases.h"
 #include "syntax/amounts.h"
 
@@ -18,7 +17,7 @@ std::string_view value_in(const os::Environment& environment, const char* name) 
 // Of the first that holds one.
 std::optional<int> count_in(const os::Environment& environment, std::initializer_list<const char*> names) {
   for (const char* name : names) {
-    if (const auto count = md::to_count(value_in(environment, name))) return count;
+    if (const auto count = to_count(value_in(environment, name))) return count;
   }
   return std::nullopt;
 }
@@ -42,7 +41,7 @@ void read_lsf(const os::Environment& environment, Terms& terms) {
   } else {
     const auto pairs = md::words_in(value_in(environment, "LSB_MCPU_HOSTS"));
     for (std::size_t at = 0; at < pairs.size(); at += 2) hosts.push_back(pairs[at]);
-    terms.tasks = pairs.size() == 2 ? md::to_count(pairs[1]) : std::nullopt;
+    terms.tasks = pairs.size() == 2 ? to_count(pairs[1]) : std::nullopt;
   }
   if (!hosts.empty()) {
     terms.host = hosts.front();

@@ -41,9 +41,4 @@ Words flag_values(const Words& command, Flags flags) {
           std::find_if(flag + 1, command.end(), [](const auto& word) { return word.starts_with('-'); })};
 }
 
-std::optional<int> to_count(std::string_view text) {
-  const auto count = to_integer(text);
-  return count > 0 && count <= max_count ? std::optional(static_cast<int>(*count)) : std::nullopt;
-}
-
 }  // namespace gpuq::md

@@ -31,7 +31,4 @@ std::optional<int> flag_count(const Words& command, Flags flags);
 // The words from the first of these flags up to the next word that starts with a dash.
 Words flag_values(const Words& command, Flags flags);
 
-// Nothing unless the text is a number from 1 up.
-std::optional<int> to_count(std::string_view text);
-
 }  // namespace gpuq::md

@@ -4,6 +4,7 @@
 
 #include "md/command.h"
 #include "md/phrases.h"
+#include "syntax/amounts.h"
 
 namespace gpuq::md::gromacs {
 

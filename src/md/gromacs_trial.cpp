@@ -4,6 +4,7 @@
 #include "md/phrases.h"
 #include "md/rehearsal.h"
 #include "os/error.h"
+#include "syntax/amounts.h"
 
 namespace gpuq::md {
 namespace {

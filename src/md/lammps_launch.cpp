@@ -7,6 +7,7 @@
 #include "md/lammps.h"
 #include "md/launch_plan.h"
 #include "md/phrases.h"
+#include "syntax/amounts.h"
 
 namespace gpuq::md::lammps {
 namespace {

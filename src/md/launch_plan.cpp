@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "job/units.h"
 #include "md/command.h"
 #include "os/error.h"
+#include "syntax/amounts.h"
 
 namespace gpuq::md {
 namespace {
@@ -166,7 +168,7 @@ int threads_for_each(int ranks, const Seat& seat) {
 }
 
 int on_each_node(int count, const Seat& seat) {
-  return (count + seat.nodes - 1) / seat.nodes;
+  return divide_up(count, seat.nodes);
 }
 
 void suggest(const std::string& name, const std::string& value, const Seat& seat, LaunchPlan& plan) {

@@ -1,13 +1,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
+#include "job/indices.h"
 #include "md/asking.h"
 #include "md/command.h"
 #include "md/launch_plan.h"
 #include "md/namd.h"
 #include "md/phrases.h"
+#include "syntax/amounts.h"
 
 namespace gpuq::md::namd {
 namespace {
@@ -49,9 +50,7 @@ Words thread_flags(const Subject& subject, const Seat& seat, int gpus, bool resi
 }
 
 std::string device_list(int gpus) {
-  std::vector<int> devices(gpus);
-  std::iota(devices.begin(), devices.end(), 0);
-  return fmt::to_string(fmt::join(devices, ","));
+  return fmt::to_string(fmt::join(numbers_below(gpus), ","));
 }
 
 void check_users_devices(const std::string& devices, const Seat& seat, LaunchPlan& plan) {

@@ -6,6 +6,7 @@
 #include "md/phrases.h"
 #include "md/rehearsal.h"
 #include "os/error.h"
+#include "syntax/amounts.h"
 
 namespace gpuq::md {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
+#include "job/indices.h"
 #include "job/pattern.h"
 #include "job/segments.h"
 #include "machine/look.h"
@@ -59,8 +59,7 @@ Machine machine_for(const SlurmJob& slurm, const os::Environment& environment) {
 void note_cpus(Allocation& given, int count, const Machine& machine) {
   auto& cpus = given.cpus;
   if (machine.simulated()) {
-    cpus.resize(count);
-    std::iota(cpus.begin(), cpus.end(), 0);
+    cpus = numbers_below(count);
   } else {
     cpus = step::core_by_core(os::allowed_cpus());
     cpus.resize(std::min<std::size_t>(cpus.size(), count));

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
+#include "job/indices.h"
 #include "schedule/linked_groups.h"
 #include "syntax/amounts.h"
 
@@ -62,8 +62,7 @@ std::string account_of(const SlurmJob& job, const CardCheck& check, const Machin
 
 // Of cards without peer-to-peer.
 std::optional<std::string> link_warning(const SlurmJob& job, const Request& request, const Machine& machine) {
-  Cards all(machine.gpus.size());
-  std::iota(all.begin(), all.end(), 0);
+  const Cards all = numbers_below(machine.gpus.size());
   const auto best = LinkedGroups(machine).best_class(all, static_cast<int>(job.gpus.size()));
   const bool sees_others = machine.gpus.size() > job.gpus.size();
   const bool has_better = best && *best <= LinkClass::P2p;

@@ -1,8 +1,8 @@
 #include "report/devices.h"
 
 #include <algorithm>
-#include <numeric>
 
+#include "job/indices.h"
 #include "syntax/amounts.h"
 #include "syntax/text.h"
 
@@ -31,8 +31,7 @@ std::vector<int> cards_used_by(const md::Run& run, const Allocation& given, cons
   if (run.processes == 0) return {};
   auto devices = run.log.devices;
   if (devices.empty()) {  // KOKKOS gives only a count, and takes the first so many.
-    devices.resize(std::min(run.log.gpus_used.value_or(0), max_machine_gpus));
-    std::iota(devices.begin(), devices.end(), 0);
+    devices = numbers_below(std::min(run.log.gpus_used.value_or(0), max_machine_gpus));
   }
   const auto visible =
       run.visible_devices ? split(*run.visible_devices, ',') : std::vector<std::string_view>();

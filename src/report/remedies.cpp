@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 #include <vector>
 
+#include "job/indices.h"
 #include "md/mdrun_advice.h"
 
 namespace gpuq::report {
@@ -53,8 +53,7 @@ std::string spreading_fix(const md::RunLog& log, int gpus) {
     return fmt::format("Or use them all: `mpirun -n {0}`, with `-k on g {0}` or `-pk gpu {0}`.", gpus);
   }
   if (engine == "namd") {
-    std::vector<int> devices(std::min(gpus, 64));
-    std::iota(devices.begin(), devices.end(), 0);
+    const auto devices = numbers_below(std::min(gpus, 64));
     return fmt::format("Or use them all: `+devices {}`, with at least `+p{}`.", fmt::join(devices, ","),
                        gpus);
   }

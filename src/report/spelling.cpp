@@ -17,7 +17,7 @@ std::string cpus_option(const JobSpec& spec, int ranks, int cpus_each) {
 }
 
 std::string memory_option(const JobSpec& spec, Bytes size) {
-  const auto whole = (size + gibibyte - 1) / gibibyte;
+  const auto whole = divide_up(size, gibibyte);
   if (spec.dialect == "slurm") return fmt::format("`--mem={}G`", whole);
   return own_option(spec, fmt::format("--memory={}G", whole));
 }

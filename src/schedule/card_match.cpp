@@ -44,10 +44,6 @@ bool spells_part_of(std::string_view text, const Words& words) {
   return false;
 }
 
-Bytes round_up(Bytes size, Bytes step) {
-  return (size + step - 1) / step * step;
-}
-
 }  // namespace
 
 bool is_of_type(const Gpu& gpu, std::string_view type) {

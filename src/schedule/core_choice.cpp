@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <tuple>
+
+#include "job/indices.h"
 
 namespace gpuq {
 namespace {
@@ -46,8 +47,7 @@ CoreLayout::CoreLayout(const Machine& machine) : machine_(&machine), owner_(mach
     for (std::size_t i = 0; i < cores.size(); ++i) owner_[cores[i]] = cards[i * cards.size() / cores.size()];
   }
   for (const auto& gpu : machine.gpus) {
-    auto& cores = nearest_first_.emplace_back(machine.cores.size());
-    std::iota(cores.begin(), cores.end(), 0);
+    auto& cores = nearest_first_.emplace_back(numbers_below(machine.cores.size()));
     std::ranges::sort(cores, {}, [&](int core) {
       const bool is_guest = owner_[core] != gpu.index;
       return std::tuple(distance(gpu.index, {}, core), is_guest, is_guest ? -core : core);

@@ -1,7 +1,8 @@
 #include "schedule/linked_groups.h"
 
 #include <algorithm>
-#include <numeric>
+
+#include "job/indices.h"
 
 namespace gpuq {
 namespace {
@@ -25,8 +26,7 @@ std::vector<Cards> find_groups(const Machine& machine, LinkClass link) {
   };
 
   std::vector<Cards> groups;
-  std::vector<Branch> branches{{{}, Cards(machine.gpus.size()), {}}};
-  std::iota(branches[0].candidates.begin(), branches[0].candidates.end(), 0);
+  std::vector<Branch> branches{{{}, numbers_below(machine.gpus.size()), {}}};
   for (int step = 0; step < max_clique_steps && !branches.empty(); ++step) {
     Branch branch = std::move(branches.back());
     branches.pop_back();

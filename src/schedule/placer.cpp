@@ -77,7 +77,7 @@ Cards Placer::best_free_cards(const Demand& demand, const Pool& pool) const {
   if (fullest != free.end() && pool.is_card_shared(*fullest)) return {*fullest};
   const auto link = groups_.best_class(free, count);
   if (!link) return {};
-  const int cpus_a_card = (demand.request.cpus.value_or(1) + count - 1) / count;
+  const int cpus_a_card = divide_up(demand.request.cpus.value_or(1), count);
   std::vector<bool> short_of_cores(machine_.gpus.size());
   for (const int card : free) short_of_cores[card] = cores_.free_near_cpus(card, pool) < cpus_a_card;
   return choose_cards(machine_, pool, groups_.within(free, *link, count), count, short_of_cores);

@@ -67,6 +67,11 @@ std::optional<std::int64_t> to_integer(std::string_view text) {
   return value;
 }
 
+std::optional<int> to_count(std::string_view text) {
+  const auto count = to_integer(text);
+  return count > 0 && count <= max_count ? std::optional(static_cast<int>(*count)) : std::nullopt;
+}
+
 int parse_count(std::string_view text, int least) {
   const auto count = to_integer(trim(text));
   if (!count || *count < least || *count > max_count) {

@@ -19,6 +19,9 @@ std::optional<std::int64_t> to_integer(std::string_view text);
 inline constexpr int max_count = 1'000'000;
 int parse_count(std::string_view text, int least);
 
+// Nothing unless the text is a number from 1 to `max_count`.
+std::optional<int> to_count(std::string_view text);
+
 JobId parse_job_id(std::string_view text);
 
 // "512M", "1.5G", "16GB", "2TiB", in powers of 1024. The unit is required.

@@ -114,8 +114,7 @@ int parts_in_shards(int shards, int shards_per_gpu) {
 }
 
 int shards_for_parts(int card_parts, int shards_per_gpu) {
-  return static_cast<int>(((std::int64_t{card_parts} * shards_per_gpu) + parts_of_a_card - 1) /
-                          parts_of_a_card);
+  return static_cast<int>(divide_up(std::int64_t{card_parts} * shards_per_gpu, parts_of_a_card));
 }
 
 }  // namespace gpuq

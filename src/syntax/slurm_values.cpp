@@ -50,7 +50,7 @@ std::optional<Bytes> read_slurm_size(std::string_view text) {
   const Bytes scale = Bytes{1024} << (10 * power);
   const auto count = number_up_to(digits, (Bytes{1} << 60) / scale);
   if (!count) return std::nullopt;
-  return (*count * scale + mebibyte - 1) / mebibyte * mebibyte;
+  return round_up(*count * scale, mebibyte);
 }
 
 std::optional<int> read_signal(std::string_view text) {

@@ -8,8 +8,8 @@
 #include "backend/slurm/slurm_backend.h"
 #include "config/personal_state.h"
 #include "config/settings.h"
-#include "md/command.h"
 #include "os/json.h"
+#include "syntax/amounts.h"
 #include "syntax/terminal.h"
 
 // NOLINTBEGIN(misc-use-internal-linkage)
@@ -110,7 +110,7 @@ std::vector<int> Archive::ids() const {
   std::vector<int> found;
   std::error_code none_yet;
   for (const auto& entry : std::filesystem::directory_iterator(root_, none_yet)) {
-    if (const auto id = md::to_count(entry.path().filename().native())) found.push_back(*id);
+    if (const auto id = to_count(entry.path().filename().native())) found.push_back(*id);
   }
   std::ranges::sort(found);
   return found;

@@ -34,7 +34,7 @@ std::optional<std::string> own_complaint(std::string_view output) {
 }
 
 std::string idle_cards(const md::TrialResult& trial, const Layout& layout) {
-  const int given = (layout.gpus + layout.runs - 1) / layout.runs;
+  const int given = divide_up(layout.gpus, layout.runs);
   if (trial.gpus_used.value_or(given) >= given) return {};
   if (trial.gpus_used == 0) return "the log shows that no GPU was used";
   return fmt::format("the log shows that only {} of the {} GPUs did work", *trial.gpus_used, given);

@@ -48,7 +48,7 @@ class Proposer {
     const auto whole = add(layout(0, cores), Essential);
     if (!whole) return;
     const auto stage = all_.front().layout.gpus == 0 || hardware_.simulated ? Essential : Likely;
-    const int each = (cores + most_cpu_runs - 1) / most_cpu_runs;
+    const int each = divide_up(cores, most_cpu_runs);
     // A serial program gains in step with its copies.
     const double hope = std::max(hope_of_cpu_replicas, hope_of_a_copy * cores / all_[*whole].layout.cores);
     add(layout(0, cores, cores / each), stage, whole, hope);
@@ -66,9 +66,8 @@ class Proposer {
   }
 
   md::Variants variants_on(const Layout& job) const {
-    md::Seat seat{.gpus = (job.gpus + job.runs - 1) / job.runs,
-                  .cpus = job.cpus() / job.runs,
-                  .cores = job.cores / job.runs};
+    md::Seat seat{
+        .gpus = divide_up(job.gpus, job.runs), .cpus = job.cpus() / job.runs, .cores = job.cores / job.runs};
     if (hardware_.p2p.contains(seat.gpus)) seat.p2p = hardware_.p2p.at(seat.gpus);
     return variants_for_(seat);
   }

@@ -34,7 +34,7 @@ Words slurm_directives(const Layout& layout, const Venue& venue) {
                   layout.cpus() / tasks_of(layout)));
   const auto type = venue.gpu_type.empty() ? "" : venue.gpu_type + ':';
   if (layout.gpus > 0) add("--gres=" + shell_quote(fmt::format("gpu:{}{}", type, layout.gpus)));
-  if (venue.memory) add(fmt::format("--mem={}M", (*venue.memory + mebibyte - 1) / mebibyte));
+  if (venue.memory) add(fmt::format("--mem={}M", divide_up(*venue.memory, mebibyte)));
   return lines;
 }
 
@@ -46,8 +46,7 @@ Words lsf_directives(const Layout& layout, const Venue& venue) {
   if (layout.gpus > 0) lines.push_back(fmt::format("#BSUB -gpu num={}", layout.gpus));
   if (layout.gpus > 0 && !venue.gpu_type.empty())
     lines.push_back("#GPUQ --gpu-type=" + shell_quote(venue.gpu_type));
-  if (venue.memory)
-    lines.push_back(fmt::format("#GPUQ --memory={}M", (*venue.memory + mebibyte - 1) / mebibyte));
+  if (venue.memory) lines.push_back(fmt::format("#GPUQ --memory={}M", divide_up(*venue.memory, mebibyte)));
   return lines;
 }
 

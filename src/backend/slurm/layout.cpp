@@ -175,12 +175,12 @@ std::optional<Layout> spread_out(const JobSpec& spec, const Layout& whole) {
   for (int nodes = 2; std::cmp_less_equal(nodes, whole.candidates.size()); ++nodes) {
     const int pieces = tasks > 1 ? tasks : nodes;
     if (pieces < nodes || (whole.gpus > 0 && (whole.gpus % nodes != 0 || pieces % nodes != 0))) continue;
-    const int on_each = divided_up(pieces, nodes);
+    const int on_each = divide_up(pieces, nodes);
     auto part = whole;
     part.nodes = nodes;
     if (whole.tasks) part.tasks = pieces;
     part.gpus /= nodes;
-    if (part.cpus) part.cpus = divided_up(*whole.cpus, pieces) * on_each;
+    if (part.cpus) part.cpus = divide_up(*whole.cpus, pieces) * on_each;
     if (part.memory) part.memory = *whole.memory / pieces * on_each;
     if (!keep_large_enough(spec, "", part) && std::cmp_less_equal(nodes, part.candidates.size())) return part;
   }

@@ -36,8 +36,4 @@ Layout lay_out(const JobSpec& spec, const ClusterUse& cluster, const std::vector
 // The hardware threads that the job takes on this node.
 int threads_taken(const JobSpec& spec, const Layout& layout, const NodeUse& node);
 
-inline int divided_up(int total, int parts) {
-  return (total + parts - 1) / parts;
-}
-
 }  // namespace gpuq::cluster

@@ -14,7 +14,7 @@ std::string gpus_argument(const Layout& layout) {
 }
 
 std::string memory_argument(Bytes size) {
-  const auto mebibytes = (size + mebibyte - 1) / mebibyte;
+  const auto mebibytes = divide_up(size, mebibyte);
   return mebibytes % 1024 == 0 ? fmt::format("{}G", mebibytes / 1024) : fmt::format("{}M", mebibytes);
 }
 
@@ -27,11 +27,11 @@ std::string constraint_argument(const Words& features) {
 
 void add_tasks_and_cpus(const JobSpec& spec, const Layout& layout, SlurmOptions& options) {
   const int tasks = layout.tasks.value_or(layout.nodes);
-  const int on_each = divided_up(tasks, layout.nodes);
+  const int on_each = divide_up(tasks, layout.nodes);
   if (layout.tasks || layout.cpus) options.set("ntasks", std::to_string(tasks));
   if (layout.nodes > 1 && (layout.tasks || layout.cpus))
     options.set("ntasks-per-node", std::to_string(on_each));
-  if (layout.cpus > on_each) options.set("cpus-per-task", std::to_string(divided_up(*layout.cpus, on_each)));
+  if (layout.cpus > on_each) options.set("cpus-per-task", std::to_string(divide_up(*layout.cpus, on_each)));
   // Slurm refuses it beside the other ways to say the same.
   if (spec.cluster.one_thread_per_core &&
       !SlurmOptions(spec.cluster.slurm_options).has({"hint", "ntasks-per-core"}))
@@ -51,7 +51,7 @@ int cards_of_a_socket(const NodeUse& node) {
   for (const auto& gpu : node.gpus) ++cards[gpu.sockets];
   int most = 0;
   for (const auto& [sockets, count] : cards) {
-    if (!sockets.empty()) most = std::max(most, divided_up(count, static_cast<int>(sockets.size())));
+    if (!sockets.empty()) most = std::max(most, divide_up(count, static_cast<int>(sockets.size())));
   }
   return most;
 }

@@ -37,7 +37,7 @@ constexpr auto accounted_fields = std::to_array<std::string_view>(
 void read_accounted_request(std::string_view resources, JobSpec& spec) {
   const int nodes = spec.cluster.nodes = std::max(count_in(resource_in(resources, "node"), 1), 1);
   spec.request.cpus = std::max(count_in(resource_in(resources, "cpu"), 1) / nodes, 1);
-  spec.request.gpus = (count_in(resource_in(resources, "gres/gpu"), 0) + nodes - 1) / nodes;
+  spec.request.gpus = divide_up(count_in(resource_in(resources, "gres/gpu"), 0), nodes);
   if (const auto memory = read_slurm_size(resource_in(resources, "mem")))
     spec.request.memory = *memory / nodes;
 }

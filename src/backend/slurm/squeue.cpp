@@ -108,7 +108,7 @@ void read_request(const QueuedRow& row, JobSpec& spec) {
   for (const auto& [field, times] :
        {std::pair(Queued::GpusPerJob, 1), {Queued::GpusPerTask, tasks}, {Queued::GpusPerNode, nodes}}) {
     for (const auto& gpus : gpus_in(row[field])) {
-      request.gpus = static_cast<int>((std::int64_t{gpus.count} * times + nodes - 1) / nodes);
+      request.gpus = static_cast<int>(divide_up(std::int64_t{gpus.count} * times, nodes));
       request.gpu_type = gpus.type;
     }
   }

@@ -24,13 +24,13 @@ constexpr Seconds interrupt_grace{10};
 
 int host_count(const Job& job) {
   const auto per_host = job.requirements.slots_per_host;
-  if (per_host && !job.hosts) return share_of(job.slots.value_or(1), *per_host);
+  if (per_host && !job.hosts) return divide_up(job.slots.value_or(1), *per_host);
   return job.hosts.value_or(job.requirements.hosts.value_or(1));
 }
 
 // On each host. gpuq's own --cpus takes the place of -n.
 int slot_count(const Job& job, const JobOptions& overrides) {
-  return overrides.cpus.value_or(share_of(job.slots.value_or(1), host_count(job)));
+  return overrides.cpus.value_or(divide_up(job.slots.value_or(1), host_count(job)));
 }
 
 int gpus_for(Usage<int> usage, int slots) {

@@ -9,7 +9,7 @@ namespace {
 
 int node_count(const Job& job) {
   if (job.nodes) return std::min(*job.nodes, job.tasks.value_or(*job.nodes));
-  return job.tasks && job.tasks_per_node ? share_of(*job.tasks, *job.tasks_per_node) : 1;
+  return job.tasks && job.tasks_per_node ? divide_up(*job.tasks, *job.tasks_per_node) : 1;
 }
 
 std::optional<int> gpus_named(const Job& job, int nodes) {
@@ -18,15 +18,15 @@ std::optional<int> gpus_named(const Job& job, int nodes) {
     if (!job.sockets_per_node) fail("--gpus-per-socket option requires --sockets-per-node specification");
     return times(*job.sockets_per_node, job.gpus->amount.count);
   }
-  return share_of(job.gpus->amount.count, job.gpus->per == Per::Job ? nodes : 1);
+  return divide_up(job.gpus->amount.count, job.gpus->per == Per::Job ? nodes : 1);
 }
 
 std::optional<int> tasks_on_node(const Job& job, int nodes, std::optional<int> gpus) {
-  if (job.tasks) return share_of(*job.tasks, nodes);
+  if (job.tasks) return divide_up(*job.tasks, nodes);
   if (job.tasks_per_node) return job.tasks_per_node;
   if (gpus > 0 && job.tasks_per_gpu) return times(*gpus, *job.tasks_per_gpu);
   if (gpus > 0 && job.gpus_per_task && job.gpus_per_task->count > 0) {
-    return share_of(*gpus, job.gpus_per_task->count);
+    return divide_up(*gpus, job.gpus_per_task->count);
   }
   if (!counts_tasks_by_layout(job)) return std::nullopt;
   return times(times(job.sockets_per_node.value_or(1), job.cores_per_socket.value_or(1)),
@@ -35,7 +35,7 @@ std::optional<int> tasks_on_node(const Job& job, int nodes, std::optional<int> g
 
 std::optional<int> gpus_for_tasks(const Job& job, int tasks) {
   if (job.gpus_per_task) return times(tasks, job.gpus_per_task->count);
-  if (job.tasks_per_gpu) return share_of(tasks, *job.tasks_per_gpu);
+  if (job.tasks_per_gpu) return divide_up(tasks, *job.tasks_per_gpu);
   return std::nullopt;
 }
 

@@ -38,8 +38,7 @@ void notice_job_options(Invocation& call) {
 }
 
 std::optional<int> count_of_job(const char* variable) {
-  const auto count = to_integer(os::variable(variable).value_or(""));
-  return count > 0 && count <= max_count ? std::optional(static_cast<int>(*count)) : std::nullopt;
+  return to_count(os::variable(variable).value_or(""));
 }
 
 // The step's options, with the job's where it says nothing.

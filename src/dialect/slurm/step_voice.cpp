@@ -4,10 +4,10 @@
 #include <sys/wait.h>
 
 #include <cstring>
-#include <numeric>
 
 #include "dialect/slurm/file_pattern.h"
 #include "dialect/slurm/task_programs.h"
+#include "job/indices.h"
 #include "job/pattern.h"
 #include "syntax/amounts.h"
 #include "syntax/terminal.h"
@@ -22,12 +22,6 @@ JobRecord enclosing_job(const step::Site& site) {
   const auto task = to_integer(os::variable("GPUQ_ARRAY_TASK").value_or(""));
   if (array && task) job.array = {.id = JobId{*array}, .tasks = Indices::of({static_cast<int>(*task)})};
   return job;
-}
-
-std::string all_ranks(int tasks) {
-  std::vector<int> ranks(tasks);
-  std::iota(ranks.begin(), ranks.end(), 0);
-  return fmt::to_string(fmt::join(ranks, ","));
 }
 
 std::string tasks_named(const std::vector<int>& ranks) {
@@ -68,7 +62,7 @@ os::Environment StepVoice::variables_for(const step::Place& place) const {
   const auto& cards = place.of_task.cards;
   os::Environment variables{
       {"SLURM_NODEID", "0"},
-      {"SLURM_GTIDS", all_ranks(plan_.tasks)},
+      {"SLURM_GTIDS", fmt::to_string(fmt::join(numbers_below(plan_.tasks), ","))},
       {"SLURM_GPUS_ON_NODE", place.of_step.cards.empty() ? "" : fmt::to_string(place.of_step.cards.size())},
       {"SLURM_STEP_GPUS", card_numbers(place.of_step.cards)},
       {"SLURM_LAUNCH_NODE_IPADDR", "127.0.0.1"},

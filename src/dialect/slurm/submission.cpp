@@ -2,9 +2,9 @@
 
 #include <fmt/chrono.h>
 
-#include "dialect/counts.h"
 #include "dialect/slurm/shards.h"
 #include "dialect/submit.h"
+#include "job/units.h"
 #include "os/environment.h"
 #include "os/local_time.h"
 #include "syntax/amounts.h"
@@ -19,7 +19,7 @@ constexpr std::string_view no_such_node = "Requested node configuration is not a
 std::string fewer_cpus(const Translation& translation, int most) {
   const auto& shape = translation.shape;
   if (translation.job.least_cpus > most) return fmt::format("--mincpus={}", most);
-  const int per_task = share_of(shape.cpus.value_or(1), shape.tasks.value_or(1));
+  const int per_task = divide_up(shape.cpus.value_or(1), shape.tasks.value_or(1));
   if (per_task > most || (!shape.cpus_per_task && per_task > 1))
     return fmt::format("--ntasks=1 --cpus-per-task={}", most);
   return fmt::format("--nodes=1 --ntasks={} --cpus-per-task={}", most / per_task, per_task);

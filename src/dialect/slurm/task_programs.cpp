@@ -1,9 +1,9 @@
 #include "dialect/slurm/task_programs.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "dialect/script.h"
+#include "job/indices.h"
 #include "syntax/amounts.h"
 #include "syntax/directives.h"
 
@@ -18,9 +18,7 @@ std::string with_number(std::string word, std::string_view gap, int number) {
 
 void assign_line(const Words& words, const Words& arguments, std::vector<Words>& programs) {
   if (words.size() < 2) fail("a program must follow the ranks");
-  std::vector<int> ranks(programs.size());
-  std::iota(ranks.begin(), ranks.end(), 0);
-  if (words[0] != "*") ranks = parse_ranges(words[0]);
+  const auto ranks = words[0] == "*" ? numbers_below(programs.size()) : parse_ranges(words[0]);
   int offset = 0;
   for (const int rank : ranks) {
     if (rank >= std::ssize(programs)) fail("there is no task {}; ask for more with --ntasks", rank);

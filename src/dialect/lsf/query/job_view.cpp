@@ -50,7 +50,7 @@ std::vector<std::pair<std::string, int>> slots_by_host(const JobRecord& job) {
   auto hosts = hosts_of(job);
   std::vector<std::pair<std::string, int>> shares;
   for (int slots = slots_of(job), left = static_cast<int>(hosts.size()); auto& host : hosts) {
-    slots -= shares.emplace_back(std::move(host), (slots + left - 1) / left).second;
+    slots -= shares.emplace_back(std::move(host), divide_up(slots, left)).second;
     --left;
   }
   return shares;

@@ -74,7 +74,7 @@ std::string size_text(Bytes size, char unit, SizeStyle style) {
   constexpr std::string_view units = "KMGTP";
   const auto bytes_in = [](std::size_t place) { return Bytes{1} << (10 * (place + 1)); };
   auto place = units.find(unit);
-  size = (size + bytes_in(place) - 1) / bytes_in(place) * bytes_in(place);
+  size = round_up(size, bytes_in(place));
   if (size == 0) return "0";
   if (style.unit) {
     place = units.find(*style.unit);
