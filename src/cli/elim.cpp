@@ -95,7 +95,7 @@ std::string report_line(const std::vector<CardStanding>& cards, const ElimOption
 
 // Opened anew each time, so that the log can be rotated.
 void log_utilisation(const std::vector<CardStanding>& cards, const Path& folder) {
-  auto line = fmt::format("{:%m/%d/%y_%T},", os::local_time(std::time(nullptr)));
+  auto line = fmt::format("{:%m/%d/%y_%T},", os::local_time(current_time()));
   for (const auto& card : cards)
     line += (card.status.utilisation ? fmt::to_string(*card.status.utilisation) : "") + ',';
   const auto file = os::open_file(folder / (os::host_name() + ".gpu.log"),

@@ -15,7 +15,7 @@ namespace gpuq {
 namespace {
 
 std::string as_ctime(Time time) {
-  return fmt::format("{:%a %b %e %T %Y}", os::local_time(std::chrono::system_clock::to_time_t(time)));
+  return fmt::format("{:%a %b %e %T %Y}", os::local_time(time));
 }
 
 // fmt 12 makes room only for those named arguments that are rvalues, and writes past it for any other.
@@ -26,7 +26,7 @@ std::string fill(std::string_view pattern, const JobRecord& job, Gaps&&... more)
   const auto unless_zero = [](std::size_t count) { return count > 0 ? fmt::to_string(count) : ""; };
   const auto now = pattern.find("{now}") == std::string_view::npos
                        ? ""
-                       : fmt::format("{:%FT%T}", os::local_time(std::time(nullptr)));
+                       : fmt::format("{:%FT%T}", os::local_time(current_time()));
   try {
     return fmt::format(fmt::runtime(pattern), fmt::arg("id", format_as(job.id)),
                        fmt::arg("name", job.spec.name), fmt::arg("host", job.host),

@@ -8,6 +8,7 @@
 #include "md/gromacs_symptoms.h"
 #include "md/log_format.h"
 #include "md/tags.h"
+#include "os/local_time.h"
 
 namespace gpuq::md {
 namespace {
@@ -16,8 +17,7 @@ namespace {
 std::optional<Time> gromacs_time(std::string_view text) {
   std::tm parts{};
   if (strptime(std::string(text).c_str(), "%a %b %d %T %Y", &parts) == nullptr) return std::nullopt;
-  parts.tm_isdst = -1;
-  return Time(Seconds(std::mktime(&parts)));
+  return os::from_local_time(parts);
 }
 
 // "Started mdrun on rank 0 Fri Dec 25 16:43:42 2026"

@@ -9,6 +9,7 @@
 #include <ctime>
 
 #include "os/error.h"
+#include "os/local_time.h"
 #include "syntax/text.h"
 
 namespace gpuq {
@@ -159,10 +160,9 @@ std::string format_ranges(const std::vector<int>& numbers) {
 }
 
 std::string format_time(Time time) {
-  const auto seconds = std::chrono::system_clock::to_time_t(time);
-  std::tm local{};
+  const auto local = os::local_time(time);
   std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%F %T", localtime_r(&seconds, &local))};
+  return {text.data(), std::strftime(text.data(), text.size(), "%F %T", &local)};
 }
 
 }  // namespace gpuq

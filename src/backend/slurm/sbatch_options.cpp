@@ -63,9 +63,7 @@ void add_timing(const Submission& submission, SlurmOptions& options) {
   }
   if (!spec.dependencies.empty()) options.set("dependency", dependency_argument(spec.dependencies));
   if (spec.cancel_if_hopeless) options.set("kill-on-invalid-dep", "yes");
-  if (spec.not_before)
-    options.set("begin", fmt::format("{:%FT%T}",
-                                     os::local_time(std::chrono::system_clock::to_time_t(*spec.not_before))));
+  if (spec.not_before) options.set("begin", fmt::format("{:%FT%T}", os::local_time(*spec.not_before)));
   if (submission.hold) options.set("hold");
   if (spec.nice != 0) options.set("nice", std::to_string(spec.nice));
   if (spec.rerun != Rerun::OnRequest) options.set(spec.rerun == Rerun::Never ? "no-requeue" : "requeue");

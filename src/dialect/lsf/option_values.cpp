@@ -11,6 +11,7 @@
 #include "dialect/lsf/labels.h"
 #include "dialect/support.h"
 #include "os/environment.h"
+#include "os/local_time.h"
 #include "syntax/amounts.h"
 #include "syntax/slurm_values.h"
 
@@ -142,9 +143,7 @@ std::optional<Time> read_begin_time(std::string_view text, Time now) {
   const auto parts = split(text, ':');
   if (parts.size() < 2 || parts.size() > fields.size()) return std::nullopt;
 
-  const auto clock = std::chrono::system_clock::to_time_t(now);
-  std::tm wanted{};
-  localtime_r(&clock, &wanted);
+  auto wanted = os::local_time(now);
   wanted.tm_sec = 0;
   wanted.tm_isdst = -1;
   for (std::size_t at = 0; at < parts.size(); ++at) {

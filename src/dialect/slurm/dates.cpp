@@ -4,6 +4,7 @@
 #include <ctime>
 #include <utility>
 
+#include "os/local_time.h"
 #include "syntax/amounts.h"
 #include "syntax/pasted.h"
 #include "syntax/text.h"
@@ -87,16 +88,11 @@ bool scan_day_and_time(const std::string& text, std::tm& fields) {
   return false;
 }
 
-Time local_moment(std::tm fields) {
-  fields.tm_isdst = -1;
-  return Time(Seconds(std::mktime(&fields)));
-}
-
 // The moment itself, or the one a day or a year from it if it lies on the wrong side of `now`.
 Time on_the_right_side(std::tm fields, int std::tm::* period, Time now, Towards towards) {
-  if (towards == Towards::Future && local_moment(fields) < now) ++(fields.*period);
-  if (towards == Towards::Past && local_moment(fields) > now) --(fields.*period);
-  return local_moment(fields);
+  if (towards == Towards::Future && os::from_local_time(fields) < now) ++(fields.*period);
+  if (towards == Towards::Past && os::from_local_time(fields) > now) --(fields.*period);
+  return os::from_local_time(fields);
 }
 
 }  // namespace
@@ -107,22 +103,20 @@ std::optional<Time> read_date(std::string_view text, Time now, Towards towards) 
   const auto plain = lower_case(trim(plain_punctuation(text)));
   if (plain.starts_with("now")) return read_offset(plain.substr(3), now);
 
-  std::tm today{};
-  const auto seconds = system_clock::to_time_t(now);
-  localtime_r(&seconds, &today);
+  auto today = os::local_time(now);
   today.tm_hour = today.tm_min = today.tm_sec = 0;
 
   auto fields = today;
   if (scan_time_of_day(plain, fields)) {
     // Looking back, Slurm means today's, even if that is yet to come.
-    if (towards == Towards::Past) return local_moment(fields);
+    if (towards == Towards::Past) return os::from_local_time(fields);
     return on_the_right_side(fields, &std::tm::tm_mday, now, towards);
   }
   if (!scan_day_and_time(plain, fields)) return std::nullopt;
-  if (fields.tm_year != year_not_given) return local_moment(fields);
+  if (fields.tm_year != year_not_given) return os::from_local_time(fields);
   fields.tm_year = today.tm_year;
   const bool is_today = fields.tm_mon == today.tm_mon && fields.tm_mday == today.tm_mday;
-  return is_today ? local_moment(fields) : on_the_right_side(fields, &std::tm::tm_year, now, towards);
+  return is_today ? os::from_local_time(fields) : on_the_right_side(fields, &std::tm::tm_year, now, towards);
 }
 
 }  // namespace gpuq::slurm

@@ -93,7 +93,7 @@ int try_job(Command command, Backend& backend, const Translation& translation) {
     if (!translation.job.quiet)
       tell(name_of(command), "notice", "the time is the earliest allowed, however busy the queue is");
     fmt::print(stderr, "{}: Job {} to start at {:%FT%T} using {} processors on nodes {} in partition {}\n",
-               name_of(command), receipt.id, os::local_time(std::chrono::system_clock::to_time_t(start)),
+               name_of(command), receipt.id, os::local_time(start),
                spec.request.cpus.value_or(std::max(spec.request.gpus, 1)), os::host_name(),
                printable(receipt.queue));
     return 0;

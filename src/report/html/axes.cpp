@@ -22,13 +22,9 @@ Milliseconds round_step(Milliseconds span, int most_ticks) {
   return steps.back() * (span / most_ticks / steps.back() + 1);
 }
 
-std::tm local_fields(Time time) {
-  return os::local_time(std::chrono::system_clock::to_time_t(time));
-}
-
 std::string clock_label(Time time, Milliseconds step, Milliseconds span) {
   // Noon has the right date even if the clocks have changed since the period began.
-  const auto local = local_fields(step >= 24h ? time + 12h : time);
+  const auto local = os::local_time(step >= 24h ? time + 12h : time);
   if (span > std::chrono::years(1)) return fmt::format("{:%F}", local);
   if (step >= 24h || (step >= 1min && local.tm_hour == 0 && local.tm_min == 0))
     return fmt::format("{} {:%b}", local.tm_mday, local);
@@ -61,7 +57,7 @@ std::vector<Tick> elapsed_ticks(report::Period period) {
 std::vector<Tick> clock_ticks(report::Period period) {
   const auto step = round_step(period.length(), 9);
   const auto past_round =
-      (period.from.time_since_epoch() + Seconds(local_fields(period.from).tm_gmtoff)) % step;
+      (period.from.time_since_epoch() + Seconds(os::local_time(period.from).tm_gmtoff)) % step;
   std::vector<Tick> ticks;
   for (auto time = period.from - past_round; time <= period.to; time += step) {
     if (time >= period.from)

@@ -13,10 +13,6 @@
 namespace gpuq::lsf::query {
 namespace {
 
-std::tm on_local_clock(Time time) {
-  return os::local_time(std::chrono::system_clock::to_time_t(time));
-}
-
 // Where each character of UTF-8 text begins.
 std::vector<std::size_t> character_starts(std::string_view text) {
   std::vector<std::size_t> starts;
@@ -40,16 +36,16 @@ std::string short_time(Time time) {
   // Most rows of a long listing are of the same minute as the last.
   thread_local std::pair<std::optional<Time>, std::string> last;
   if (const Time minute = std::chrono::floor<std::chrono::minutes>(time); last.first != minute)
-    last = {minute, fmt::format("{:%b %e %H:%M}", on_local_clock(time))};
+    last = {minute, fmt::format("{:%b %e %H:%M}", os::local_time(time))};
   return last.second;
 }
 
 std::string event_time(Time time) {
-  return fmt::format("{:%a %b %e %T}", on_local_clock(time));
+  return fmt::format("{:%a %b %e %T}", os::local_time(time));
 }
 
 std::string numeric_time(Time time) {
-  return fmt::format("{:%m/%d-%T}", on_local_clock(time));
+  return fmt::format("{:%m/%d-%T}", os::local_time(time));
 }
 
 std::string in_minutes(Seconds duration) {

@@ -7,16 +7,10 @@
 #include <ctime>
 
 #include "os/environment.h"
+#include "os/local_time.h"
 
 namespace gpuq::slurm::query {
 namespace {
-
-std::tm local_time(Time time) {
-  const auto seconds = std::chrono::system_clock::to_time_t(time);
-  std::tm parts{};
-  localtime_r(&seconds, &parts);
-  return parts;
-}
 
 std::string strftime_text(const char* format, const std::tm& time) {
   std::array<char, 256> text{};
@@ -28,7 +22,7 @@ const char* relative_format(const std::tm& time) {
     return std::chrono::sys_days(std::chrono::year(parts.tm_year + 1900) / 1 / 1) +
            std::chrono::days(parts.tm_yday);
   };
-  const auto days = (day_of(time) - day_of(local_time(current_time()))).count();
+  const auto days = (day_of(time) - day_of(os::local_time(current_time()))).count();
   if (days == -1) return "Ystday %H:%M";
   if (days == 0) return "%H:%M:%S";
   if (days == 1) return "Tomorr %H:%M";
@@ -61,13 +55,13 @@ std::string cpu_duration(Milliseconds duration) {
 std::string time_stamp(std::optional<Time> time, std::string_view absent) {
   if (!time) return std::string(absent);
   static const auto format = os::variable("SLURM_TIME_FORMAT").value_or("standard");
-  const auto parts = local_time(*time);
+  const auto parts = os::local_time(*time);
   if (format == "relative") return strftime_text(relative_format(parts), parts);
   return strftime_text(format.find('%') != std::string::npos ? format.c_str() : "%FT%T", parts);
 }
 
 std::string date_line(Time time) {
-  return strftime_text("%a %b %d %T %Y\n", local_time(time));
+  return strftime_text("%a %b %d %T %Y\n", os::local_time(time));
 }
 
 std::string size_text(Bytes size, char unit, SizeStyle style) {
