@@ -17,6 +17,7 @@
 #include <string_view>
 #include <vector>
 
+#include "os/digest.h"
 #include "os/error.h"
 #include "os/json.h"
 
@@ -28,11 +29,9 @@ using WireType = protozero::pbf_wire_type;
 
 inline constexpr Field element_field = 1;  // In a map, keys and values take turns.
 
-// FNV-1a, brought above the reserved numbers and within three bytes.
+// Its digest, brought above the reserved numbers and within three bytes.
 consteval Field field_named(std::string_view name) {
-  std::uint32_t hash = 2166136261;
-  for (const char letter : name) hash = (hash ^ static_cast<unsigned char>(letter)) * 16777619;
-  return 20'000 + hash % 242'000;
+  return 20'000 + os::Digest32().add(name).value() % 242'000;
 }
 
 template <typename Value, template <typename...> typename Template>

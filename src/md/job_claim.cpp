@@ -3,10 +3,9 @@
 #include <fcntl.h>
 
 #include <cstdint>
-#include <string>
 
 #include "job/variables.h"
-#include "md/stamp.h"
+#include "os/digest.h"
 #include "os/environment.h"
 
 namespace gpuq::md {
@@ -15,8 +14,8 @@ namespace {
 // Each job locks a byte of its own.
 off_t byte_of_this_job() {
   constexpr std::uint64_t bytes = 1'000'000'000;
-  const auto digest = digest_of(os::variable(job_token_variable).value_or(""));
-  return static_cast<off_t>(1 + std::stoull(digest, nullptr, 16) % bytes);
+  const auto digest = os::Digest64().add(os::variable(job_token_variable).value_or(""));
+  return static_cast<off_t>(1 + digest.value() % bytes);
 }
 
 // A length of zero reaches to the end.

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "job/units.h"
+#include "os/digest.h"
 
 namespace gpuq::md {
 
@@ -25,11 +26,8 @@ std::string stamp_of(const Path& file) {
   return fmt::format("{}:{}", size, digest_of(ends));
 }
 
-// FNV-1a.
 std::string digest_of(std::string_view bytes) {
-  std::uint64_t digest = 0xcbf29ce484222325;
-  for (const unsigned char byte : bytes) digest = (digest ^ byte) * 0x100000001b3;
-  return fmt::format("{:016x}", digest);
+  return fmt::format("{:016x}", os::Digest64().add(bytes).value());
 }
 
 }  // namespace gpuq::md

@@ -72,13 +72,8 @@ std::string TrialFiles::script(std::string_view name) {
   return text;
 }
 
-// FNV-1a.
-void TrialFiles::add_to_fingerprint(std::string_view text) {
-  for (const char letter : text) hash_ = (hash_ ^ static_cast<unsigned char>(letter)) * 1099511628211U;
-}
-
 std::string TrialFiles::fingerprint() const {
-  return fmt::format("{:016x}", hash_);
+  return fmt::format("{:016x}", digest_.value());
 }
 
 void TrialFiles::copy_to(const Path& folder) const {

@@ -3,7 +3,6 @@
 // The files of a trial. Its folder is flat and holds no link, so a program that is given no absolute path and
 // no `..` cannot write outside it.
 
-#include <cstdint>
 #include <map>
 #include <set>
 #include <string>
@@ -11,6 +10,7 @@
 #include <vector>
 
 #include "job/units.h"
+#include "os/digest.h"
 #include "os/file.h"
 
 namespace gpuq::md {
@@ -47,7 +47,7 @@ class TrialFiles {
   std::string script(std::string_view name);
 
   // For what else decides the run, such as a variable's value.
-  void add_to_fingerprint(std::string_view text);
+  void add_to_fingerprint(std::string_view text) { digest_.add(text); }
   std::string fingerprint() const;
 
   // From the folder that was first given. Scripts count as read.
@@ -69,7 +69,7 @@ class TrialFiles {
   Names inputs_;
   Names outputs_;
   Bytes size_ = 0;
-  std::uint64_t hash_ = 14695981039346656037U;
+  os::Digest64 digest_;
 };
 
 }  // namespace gpuq::md
