@@ -1,17 +1,15 @@
 #include "backend/job_stream.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
-#include <memory>
 #include <numeric>
 #include <utility>
 
 #include "job/packed.h"
 #include "os/error.h"
 #include "os/fd.h"
+#include "os/huge_pages.h"
 #include "syntax/amounts.h"
 
 namespace gpuq::protocol {
@@ -29,15 +27,6 @@ std::optional<std::pair<Frame, std::string_view>> take_frame(std::string_view& b
   const std::pair frame(static_cast<Frame>(bytes[0]), bytes.substr(frame_head, length));
   bytes.remove_prefix(frame_head + length);
   return frame;
-}
-
-// With small pages, a long listing spends much of its time on their faults.
-void make_room(std::vector<JobRecord>& jobs, std::size_t count) {
-  constexpr std::size_t huge_page = 2 * mebibyte;
-  jobs.reserve(count);
-  void* start = jobs.data();
-  auto size = count * sizeof(JobRecord);
-  if (std::align(huge_page, huge_page, start, size) != nullptr) madvise(start, size, MADV_HUGEPAGE);
 }
 
 // In place, and each record moves once, because they are large and may be many.
@@ -72,7 +61,7 @@ std::optional<std::vector<JobRecord>> read_job_stream(int connection, std::strin
     std::string_view rest = received;
     while (const auto frame = take_frame(rest)) {
       const auto [kind, text] = *frame;
-      if (kind == Frame::Estimate) make_room(jobs, to_integer(text).value_or(0));
+      if (kind == Frame::Estimate) os::reserve_in_huge_pages(jobs, to_integer(text).value_or(0));
       if (kind == Frame::Record) unpack(text, jobs.emplace_back());
       if (kind == Frame::Failure) throw Error(std::string(text));
       if (kind != Frame::End) continue;

@@ -4,6 +4,7 @@
 
 #include "machine/compute_mode.h"
 #include "machine/nvml_card.h"
+#include "os/process.h"
 #include "syntax/text.h"
 
 namespace gpuq::nvml {
@@ -58,7 +59,7 @@ Processes computing_on(const Library& library, Device device) {
     return has_pid(drawing, process.pid) && process.memory && *process.memory < display_client_limit;
   });
   for (auto& process : processes) {
-    process.name = trim(os::try_read_file(fmt::format("/proc/{}/comm", process.pid)).value_or(""));
+    process.name = trim(os::read_process_file(process.pid, "comm"));
   }
   return processes;
 }

@@ -12,14 +12,6 @@
 namespace gpuq::md {
 namespace {
 
-std::string process_text(pid_t pid, std::string_view name) {
-  try {
-    return os::try_read_file(fmt::format("/proc/{}/{}", pid, name)).value_or("");
-  } catch (const Error&) {
-    return "";  // It has just ended, or changed owner.
-  }
-}
-
 std::optional<Invocation> invocation_of(pid_t pid, std::string_view arguments) {
   if (arguments.ends_with('\0')) arguments.remove_suffix(1);
   const auto words = split(arguments, '\0');
@@ -30,7 +22,7 @@ std::optional<Invocation> invocation_of(pid_t pid, std::string_view arguments) {
   if (engine == nullptr) return std::nullopt;
   found.engine = engine->name;
   constexpr std::string_view name = "CUDA_VISIBLE_DEVICES=";
-  const auto environment = process_text(pid, "environ");
+  const auto environment = os::read_process_file(pid, "environ");
   for (const auto variable : split(environment, '\0')) {
     if (variable.starts_with(name)) found.visible_devices = variable.substr(name.size(), 4096);
   }
@@ -78,7 +70,7 @@ std::vector<Invocation> EngineProcesses::among(const std::vector<os::Process>& p
     auto& known = present[process.id] = std::move(known_[process.id]);
     // A shell may become the program at any time, by exec.
     if (is_due(known.looks++)) {
-      auto arguments = process_text(process.id.pid, "cmdline");
+      auto arguments = os::read_process_file(process.id.pid, "cmdline");
       if (!arguments.empty() && arguments != known.arguments) {
         known.invocation = invocation_of(process.id.pid, arguments);
         known.arguments = std::move(arguments);

@@ -7,6 +7,7 @@
 #include "job/variables.h"
 #include "os/digest.h"
 #include "os/environment.h"
+#include "os/record_lock.h"
 
 namespace gpuq::md {
 namespace {
@@ -18,20 +19,10 @@ off_t byte_of_this_job() {
   return static_cast<off_t>(1 + digest.value() % bytes);
 }
 
-// A length of zero reaches to the end.
-struct flock lock_on_bytes(short type, off_t start, off_t length) {
-  struct flock lock{};
-  lock.l_type = type;
-  lock.l_whence = SEEK_SET;
-  lock.l_start = start;
-  lock.l_len = length;
-  return lock;
-}
-
 }  // namespace
 
 void claim_for_this_job(const Path& file) {
-  auto lock = lock_on_bytes(F_RDLCK, byte_of_this_job(), 1);
+  auto lock = os::record_lock(F_RDLCK, byte_of_this_job(), 1);
   // It stays open, for the program to inherit.
   fcntl(open(file.c_str(), O_RDONLY), F_OFD_SETLK, &lock);  // NOLINT(android-cloexec-open)
 }
@@ -42,7 +33,7 @@ bool is_claimed_by_another_job(const Path& file) {
     return fcntl(opened.get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
   };
   const auto own = byte_of_this_job();
-  return is_held(lock_on_bytes(F_WRLCK, 0, own)) || is_held(lock_on_bytes(F_WRLCK, own + 1, 0));
+  return is_held(os::record_lock(F_WRLCK, 0, own)) || is_held(os::record_lock(F_WRLCK, own + 1, 0));
 }
 
 }  // namespace gpuq::md

@@ -1,15 +1,14 @@
 #include "os/activity.h"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <unistd.h>
 
-#include <array>
 #include <cstdlib>
 #include <ctime>
 #include <map>
 #include <set>
 
+#include "os/affinity.h"
 #include "os/error.h"
 #include "os/file.h"
 
@@ -81,21 +80,10 @@ std::optional<TaskStat> read_task_stat(pid_t id, const std::string& folder) {
                   .children_cpu_time = from_ticks(field(ChildUser) + field(ChildSystem))};
 }
 
-std::vector<int> affinity_of(pid_t thread) {
-  std::array<cpu_set_t, 8> mask{};  // Of 8192 CPUs, the most that Linux can be built for.
-  if (sched_getaffinity(thread, sizeof mask, mask.data()) != 0) return {};
-  const std::size_t count = CPU_COUNT_S(sizeof mask, mask.data());
-  std::vector<int> cpus;
-  for (int cpu = 0; cpus.size() < count; ++cpu) {
-    if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
-  }
-  return cpus;
-}
-
 std::optional<ThreadReading> read_thread(pid_t id, const std::string& folder) {
   auto stat = read_task_stat(id, folder);
   if (!stat) return std::nullopt;
-  ThreadReading thread{stat->process.id, std::move(stat->name), stat->cpu_time, {}, affinity_of(id)};
+  ThreadReading thread{stat->process.id, std::move(stat->name), stat->cpu_time, {}, allowed_cpus(id)};
   // Nanoseconds run, nanoseconds waited and turns had. A kernel that does not count gives three zeros.
   const auto counts = leading_numbers(text_in_proc(folder + "/schedstat").c_str());
   if (counts.size() >= 3 && counts[2] > 0) thread.wait_time = milliseconds(counts[1] / 1'000'000);

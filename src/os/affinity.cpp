@@ -4,7 +4,6 @@
 
 #include <array>
 #include <cstring>
-#include <utility>
 
 namespace gpuq::os {
 namespace {
@@ -20,11 +19,12 @@ bool bind_to(const std::vector<int>& cpus) {
   return sched_setaffinity(0, sizeof mask, mask.data()) == 0;
 }
 
-std::vector<int> allowed_cpus() {
+std::vector<int> allowed_cpus(pid_t thread) {
   CpuMask mask{};
-  sched_getaffinity(0, sizeof mask, mask.data());
+  if (sched_getaffinity(thread, sizeof mask, mask.data()) != 0) return {};
+  const std::size_t count = CPU_COUNT_S(sizeof mask, mask.data());
   std::vector<int> cpus;
-  for (int cpu = 0; std::cmp_less(cpu, 8 * sizeof mask); ++cpu) {
+  for (int cpu = 0; cpus.size() < count; ++cpu) {
     if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
   }
   return cpus;

@@ -16,14 +16,6 @@
 namespace gpuq::os {
 namespace {
 
-std::string read_process_file(pid_t pid, std::string_view name) {
-  try {
-    return try_read_file(fmt::format("/proc/{}/{}", pid, name)).value_or("");
-  } catch (const Error&) {
-    return "";  // It has just changed owner, or is not ours to read.
-  }
-}
-
 std::int64_t number_after(const std::string& text, std::string_view label) {
   const auto at = text.find(label);
   return at == std::string::npos ? 0 : std::strtoll(&text[at + label.size()], nullptr, 10);
@@ -34,6 +26,14 @@ std::int64_t number_after(const std::string& text, std::string_view label) {
 std::string boot_id() {
   const auto line = read_file("/proc/sys/kernel/random/boot_id");
   return line.substr(0, line.find('\n'));
+}
+
+std::string read_process_file(pid_t pid, std::string_view name) {
+  try {
+    return try_read_file(fmt::format("/proc/{}/{}", pid, name)).value_or("");
+  } catch (const Error&) {
+    return "";  // It has just changed owner, or is not ours to read.
+  }
 }
 
 std::optional<Process> find_process(pid_t pid) {

@@ -29,6 +29,9 @@ struct Process {
 
 std::string boot_id();
 
+// Such as "comm" or "environ". Empty if it cannot be read.
+std::string read_process_file(pid_t pid, std::string_view name);
+
 // A process that has exited and only awaits its parent counts as gone.
 std::optional<Process> find_process(pid_t pid);
 bool is_alive(ProcessId id);

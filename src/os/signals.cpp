@@ -40,6 +40,11 @@ Readiness readiness_for(int signal, pid_t pid) {
   return readiness;
 }
 
+bool is_ignored(int signal) {
+  struct sigaction action{};
+  return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
 std::string signal_name(int signal) {
   // glibc has sigabbrev_np only from 2.32 on.
   constexpr std::array names{"HUP",  "INT",    "QUIT", "ILL",   "TRAP", "ABRT", "BUS",  "FPE",

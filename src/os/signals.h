@@ -29,6 +29,9 @@ enum class Readiness { None, Blocks, CatchesOrIgnores };
 // None if the process has gone.
 Readiness readiness_for(int signal, pid_t pid);
 
+// As SIGHUP is under nohup. A SignalQueue delivers it even so.
+bool is_ignored(int signal);
+
 // "SIGTERM".
 std::string signal_name(int signal);
 

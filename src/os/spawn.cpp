@@ -113,7 +113,7 @@ void spawn_unrelated(const Spawn& what) {
 int wait_for(pid_t child) {
   int status = 0;
   if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0) fail_errno("cannot wait for process {}", child);
-  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  return shell_status(status);
 }
 
 std::vector<char*> c_strings(const std::vector<std::string>& words) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sys/types.h>
+#include <sys/wait.h>
 
 #include <map>
 #include <optional>
@@ -29,7 +30,12 @@ pid_t spawn(const Spawn& what);
 // As `spawn`, but what it starts does not descend from this process. Failure goes unreported.
 void spawn_unrelated(const Spawn& what);
 
-// Waits for a child, and gives its exit code, or 128 plus the signal that ended it.
+// As a shell reports it: the exit code, or 128 plus the signal.
+inline int shell_status(int wait_status) {
+  return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
+// Waits for a child, and gives that status.
 int wait_for(pid_t child);
 
 // The null-terminated array that exec takes. It points into `words`.

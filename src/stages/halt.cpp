@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <fstream>
 
 #include "md/command.h"
 #include "os/signals.h"
@@ -21,16 +20,10 @@ bool runs_to_its_end(const os::Process& process) {
   return is_stage_of_kind(process.id, whole_run_stage) || is_stage_of_kind(process.id, command_stage);
 }
 
-std::string short_name_of(const os::Process& process) {
-  std::string name;
-  std::ifstream(fmt::format("/proc/{}/comm", process.id.pid)) >> name;
-  return name;
-}
-
 // They carry the ranks' output and their last words to MPI, or their work to a card, so they must run on, and
 // they would pass a signal on.
 bool serves_ranks(const os::Process& process) {
-  const auto name = short_name_of(process);
+  const auto name = os::read_process_file(process.id.pid, "comm");
   return std::ranges::any_of(
       split("mpirun mpiexec orte prte hydra_ srun slurmstepd charmrun gpuq-step gpuq-mps nvidia-cuda-mps",
             ' '),
@@ -161,7 +154,7 @@ void Halt::finish() {
   }
   // Once a rank has ended with an error, as a stopped mdrun does, a SIGTERM crashes Open MPI's launcher.
   for (const auto& process : processes_()) {
-    const auto name = short_name_of(process);
+    const auto name = os::read_process_file(process.id.pid, "comm");
     if (name.starts_with("mpirun") || name.starts_with("mpiexec")) os::send_signal(process.id, SIGKILL);
   }
 }

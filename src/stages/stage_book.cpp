@@ -10,6 +10,7 @@
 #include "os/error.h"
 #include "os/json.h"
 #include "os/plain_file.h"
+#include "os/record_lock.h"
 
 namespace gpuq::stages {
 
@@ -51,16 +52,9 @@ std::optional<std::string> read_mark(const Path& file) {
   return os::read_plain_file(file, longest_cause);
 }
 
-// Of this kind, unlike flock's, a lock does not pass to a child.
-struct flock lock_on_whole_file() {
-  struct flock lock{};
-  lock.l_type = F_WRLCK;
-  return lock;
-}
-
 bool is_left_unlocked(const Path& file) {
   const os::Fd opened(open(file.c_str(), O_RDONLY | O_CLOEXEC));
-  auto lock = lock_on_whole_file();
+  auto lock = os::record_lock(F_WRLCK);
   return opened && fcntl(opened.get(), F_GETLK, &lock) == 0 && lock.l_type == F_UNLCK;
 }
 
@@ -100,10 +94,11 @@ void StageBook::save(const StageNote& note) const {
   write_page(folder_ / "notes" / note.name, note);
 }
 
+// Of this kind, unlike flock's, a lock does not pass to a child.
 os::Fd StageBook::watch_over(const std::string& token) const {
   const auto file = folder_ / ("watch-" + token);
   auto watch = os::open_file(file, O_WRONLY | O_CREAT);
-  auto lock = lock_on_whole_file();
+  auto lock = os::record_lock(F_WRLCK);
   if (fcntl(watch.get(), F_SETLK, &lock) != 0) unlink(file.c_str());  // The file system has no locks.
   return watch;
 }

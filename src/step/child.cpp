@@ -76,8 +76,4 @@ pid_t start_child(const Child& child, const std::function<void(std::string_view)
   _exit(cause);
 }
 
-int shell_status(int wait_status) {
-  return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
-}
-
 }  // namespace gpuq::step

@@ -28,7 +28,4 @@ struct Child {
 // it gives `complain` the cause and exits with errno.
 pid_t start_child(const Child& child, const std::function<void(std::string_view)>& complain);
 
-// As a shell reports it: the exit code, or 128 plus the signal.
-int shell_status(int wait_status);
-
 }  // namespace gpuq::step

@@ -7,6 +7,8 @@
 
 #include <algorithm>
 
+#include "os/record_lock.h"
+
 namespace gpuq::step {
 namespace {
 
@@ -37,7 +39,7 @@ off_t queue_byte(const Site& site, const Needs& needs) {
 
 // Gives the kind of lock that is in the way, if the command asks for that.
 short lock_bytes(const os::Fd& file, int command, short kind, off_t first, off_t count = 1) {
-  struct flock range{.l_type = kind, .l_whence = SEEK_SET, .l_start = first, .l_len = count, .l_pid = 0};
+  auto range = os::record_lock(kind, first, count);
   if (TEMP_FAILURE_RETRY(fcntl(file.get(), command, &range)) != 0)
     fail_errno("cannot lock the file through which steps share their job");
   return range.l_type;

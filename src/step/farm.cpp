@@ -181,7 +181,7 @@ class Farmer {
       if (!ended) continue;
       auto& run = ended.mapped();
       run.ended = current_time();
-      run.status = shell_status(status);
+      run.status = os::shell_status(status);
       halted_ |= farm_.halt_on_failure && run.status != 0;
       free_lanes_.insert(run.lane);
       farm_.on_end(run);

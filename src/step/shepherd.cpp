@@ -9,6 +9,7 @@
 #include <csignal>
 
 #include "os/signals.h"
+#include "os/spawn.h"
 #include "step/child.h"
 #include "step/shell.h"
 #include "step/streams.h"
@@ -171,7 +172,7 @@ class Shepherd {
   void note_ended_tasks() {
     for (const auto& [status, ranks] : tasks_.reap()) {
       if (status != 0) voice_.tasks_failed(ranks, status);
-      if (shell_status(status) > shell_status(worst_)) worst_ = status;
+      if (os::shell_status(status) > os::shell_status(worst_)) worst_ = status;
     }
   }
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "os/spawn.h"
 #include "step/child.h"
 #include "step/console.h"
 #include "step/shepherd.h"
@@ -108,7 +109,7 @@ int run_step(const Site& site, const Plan& plan, const Voice& voice, bool lend_t
   const int status = run_shepherd(charge, lend_terminal);
   if (WIFSIGNALED(status)) kill_strays(charge);
   claim.release();
-  return shell_status(status);
+  return os::shell_status(status);
 }
 
 }  // namespace gpuq::step

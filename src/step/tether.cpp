@@ -7,6 +7,7 @@
 #include "job/variables.h"
 #include "os/random.h"
 #include "os/socket.h"
+#include "os/spawn.h"
 #include "os/streams_message.h"
 #include "step/child.h"
 #include "step/outlet.h"
@@ -119,7 +120,7 @@ int attach(const Path& tether, const Words& command, bool terminal) {
       });
     poller.wait();
   } while (waitpid(child, &status, WNOHANG) == 0);
-  return shell_status(status);
+  return os::shell_status(status);
 }
 
 }  // namespace gpuq::step

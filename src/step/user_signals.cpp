@@ -3,6 +3,8 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "os/signals.h"
+
 namespace gpuq::step {
 namespace {
 
@@ -10,11 +12,6 @@ sigset_t blocked_signals() {
   sigset_t mask;
   sigprocmask(SIG_SETMASK, nullptr, &mask);
   return mask;
-}
-
-bool under_nohup() {
-  struct sigaction action{};
-  return sigaction(SIGHUP, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
 }
 
 }  // namespace
@@ -35,7 +32,7 @@ std::optional<UserSignals::Sent> UserSignals::next() const {
   for (signalfd_siginfo info{}; read(queue_.fd(), &info, sizeof info) > 0;) {
     const auto number = static_cast<int>(info.ssi_signo);
     const bool only_wakes = number == SIGPIPE || number == SIGCHLD || number == SIGWINCH || number == SIGCONT;
-    if (!only_wakes && (number != SIGHUP || !under_nohup()))
+    if (!only_wakes && (number != SIGHUP || !os::is_ignored(SIGHUP)))
       return Sent{number, static_cast<pid_t>(info.ssi_pid)};
   }
   return std::nullopt;

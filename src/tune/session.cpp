@@ -20,12 +20,6 @@ Milliseconds since(os::Instant start) {
   return duration_cast<Milliseconds>(os::SteadyClock::now() - start);
 }
 
-// As under nohup. A blocked signal is delivered even then.
-bool is_ignored_hangup(int signal) {
-  struct sigaction action{};
-  return signal == SIGHUP && sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
-}
-
 std::string reason_for_wait(const JobRecord& job) {
   return job.wait_reason && !job.wait_reason->summary.empty() ? fmt::format(" ({})", job.wait_reason->summary)
                                                               : "";
@@ -76,7 +70,8 @@ class Session {
   bool rest(Milliseconds time) {
     os::Poller poller;
     poller.on_readable(signals_.fd(), [&] {
-      if (const auto signal = signals_.next(); signal && !is_ignored_hangup(*signal)) signal_ = signal;
+      if (const auto signal = signals_.next(); signal && (signal != SIGHUP || !os::is_ignored(SIGHUP)))
+        signal_ = signal;
     });
     poller.wake_by(os::SteadyClock::now() + time);
     if (!signal_) poller.wait();

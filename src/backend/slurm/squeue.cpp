@@ -1,18 +1,17 @@
 #include "backend/slurm/squeue.h"
 
 #include <fmt/format.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 
 #include <algorithm>
 #include <array>
 #include <map>
-#include <memory>
 #include <set>
 
 #include "backend/slurm/wait_reasons.h"
 #include "job/pattern.h"
 #include "os/environment.h"
+#include "os/huge_pages.h"
 #include "syntax/amounts.h"
 #include "syntax/slurm_values.h"
 
@@ -184,14 +183,6 @@ void read_job(const QueuedRow& row, JobRecord& job) {
   }
 }
 
-// Faulting a long queue's records in, a small page at a time, takes as long as filling them.
-void reserve_in_large_pages(std::vector<JobRecord>& jobs, std::size_t count) {
-  jobs.reserve(count);
-  void* start = jobs.data();
-  auto size = count * sizeof(JobRecord);
-  if (std::align(2 * mebibyte, 2 * mebibyte, start, size) != nullptr) madvise(start, size, MADV_HUGEPAGE);
-}
-
 Words squeue_filters(const JobQuery& query) {
   if (!query.jobs.empty()) {
     Words filters{"--states=all", jobs_option(query.jobs)};
@@ -259,7 +250,7 @@ QueuedJobs queued_jobs(const Commands& slurm, const JobQuery& query) {
   }
   std::ranges::sort(rows, {}, &QueuedRow::id);
   QueuedJobs queued;
-  reserve_in_large_pages(queued.jobs, rows.size());
+  os::reserve_in_huge_pages(queued.jobs, rows.size());
   queued.tags.reserve(rows.size());
   for (const auto& row : rows) {
     read_job(row, queued.jobs.emplace_back());
