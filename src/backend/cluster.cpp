@@ -7,14 +7,6 @@
 
 namespace gpuq {
 
-std::string card_place(std::string_view host, int index) {
-  return fmt::format("{}:{}", host, index);
-}
-
-std::string card_name(std::string_view uuid, int index) {
-  return uuid.find(':') == std::string_view::npos ? std::to_string(index) : std::string(uuid);
-}
-
 const NodeUse* find_node(const ClusterUse& cluster, std::string_view name) {
   const auto bare = [](std::string_view host) { return lower_case(trim(host.substr(0, host.find('.')))); };
   const auto found =

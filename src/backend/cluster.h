@@ -74,9 +74,5 @@ std::string obstacle_to(const NodeGpu& gpu, const NodeUse& node);
 
 // Its cards are numbered through and have no links. Slurm tells no UUIDs, so their places stand in.
 MachineUse as_one_machine(const ClusterUse& cluster);
-std::string card_place(std::string_view host, int index);  // "node2:3"
-
-// What a table calls a card: its number, or on a cluster its place.
-std::string card_name(std::string_view uuid, int index);
 
 }  // namespace gpuq

@@ -15,6 +15,7 @@
 #include "syntax/amounts.h"
 #include "syntax/card_share.h"
 #include "syntax/pasted_words.h"
+#include "syntax/terminal.h"
 #include "tune/advice.h"
 
 namespace gpuq::cli {
@@ -134,7 +135,7 @@ int submit(const Words& words) {
     fmt::print("{}\n", receipt.id);
   }
   if (!wait && !draft.wait) return 0;
-  if (std::fflush(stdout) != 0) fail_errno("cannot write the output");
+  flush_stdout();
   const auto job = backend->wait(receipt.id);
   if (!json && job.state != JobState::Completed) fmt::print(stderr, "{}\n", printable(ending_sentence(job)));
   return exit_status(*job.outcome);

@@ -3,7 +3,7 @@
 #include "config/settings_in_force.h"
 #include "dialect/lsf/site.h"
 #include "dialect/sbatch_script/sbatch_script.h"
-#include "dialect/submit.h"
+#include "syntax/terminal.h"
 
 namespace gpuq::cli {
 

@@ -6,7 +6,6 @@
 #include "cli/page_output.h"
 #include "cli/tune_json.h"
 #include "cli/usage.h"
-#include "dialect/submit.h"
 #include "syntax/amounts.h"
 #include "syntax/pasted_words.h"
 #include "syntax/slurm_options.h"

@@ -1,6 +1,5 @@
 #include "dialect/submit.h"
 
-#include <cstdio>
 #include <set>
 
 #include "dialect/counts.h"
@@ -32,10 +31,6 @@ Words all_remarks(const Draft& draft) {
   return all;
 }
 
-void tell_all(std::string_view program, std::string_view label, const Words& texts) {
-  for (const auto& text : texts) tell(program, label, text);
-}
-
 Receipt send_draft(Backend& backend, const Draft& draft) {
   const auto asked = draft.submission.spec.request.cpus;
   auto submission = draft.submission;
@@ -62,7 +57,7 @@ Receipt send_draft(Backend& backend, const Draft& draft) {
 }
 
 Outcome await_outcome(Backend& backend, JobId id) {
-  if (std::fflush(stdout) != 0) fail_errno("cannot write the output");
+  flush_stdout();
   return backend.wait(id).outcome.value();
 }
 

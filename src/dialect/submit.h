@@ -2,8 +2,6 @@
 
 // What the submit commands of every dialect do in the same way.
 
-#include <string_view>
-
 #include "backend/backend.h"
 #include "dialect/draft.h"
 
@@ -11,8 +9,6 @@ namespace gpuq {
 
 // The notices and warnings together, as --json gives them.
 Words all_remarks(const Draft& draft);
-
-void tell_all(std::string_view program, std::string_view label, const Words& texts);
 
 // Submits the draft, fitted to this machine's cores: with as many more CPUs as it takes to leave threads
 // idle, and with memory for all of the CPUs that whole cores come to.

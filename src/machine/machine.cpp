@@ -1,5 +1,7 @@
 #include "machine/machine.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
@@ -39,6 +41,14 @@ std::vector<int> cpus_of_socket(const Machine& machine, int socket) {
   }
   std::ranges::sort(cpus);
   return cpus;
+}
+
+std::string card_place(std::string_view host, int index) {
+  return fmt::format("{}:{}", host, index);
+}
+
+std::string card_name(std::string_view uuid, int index) {
+  return uuid.find(':') == std::string_view::npos ? std::to_string(index) : std::string(uuid);
 }
 
 }  // namespace gpuq

@@ -85,6 +85,12 @@ std::vector<int> sockets_of(const Machine& machine);
 // Ascending.
 std::vector<int> cpus_of_socket(const Machine& machine, int socket);
 
+// "node2:3". It stands in for a UUID on a cluster, whose scheduler tells none.
+std::string card_place(std::string_view host, int index);
+
+// What a table calls a card: its number, or on a cluster its place.
+std::string card_name(std::string_view uuid, int index);
+
 // What a real card is doing. A reading that the driver does not give is absent, never zero.
 struct GpuStatus {
   struct Process {

@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
 
 #include "os/environment.h"
+#include "os/error.h"
 #include "syntax/text.h"
 #include "syntax/width.h"
 
@@ -36,6 +38,14 @@ void tell(std::string_view program, std::string_view label, std::string_view tex
   for (const auto line : split(text, '\n')) lines.push_back(printable(line));
   // Not fmt::print, which throws: a message that cannot be written must not become a second failure.
   std::fputs(fmt::format("{}: {}: {}\n", program, label, fmt::join(lines, "\n")).c_str(), stderr);
+}
+
+void tell_all(std::string_view program, std::string_view label, const Words& texts) {
+  for (const auto& text : texts) tell(program, label, text);
+}
+
+void flush_stdout() {
+  if (std::fflush(stdout) != 0) fail_errno("cannot write the output");
 }
 
 std::string format_table(const std::vector<std::string>& headings, std::vector<Row> rows) {

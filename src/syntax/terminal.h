@@ -15,6 +15,10 @@ std::string paint(std::string_view text, Colour colour);
 
 // Writes "PROGRAM: LABEL: TEXT" to standard error. The text may have several lines.
 void tell(std::string_view program, std::string_view label, std::string_view text);
+void tell_all(std::string_view program, std::string_view label, const std::vector<std::string>& texts);
+
+// Sends on what has been printed to standard output. Fails if that cannot be written.
+void flush_stdout();
 
 struct Cell {
   Cell(std::string content, Colour shade = Colour::Plain) : text(std::move(content)), colour(shade) {}

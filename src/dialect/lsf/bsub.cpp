@@ -15,6 +15,7 @@
 #include "dialect/submit.h"
 #include "os/environment.h"
 #include "os/file.h"
+#include "syntax/terminal.h"
 
 namespace gpuq::lsf {
 namespace {
@@ -153,7 +154,7 @@ int run_bsub(const Words& words, bool& submitted) {
   const auto submit = [&](const Draft& ready) {
     auto receipt = submit_and_announce(*backend, ready);
     submitted = true;
-    if (std::fflush(stdout) != 0) fail_errno("cannot write the output");
+    flush_stdout();
     return receipt;
   };
   if (translation.interaction != Interaction::None)

@@ -5,8 +5,8 @@
 #include "dialect/slurm/allocation.h"
 #include "dialect/slurm/step_plan.h"
 #include "dialect/slurm/step_voice.h"
-#include "dialect/submit.h"
 #include "step/step.h"
+#include "syntax/terminal.h"
 
 namespace gpuq::slurm {
 namespace {

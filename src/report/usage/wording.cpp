@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "backend/cluster.h"
+#include "machine/machine.h"
 #include "syntax/amounts.h"
 #include "syntax/text.h"
 

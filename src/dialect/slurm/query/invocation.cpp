@@ -174,7 +174,7 @@ void iterate(std::optional<Seconds> interval, const std::function<void()>& show)
   show();
   while (interval) {
     fmt::print("\n");
-    if (std::fflush(stdout) != 0) fail_errno("cannot write the output");
+    flush_stdout();
     std::this_thread::sleep_for(*interval);
     show();
   }
