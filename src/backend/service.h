@@ -15,12 +15,6 @@ Path service_file(const Instance& instance);
 
 bool service_is_enabled(const Instance& instance);
 
-std::string service_text(const Instance& instance, const Path& program);
-
-// The units that come with an installation. They name no host and no variable, and nothing enables them.
-std::string installed_user_service_text(const Path& program);
-std::string installed_system_service_text(const Path& program);
-
 // Writes and enables the unit, without starting it. Gives warnings.
 std::vector<std::string> enable_service(const Instance& instance);
 

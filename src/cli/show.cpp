@@ -6,6 +6,7 @@
 #include "cli/job_operands.h"
 #include "cli/job_text.h"
 #include "cli/segment_output.h"
+#include "report/figures.h"
 #include "report/segment_wording.h"
 #include "syntax/amounts.h"
 #include "syntax/card_share.h"

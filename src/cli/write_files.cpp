@@ -1,6 +1,6 @@
 #include <sys/stat.h>
 
-#include "backend/service.h"
+#include "backend/service_text.h"
 #include "cli/catalogue.h"
 #include "cli/man_pages.h"
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "md/tags.h"
+#include "report/figures.h"
 #include "report/findings.h"
 #include "report/remedies.h"
 #include "report/shared_card.h"

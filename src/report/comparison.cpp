@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "report/figures.h"
 #include "report/shared_card.h"
 #include "syntax/card_share.h"
 #include "syntax/text.h"

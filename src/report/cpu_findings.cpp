@@ -9,6 +9,7 @@
 
 #include "job/summarise.h"
 #include "md/tags.h"
+#include "report/figures.h"
 #include "report/findings.h"
 #include "report/remedies.h"
 #include "report/spelling.h"

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "os/signals.h"
+#include "report/figures.h"
 #include "report/findings.h"
 #include "report/remedies.h"
 #include "report/spelling.h"
-#include "report/wording.h"
 #include "syntax/amounts.h"
 #include "syntax/text.h"
 

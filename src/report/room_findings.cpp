@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "report/figures.h"
 #include "report/findings.h"
-#include "report/wording.h"
 #include "syntax/amounts.h"
 
 namespace gpuq::report {

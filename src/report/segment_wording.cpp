@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "report/figures.h"
 #include "syntax/amounts.h"
 
 namespace gpuq::report {

@@ -13,18 +13,6 @@ namespace gpuq::report {
 // "failure", "waste" or "note".
 std::string_view name_of(Severity severity);
 
-// "1,204", "32.6" or "0.019": three significant digits, or all of the whole ones.
-std::string format_figure(double value);
-
-// "5,000,000".
-std::string format_count(std::int64_t count);
-
-// "37%". Only 0 and 1 give "0%" and "100%".
-std::string format_share(double share);
-
-// "412 Wh" or "3.1 kWh".
-std::string format_energy(double joules);
-
 // "GROMACS 2022.5".
 std::string program_of(const md::RunLog& log);
 

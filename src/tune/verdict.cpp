@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "report/wording.h"
+#include "report/figures.h"
 #include "syntax/amounts.h"
 #include "tune/statistics.h"
 

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "job/names.h"
+#include "report/figures.h"
 #include "syntax/amounts.h"
 #include "tune/scripts.h"
 #include "tune/search.h"

@@ -1,5 +1,6 @@
 #include "backend/service.h"
 
+#include "backend/service_text.h"
 #include "support/expect.h"
 #include "support/lab.h"
 
@@ -11,7 +12,7 @@ TEST(Service, SystemdAcceptsTheUnitWhateverThePaths) {
   if (lab.shell("command -v systemd-analyze").status != 0) GTEST_SKIP() << "this needs systemd-analyze";
   const auto program = lab.folder.write("50%h off/caf\xc3\xa9 $HOME/gpuq", "#!/bin/sh\n");
   const Instance instance{.state = "/a b/\"c\"\nUser=root", .is_private = true};
-  const auto unit = service_text(instance, program);
+  const auto unit = user_service_text(instance, program);
   EXPECT_THAT(unit, Not(HasSubstr("\nUser=")));
   lab.folder.write("gpuq.service", unit);
   const auto verdict =

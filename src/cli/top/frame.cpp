@@ -9,7 +9,7 @@
 #include "backend/cluster.h"
 #include "backend/ownership.h"
 #include "cli/segment_output.h"
-#include "report/wording.h"
+#include "report/figures.h"
 #include "syntax/amounts.h"
 #include "syntax/card_share.h"
 #include "syntax/text.h"

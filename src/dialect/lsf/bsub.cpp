@@ -11,6 +11,7 @@
 #include "config/settings_in_force.h"
 #include "dialect/lsf/interactive_job.h"
 #include "dialect/lsf/labels.h"
+#include "dialect/lsf/misfit.h"
 #include "dialect/slips.h"
 #include "dialect/submit.h"
 #include "os/environment.h"

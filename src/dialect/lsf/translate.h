@@ -19,7 +19,4 @@ Translation translate(Source source, const GivenOptions& directives, const Given
 // The same for `gpuq submit`, which runs nothing interactively.
 Draft translate_batch(Source source);
 
-// LSF's own words for a job that can never run, with the cause and the option that would make it fit.
-std::string explain_misfit(const Misfit& misfit, const JobSpec& spec);
-
 }  // namespace gpuq::lsf

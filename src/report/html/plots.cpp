@@ -3,10 +3,10 @@
 #include <cmath>
 #include <utility>
 
+#include "report/figures.h"
 #include "report/html/axes.h"
 #include "report/html/parts.h"
 #include "report/html/style.h"
-#include "report/wording.h"
 
 namespace gpuq::html {
 namespace {

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "report/figures.h"
 #include "report/html/pages.h"
 #include "report/html/parts.h"
 #include "report/html/plots.h"

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "machine/machine.h"
+#include "report/figures.h"
 #include "syntax/amounts.h"
 #include "syntax/text.h"
 
