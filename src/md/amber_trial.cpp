@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "md/amber_files.h"
 #include "md/amber_input.h"
 #include "md/asking.h"
 #include "md/log_line.h"
@@ -16,17 +17,6 @@ constexpr const char* trial_mdinfo = "gpuq-mdinfo";
 
 bool is_amber_for_gpus(std::string_view name) {
   return mentions(name, {".cuda", ".hip"});
-}
-
-// The first number under POINTERS, after the line with the format.
-std::optional<std::int64_t> atoms_in_topology(const Path& file) {
-  const auto text = read_start_of(file).value_or("");
-  const auto pointers = text.find("%FLAG POINTERS");
-  if (pointers == std::string::npos) return std::nullopt;
-  for (const auto line : split(std::string_view(text).substr(pointers), '\n')) {
-    if (!line.starts_with('%')) return whole_in(trim(line.substr(0, 8)));
-  }
-  return std::nullopt;
 }
 
 void refuse_special_mdins(const amber::Input& input) {
@@ -75,7 +65,8 @@ class AmberRehearsal : public Rehearsal {
     if (input.control().whole("irest_gamd") == 1) files_.input("gamd-restart.dat");
     note_outputs(command, output_flags);
     refuse_paths(without_files(command));
-    benchmark.atoms = atoms_ = atoms_in_topology(files_.path_of(amber::file_for(command, "-p")));
+    const auto topology = read_start_of(files_.path_of(amber::file_for(command, "-p")));
+    benchmark.atoms = atoms_ = amber::atoms_in_topology(topology.value_or(""));
   }
 
   // Amber has a program for each kind of seat, and no flags.
