@@ -67,15 +67,7 @@ class JobFindings : public testing::Test {
     return all;
   }
 
-  // On one line.
-  std::string text() const {
-    std::string all;
-    for (const char letter : report_text(made())) {
-      const bool blank = letter == ' ' || letter == '\n';
-      if (!blank || !all.ends_with(' ')) all += blank ? ' ' : letter;
-    }
-    return all;
-  }
+  std::string text() const { return on_one_line(report_text(made())); }
 
   void expect_only(const std::string& tag, const Words& phrases) const {
     EXPECT_THAT(tags(), ElementsAre(tag));

@@ -72,15 +72,7 @@ class Segments : public testing::Test {
     return report::report_on_segments(job, kept, machine, {}, now);
   }
 
-  // On one line.
-  std::string text() const {
-    std::string all;
-    for (const char letter : report_text(made())) {
-      const bool blank = letter == ' ' || letter == '\n';
-      if (!blank || !all.ends_with(' ')) all += blank ? ' ' : letter;
-    }
-    return all;
-  }
+  std::string text() const { return on_one_line(report_text(made())); }
 
   std::string engine = "gromacs";
   Time now{hours(480'000)};

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <string>
+#include <string_view>
 
 #include "os/error.h"
 
@@ -19,6 +20,9 @@ template <typename... Fragments>
 auto fails_with(const Fragments&... fragments) {
   return testing::ThrowsMessage<Error>(testing::AllOf(HasSubstr(fragments)...));
 }
+
+// With each run of blanks and line ends made one blank, so that wrapping does not matter.
+std::string on_one_line(std::string_view text);
 
 // Polls until the condition holds. False if it has not within a minute.
 [[nodiscard]] bool eventually(const std::function<bool()>& condition);

@@ -1,7 +1,6 @@
 #include "support/lab.h"
 
 #include <gtest/gtest.h>
-#include <unistd.h>
 
 #include "os/spawn.h"
 
@@ -41,24 +40,12 @@ void Lab::configure(std::string_view toml) const {
   root_.write("home/gpuq.toml", toml);
 }
 
-std::string Lab::read(const Path& name) const {
-  return os::try_read_file(folder / name).value_or("");
-}
-
 Run Lab::run(const std::string& program, Words words, std::string_view input) const {
-  const auto in = os::memory_file(input);
-  const auto out = os::memory_file("");
-  const auto err = os::memory_file("");
-  const int status = os::wait_for(os::spawn({.program = program,
-                                             .arguments = std::move(words),
-                                             .descriptors = {{0, in.get()}, {1, out.get()}, {2, err.get()}},
-                                             .environment = environment,
-                                             .folder = folder.path()}));
-  const auto contents = [](const os::Fd& file) {
-    lseek(file.get(), 0, SEEK_SET);
-    return os::read_all(file.get());
-  };
-  return {status, contents(out), contents(err)};
+  return run_to_end({.program = program,
+                     .arguments = std::move(words),
+                     .environment = environment,
+                     .folder = folder.path()},
+                    input);
 }
 
 }  // namespace gpuq::test

@@ -7,7 +7,6 @@
 
 #include "config/shared_folder.h"
 #include "os/capture.h"
-#include "os/json.h"
 #include "os/spawn.h"
 #include "support/expect.h"
 
@@ -34,11 +33,6 @@ void lend_programs(const Path& folder) {
     std::filesystem::create_symlink("gpuq", folder / command);
 }
 
-std::string contents_of(const os::Fd& file) {
-  lseek(file.get(), 0, SEEK_SET);
-  return os::read_all(file.get());
-}
-
 }  // namespace
 
 LabUser::LabUser(const std::string& account, const Path& lab_folder)
@@ -61,64 +55,17 @@ LabUser::LabUser(const std::string& account, const Path& lab_folder)
 }
 
 Run LabUser::shell(const std::string& line, std::string_view input) const {
-  const auto in = os::memory_file(input);
-  const auto out = os::memory_file("");
-  const auto err = os::memory_file("");
-  const int status = os::wait_for(
-      os::spawn({.program = "setpriv",
-                 .arguments = {"setpriv", fmt::format("--reuid={}", uid), fmt::format("--regid={}", gid),
-                               "--init-groups", "bash", "-c", line},
-                 .descriptors = {{0, in.get()}, {1, out.get()}, {2, err.get()}},
-                 .environment = environment,
-                 .folder = folder}));
-  return {status, contents_of(out), contents_of(err)};
+  return run_to_end({.program = "setpriv",
+                     .arguments = {"setpriv", fmt::format("--reuid={}", uid), fmt::format("--regid={}", gid),
+                                   "--init-groups", "bash", "-c", line},
+                     .environment = environment,
+                     .folder = folder},
+                    input);
 }
 
 Run LabUser::gpuq(Words words, std::string_view input) const {
   words.insert(words.begin(), "gpuq");
   return shell(shell_join(words), input);
-}
-
-std::string LabUser::submit(Words options, const std::string& line) const {
-  options.insert(options.begin(), "submit");
-  options.insert(options.end(), {"--", "bash", "-c", line});
-  const auto submitted = gpuq(options);
-  if (submitted.status != 0) fail("submit failed: {}", submitted.err);
-  return std::string(trim(submitted.out));
-}
-
-std::string LabUser::submit_gated(Words options, const std::string& before, const std::string& after) const {
-  return submit(std::move(options), before + R"(
-    echo $PPID >supervisor-$GPUQ_JOB_ID; echo $$ >leader-$GPUQ_JOB_ID
-    while [ -e leader-$GPUQ_JOB_ID ] && [ ! -e go-$GPUQ_JOB_ID ]; do sleep 0.05; done
-  )" + after);
-}
-
-std::string LabUser::start(Words options, const std::string& before, const std::string& after) const {
-  auto job = submit_gated(std::move(options), before, after);
-  await_gate(job);
-  return job;
-}
-
-void LabUser::await_gate(const std::string& job) const {
-  if (!eventually([&] { return read("leader-" + job).ends_with('\n'); }))
-    fail("job {} never reached its gate: {}", job, gpuq({"show", job}).out);
-}
-
-void LabUser::let_go(const std::string& job) const {
-  os::write_file(folder / ("go-" + job), "");
-}
-
-std::string LabUser::read(const Path& file) const {
-  return os::try_read_file(folder / file).value_or("");
-}
-
-std::string LabUser::json(Words command, const std::string& pointer) const {
-  command.emplace_back("--json");
-  const auto answer = gpuq(command);
-  if (answer.out.empty()) fail("{} failed: {}", command[0], answer.err);
-  const auto value = Json::parse(answer.out).at(Json::json_pointer(pointer));
-  return value.is_string() ? value.get<std::string>() : value.dump();
 }
 
 std::string SharedLab::obstacle() {

@@ -9,34 +9,22 @@
 namespace gpuq::test {
 
 // A real account, with a folder that nobody else can enter. Slurm's and LSF's commands are on its PATH.
-class LabUser {
+class LabUser : public QueueUser {
  public:
   LabUser(const std::string& account, const Path& lab_folder);
 
   // Runs a bash command line, or gpuq, as this user and in `folder`.
   Run shell(const std::string& line, std::string_view input = "") const;
-  Run gpuq(Words words, std::string_view input = "") const;
-
-  // As in QueueLab. Jobs go by their numbers, as text.
-  std::string submit(Words options, const std::string& line) const;
-  std::string submit_gated(Words options, const std::string& before = "",
-                           const std::string& after = "") const;
-  std::string start(Words options, const std::string& before = "", const std::string& after = "") const;
-  void await_gate(const std::string& job) const;
-  void let_go(const std::string& job) const;
-  int wait(const std::string& job) const { return gpuq({"wait", job}).status; }
-  std::string read(const Path& file) const;
-  std::string output(const std::string& job) const { return read("gpuq-" + job + ".out"); }
-  std::string json(Words command, const std::string& pointer) const;
-  std::string field(const std::string& job, const std::string& key) const {
-    return json({"show", job}, "/" + key);
-  }
+  Run gpuq(Words words, std::string_view input = "") const final;
 
   std::string name;
   uid_t uid = 0;
   gid_t gid = 0;
   Path folder;
   os::Environment environment;
+
+ private:
+  const Path& working_folder() const final { return folder; }
 };
 
 // A shared queue on the `demo` machine, wholly inside a temporary folder, for root and two of the system's
