@@ -1,6 +1,5 @@
 #include "cli/card_watch.h"
 
-#include "backend/backend.h"
 #include "backend/daemon_client.h"
 #include "config/settings_in_force.h"
 #include "machine/look.h"

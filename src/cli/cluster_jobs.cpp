@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "backend/choice.h"
-#include "backend/cluster.h"
 #include "backend/ownership.h"
 #include "os/environment.h"
 

@@ -8,7 +8,6 @@
 #include "backend/daemon_client.h"
 #include "backend/local.h"
 #include "cli/catalogue.h"
-#include "job/job_ref.h"
 #include "os/error.h"
 
 namespace gpuq::cli {

@@ -11,7 +11,6 @@
 #include "syntax/amounts.h"
 #include "syntax/pasted.h"
 #include "syntax/sharing_text.h"
-#include "syntax/terminal.h"
 
 namespace gpuq::cli {
 namespace {

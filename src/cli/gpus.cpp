@@ -12,7 +12,6 @@
 #include "syntax/card_share.h"
 #include "syntax/sharing_text.h"
 #include "syntax/terminal.h"
-#include "syntax/timestamp.h"
 
 namespace gpuq::cli {
 namespace {

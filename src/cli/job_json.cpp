@@ -6,7 +6,6 @@
 #include "cli/segment_output.h"
 #include "job/segments.h"
 #include "syntax/card_share.h"
-#include "syntax/timestamp.h"
 
 namespace gpuq::cli {
 namespace {

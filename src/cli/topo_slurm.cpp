@@ -6,7 +6,6 @@
 #include "cli/topo_views.h"
 #include "machine/closest_groups.h"
 #include "schedule/card_match.h"
-#include "syntax/amounts.h"
 #include "syntax/paragraph.h"
 
 namespace gpuq::cli {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "os/file.h"
-
 namespace gpuq {
 namespace {
 

@@ -20,7 +20,7 @@ std::set<int> core_sizes(Backend& backend) {
 int most_cpus_given(const Request& request, const std::set<int>& core_sizes) {
   const int largest = *core_sizes.rbegin();
   if (!request.cpus) return std::max(request.gpus, 1) * largest;
-  return core_sizes.size() == 1 ? divide_up(*request.cpus, largest) * largest : *request.cpus + largest - 1;
+  return core_sizes.size() == 1 ? round_up(*request.cpus, largest) : *request.cpus + largest - 1;
 }
 
 }  // namespace

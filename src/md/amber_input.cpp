@@ -130,6 +130,13 @@ std::optional<Number> fortran_number(const Namelist& list, std::string_view name
   return number;
 }
 
+// A flag that names a file.
+struct FileFlag {
+  std::string_view flag;
+  std::string_view otherwise;  // What Amber calls the file without the flag.
+  bool written;
+};
+
 constexpr auto file_flag_table = std::to_array<FileFlag>({
     {"-i", "mdin", false},
     {"-p", "prmtop", false},
@@ -217,10 +224,6 @@ std::string Input::with(const Changes& changes) const {
 
 Input read_mdin(const Path& file) {
   return {os::read_file(file, largest_mdin), file.native()};
-}
-
-std::span<const FileFlag> file_flags() {
-  return file_flag_table;
 }
 
 std::string file_for(const Words& command, std::string_view flag) {

@@ -65,16 +65,7 @@ class Input {
 
 Input read_mdin(const Path& file);
 
-// A flag that names a file.
-struct FileFlag {
-  std::string_view flag;
-  std::string_view otherwise;  // What Amber calls the file without the flag.
-  bool written;
-};
-
-std::span<const FileFlag> file_flags();
-
-// The file that this command reads or writes for one of `file_flags`, whether or not it has the flag.
+// The file that this command reads or writes for a flag such as "-r", whether or not it has the flag.
 std::string file_for(const Words& command, std::string_view flag);
 
 // The command with another file for the flag, which is added if it is missing.

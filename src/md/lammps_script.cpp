@@ -6,7 +6,6 @@
 #include <deque>
 #include <limits>
 
-#include "md/command.h"
 #include "md/lammps_words.h"
 #include "md/log_line.h"
 #include "md/phrases.h"

@@ -3,7 +3,6 @@
 #include "md/asking.h"
 #include "md/log_line.h"
 #include "md/namd_script.h"
-#include "md/phrases.h"
 #include "md/rehearsal.h"
 #include "os/error.h"
 #include "syntax/amounts.h"

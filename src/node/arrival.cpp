@@ -14,7 +14,6 @@
 #include "os/process.h"
 #include "os/random.h"
 #include "step/cores.h"
-#include "syntax/amounts.h"
 
 namespace gpuq::node {
 namespace {

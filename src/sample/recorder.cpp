@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "job/summarise.h"
-#include "md/run_watch.h"
 
 namespace gpuq::sample {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "schedule/explanation.h"
 #include "schedule/forecast.h"
 #include "schedule/misfit.h"
 #include "schedule/pass.h"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "job/pattern.h"
 #include "md/stamp.h"
 #include "os/environment.h"
 #include "os/error.h"

@@ -13,7 +13,6 @@
 #include "os/spawn.h"
 #include "stages/script_stages.h"
 #include "stages/stage_book.h"
-#include "step/child.h"
 #include "step/step.h"
 #include "step/user_signals.h"
 #include "syntax/terminal.h"

@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "step/outlet.h"
-#include "syntax/amounts.h"
 
 namespace gpuq::step {
 namespace {

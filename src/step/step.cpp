@@ -8,7 +8,6 @@
 #include <thread>
 
 #include "os/spawn.h"
-#include "step/child.h"
 #include "step/console.h"
 #include "step/shepherd.h"
 

@@ -10,7 +10,6 @@
 #include "os/spawn.h"
 #include "os/streams_message.h"
 #include "step/child.h"
-#include "step/outlet.h"
 #include "step/shell.h"
 #include "step/user_signals.h"
 #include "supervisor/attempt.h"

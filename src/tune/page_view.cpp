@@ -3,7 +3,6 @@
 #include "report/html/parts.h"
 #include "report/html/plots.h"
 #include "report/html/style.h"
-#include "tune/statistics.h"
 #include "tune/views.h"
 #include "tune/wording.h"
 

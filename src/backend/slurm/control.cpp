@@ -9,7 +9,6 @@
 #include <set>
 #include <span>
 
-#include "backend/slurm/sbatch_options.h"
 #include "syntax/amounts.h"
 
 namespace gpuq::cluster {

@@ -6,7 +6,6 @@
 #include <functional>
 #include <tuple>
 
-#include "backend/cluster.h"
 #include "backend/ownership.h"
 #include "cli/segment_output.h"
 #include "report/figures.h"

@@ -19,10 +19,6 @@ std::string lsf_id(const JobRef& job) {
   return job.tasks ? fmt::format("{}[{}]", job.id, format_indices(*job.tasks)) : fmt::format("{}", job.id);
 }
 
-std::string lsf_name(const JobRecord& job) {
-  return job.array ? fmt::format("{}[{}]", job.spec.name, format_indices(job.array->tasks)) : job.spec.name;
-}
-
 bool name_matches(std::string_view wanted, std::string_view name) {
   const auto pieces = split(wanted, '*');
   if (pieces.size() < 2) return wanted == name;

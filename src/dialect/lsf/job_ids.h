@@ -11,9 +11,6 @@ namespace gpuq::lsf {
 JobRef parse_lsf_id(std::string_view text);
 std::string lsf_id(const JobRef& job);
 
-// A job's name as LSF shows it: an array's elements are "name[5]".
-std::string lsf_name(const JobRecord& job);
-
 // Whether a name given to -J or -w means the job. A '*' in it stands for any text.
 bool name_matches(std::string_view wanted, std::string_view name);
 

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "job/request.h"
 #include "job/spec.h"
 
 namespace gpuq::lsf {

@@ -12,8 +12,6 @@
 namespace gpuq::slurm {
 namespace {
 
-using std::chrono::system_clock;
-
 constexpr int year_not_given = -1;
 
 std::optional<Time> read_offset(std::string_view text, Time now) {

@@ -68,7 +68,8 @@ void apply_gpu_bind(const Job& job, std::size_t cards, step::Plan& plan, Remarks
     plan.split_cards = true;
   } else if (kind == "single") {
     const auto sharing = bound_number(argument, 1, job);
-    if (plan.needs.cards == 0) plan.needs.cards = std::min(cards, divide_up(plan.tasks, sharing));
+    if (plan.needs.cards == 0)
+      plan.needs.cards = std::min(cards, divide_up<std::size_t>(plan.tasks, sharing));
     for (int rank = 0; rank < plan.tasks; ++rank) plan.card_by_rank.push_back(rank / sharing % cards);
   } else {
     for (const auto place : split(kind == "map_gpu" && !argument.empty() ? argument : "?", ',')) {

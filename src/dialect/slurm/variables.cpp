@@ -8,7 +8,6 @@
 #include "dialect/slurm/shards.h"
 #include "job/pattern.h"
 #include "os/environment.h"
-#include "os/file.h"
 
 namespace gpuq::slurm {
 namespace {

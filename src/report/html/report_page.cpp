@@ -6,7 +6,6 @@
 #include "report/html/plots.h"
 #include "report/segment_wording.h"
 #include "syntax/amounts.h"
-#include "syntax/text.h"
 
 namespace gpuq::html {
 namespace {

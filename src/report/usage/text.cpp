@@ -8,7 +8,6 @@
 #include "report/usage/wording.h"
 #include "syntax/amounts.h"
 #include "syntax/terminal.h"
-#include "syntax/text.h"
 
 namespace gpuq::report {
 namespace {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "backend/ownership.h"
 #include "config/instance.h"
 #include "config/settings_in_force.h"
 #include "dialect/lsf/query/selection.h"
