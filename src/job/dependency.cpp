@@ -21,10 +21,6 @@ bool Comparison::holds_for(int number) const {
   return number >= value;
 }
 
-std::string_view name_of(Comparison::Relation relation) {
-  return relation_names.of(relation);
-}
-
 std::optional<Comparison::Relation> relation_named(std::string_view name) {
   return relation_names.find(name);
 }

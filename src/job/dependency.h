@@ -23,7 +23,6 @@ struct Comparison {
 };
 
 // As C writes them: "==", "<=".
-std::string_view name_of(Comparison::Relation relation);
 std::optional<Comparison::Relation> relation_named(std::string_view name);
 
 // Something that must be true of another job. Of an array, it is judged once all the tasks meant have ended,

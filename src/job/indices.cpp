@@ -48,11 +48,6 @@ int Indices::size() const {
   return count;
 }
 
-bool Indices::contains(int index) const {
-  const auto run = std::ranges::lower_bound(runs, index, {}, &Run::last);
-  return run != runs.end() && run->first <= index && (index - run->first) % run->step == 0;
-}
-
 std::vector<int> Indices::numbers() const {
   std::vector<int> all;
   all.reserve(size());

@@ -24,7 +24,6 @@ struct Indices {
   int size() const;
   int front() const { return runs.front().first; }
   int back() const { return runs.back().last; }
-  bool contains(int index) const;
   std::vector<int> numbers() const;
 
   std::vector<Run> runs{};  // Ascending, and none overlaps the next.

@@ -9,6 +9,7 @@
 #include <set>
 #include <span>
 
+#include "backend/slurm/dependency_argument.h"
 #include "syntax/amounts.h"
 
 namespace gpuq::cluster {
