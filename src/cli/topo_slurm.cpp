@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "cli/topo_views.h"
 #include "machine/closest_groups.h"

@@ -1,5 +1,7 @@
 #include "job/codec.h"
 
+#include <utility>
+
 #include "job/packed.h"
 #include "job/packing.h"
 

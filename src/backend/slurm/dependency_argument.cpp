@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "backend/backend.h"
 #include "syntax/text.h"

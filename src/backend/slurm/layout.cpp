@@ -6,6 +6,7 @@
 #include <cctype>
 #include <functional>
 #include <set>
+#include <utility>
 
 #include "backend/slurm/shard_request.h"
 #include "schedule/card_match.h"
