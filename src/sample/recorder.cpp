@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "job/summarise.h"
+#include "md/log_scanner.h"
 
 namespace gpuq::sample {
 namespace {

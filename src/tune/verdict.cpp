@@ -1,5 +1,7 @@
 #include "tune/verdict.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <tuple>
 

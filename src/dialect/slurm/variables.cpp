@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <filesystem>
+
 #include "dialect/slurm/dependencies.h"
 #include "dialect/slurm/exports.h"
 #include "dialect/slurm/shards.h"
