@@ -154,11 +154,11 @@ std::optional<Time> read_begin_time(std::string_view text, Time now) {
   const bool has_year = parts.size() == fields.size();
   for (int tries = 0; tries < most_tries; ++tries) {
     auto actual = wanted;
-    const auto time = std::mktime(&actual);
+    const auto time = Time(Seconds(std::mktime(&actual)));
     const bool exists = std::all_of(fields.begin(), fields.begin() + parts.size(), [&](const Field& field) {
       return actual.*field.member == wanted.*field.member;
     });
-    if (exists && (has_year || time + 60 > clock)) return Time(Seconds(time));
+    if (exists && (has_year || time + Seconds(60) > now)) return time;
     if (has_year) break;
     ++(wanted.*fields.at(parts.size()).member);
   }
