@@ -94,8 +94,8 @@ md::MpiLauncher launcher_for(const md::Subject& subject, int ranks) {
   const auto& library = subject.build.library;
   if (const auto launcher = md::find_mpi_launcher(library)) return *launcher;
   fail(
-      "{} is to run as {}, but no mpirun or mpiexec of {} is on PATH. Load the MPI that it was built "
-      "with.",
+      "{} is to run as {}, but no mpirun or mpiexec of {} is on PATH. "
+      "Load the MPI that it was built with.",
       md::program_name(subject.command), count_of(ranks, "rank"),
       md::name_of(library ? library->mpi : md::Mpi::Unknown));
 }

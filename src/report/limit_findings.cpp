@@ -44,8 +44,7 @@ std::string carrying_advice(const Report& report) {
   if (report.verdict.finished || report.runs.empty() || !can_be_carried(report.runs.back().run.log))
     return "";
   return fmt::format(
-      " Or add {} and start the program with `gpuq launch`, which carries the run across time "
-      "limits.",
+      " Or add {} and start the program with `gpuq launch`, which carries the run across time limits.",
       own_option(report.job->spec, "--continue"));
 }
 
