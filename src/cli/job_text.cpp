@@ -41,7 +41,7 @@ Milliseconds time_waited(const JobRecord& job) {
 
 std::optional<Milliseconds> time_run(const JobRecord& job) {
   if (!job.started) return std::nullopt;
-  return std::max(gpuq::time_run(job, current_time()), Milliseconds(0));
+  return gpuq::time_run(job, current_time());
 }
 
 Cell state_cell(const JobRecord& job) {

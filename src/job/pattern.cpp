@@ -64,7 +64,8 @@ std::string expand(const ClosingReport& report, const JobRecord& job) {
               fmt::arg("ended", as_ctime(outcome.ended)), fmt::arg("exit_status", exit_status(outcome)),
               fmt::arg("run_seconds", time_run(job, outcome.ended) / Seconds(1)),
               fmt::arg("cpu_seconds", cpu_time.count()),
-              fmt::arg("seconds_since_submission", (outcome.ended - job.submitted) / Seconds(1)),
+              fmt::arg("seconds_since_submission",
+                       std::max(outcome.ended - job.submitted, Milliseconds(0)) / Seconds(1)),
               fmt::arg("peak_mebibytes", peak_memory.value_or(0) / mebibyte));
 }
 

@@ -1,5 +1,7 @@
 #include "job/record.h"
 
+#include <algorithm>
+
 #include "job/names.h"
 #include "job/pattern.h"
 #include "os/error.h"
@@ -60,14 +62,15 @@ bool is_suspended(const JobRecord& job) {
 
 Milliseconds time_suspended(const JobRecord& job, Time now) {
   Milliseconds total{};
-  for (const auto& [began, ended] : job.suspensions) total += ended.value_or(now) - began;
+  for (const auto& [began, ended] : job.suspensions) total += std::max(ended.value_or(now), began) - began;
   return total;
 }
 
 Milliseconds time_run(const JobRecord& job, Time now) {
   if (!job.started) return {};
   const auto until = job.outcome ? job.outcome->ended : now;
-  return until - *job.started - time_suspended(job, until);
+  // The clock may have been set back meanwhile.
+  return std::max(until - *job.started - time_suspended(job, until), Milliseconds(0));
 }
 
 void change_state(JobRecord& job, JobState next) {
