@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "machine/unreadable.h"
 #include "syntax/sharing_text.h"
 
 namespace gpuq::daemon {
@@ -41,7 +42,9 @@ std::string set_drains(const DrainOrder& order, const std::string& user, const M
     return fmt::format("a reason can be at most {} bytes long", max_drain_reason);
   std::set<std::string> targets(order.gpus.begin(), order.gpus.end());
   for (const auto& uuid : targets) {
-    if (uuid.empty()) return "a card whose UUID is not known cannot be drained";
+    if (uuid.empty() || uuid.starts_with(unreadable_uuid))
+      return "a card whose UUID is not known cannot be drained or resumed; try again when `gpuq gpus` can "
+             "read it";
     if (std::ranges::count(machine.gpus, uuid, &Gpu::uuid) == 0) return "this machine has no card " + uuid;
   }
   if (targets.empty()) targets.emplace();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "machine/assemble.h"
+#include "machine/unreadable.h"
 #include "os/error.h"
 
 namespace gpuq {
@@ -98,7 +99,7 @@ Snapshot Survey::look_at_cards() {
 
     auto& gpu = machine.gpus.emplace_back(cards_[index].gpu);
     gpu.index = index;
-    if (gpu.uuid.empty()) gpu.uuid = fmt::format("UNREADABLE-{}", index);
+    if (gpu.uuid.empty()) gpu.uuid = fmt::format("{}{}", unreadable_uuid, index);
   }
   number_for_cuda(machine.gpus, reachable);
 
