@@ -99,12 +99,20 @@ void check_nice(int nice, const Caller& caller) {
   if (nice < 0) require_administrator(caller, "give a job a nice value below 0");
 }
 
+std::string request_id_of(const protocol::Submit& call, uid_t user, const State& state) {
+  return state.instance.is_shared ? fmt::format("{}:{}", user, call.request_id) : call.request_id;
+}
+
+std::optional<Receipt> earlier_receipt(const std::string& request_id, State& state) {
+  const auto first = state.queue.store().find_request(request_id);
+  return first ? std::optional(Receipt{first->id, {}, first->spec.queue}) : std::nullopt;
+}
+
 protocol::Reply admit(const protocol::Submit& call, const Caller& caller, bool caller_names_machine,
                       State& state) {
   const bool is_shared = state.instance.is_shared;
-  const auto request_id = is_shared ? fmt::format("{}:{}", caller.uid, call.request_id) : call.request_id;
-  if (const auto first = state.queue.store().find_request(request_id))
-    return Receipt{first->id, {}, first->spec.queue};
+  const auto request_id = request_id_of(call, caller.uid, state);
+  if (auto receipt = earlier_receipt(request_id, state)) return *receipt;
   if (auto refusal = check_settings(state)) return *refusal;
   const auto& submission = call.submission;
   check_nice(submission.spec.nice, caller);
@@ -182,6 +190,13 @@ bool changes_queue(const protocol::Call& call) {
   const auto& body = call.body;
   return holds_alternative<Submit>(body) || holds_alternative<Act>(body) || holds_alternative<Amend>(body) ||
          holds_alternative<SetDrain>(body);
+}
+
+protocol::Reply reply_after_roll_back(const protocol::Call& call, State& state) {
+  if (const auto* body = std::get_if<protocol::Submit>(&call.body)) {
+    if (auto receipt = earlier_receipt(request_id_of(*body, call.peer.uid, state), state)) return *receipt;
+  }
+  return Refusal{state.pause->cause + "; nothing was changed"};
 }
 
 std::optional<protocol::Reply> carry_out(const protocol::Call& call, State& state) {

@@ -13,4 +13,7 @@ bool changes_queue(const protocol::Call& call);
 // Nothing for a call that only asks.
 std::optional<protocol::Reply> carry_out(const protocol::Call& call, State& state);
 
+// To such a call, once the queue has paused: a refusal, unless it repeats a submission that was saved before.
+protocol::Reply reply_after_roll_back(const protocol::Call& call, State& state);
+
 }  // namespace gpuq::daemon

@@ -109,7 +109,8 @@ std::optional<Loop::Decisions> Loop::try_to_decide() {
     state_.queue.commit();
     if (!is_paused()) state_.pause.reset();
   } catch (const std::exception& error) {
-    // Whatever it was, ending here would only bring the next daemon to the same place.
+    // Whatever it was, ending here would only bring the next daemon to the same place. A damaged store
+    // cannot be rolled back, though, and that does end this one. The next will say what to do.
     state_.queue.roll_back();
     next_scratch_expiry_ = Time{};
     if (being_served != nullptr && dynamic_cast<const StoreError*>(&error) == nullptr) {
@@ -121,7 +122,7 @@ std::optional<Loop::Decisions> Loop::try_to_decide() {
     decisions = {};
     for (auto& client : clients_) {
       if (client.call() && changes_queue(*client.call()))
-        client.answer(protocol::Refusal{state_.pause->cause + "; nothing was changed"});
+        client.answer(reply_after_roll_back(*client.call(), state_));
     }
   }
   return decisions;
