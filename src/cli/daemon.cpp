@@ -16,6 +16,7 @@
 #include "config/shared_folder.h"
 #include "daemon/fence_survey.h"
 #include "daemon/loop.h"
+#include "daemon/repair.h"
 #include "job/variables.h"
 #include "os/affinity.h"
 #include "os/limits.h"
@@ -26,7 +27,7 @@ namespace gpuq::cli {
 namespace {
 
 constexpr Usage daemon_usage{
-    .synopsis = "daemon status|start|stop|reload|enable|disable|run [OPTION...]",
+    .synopsis = "daemon status|start|stop|reload|repair|enable|disable|run [OPTION...]",
     .about =
         "Controls your daemon. Any command that needs it starts it, so this is seldom needed.\n"
         "A queue that all users share is root's to start, enable and disable.\n\n"
@@ -34,6 +35,8 @@ constexpr Usage daemon_usage{
         "  start    start it now\n"
         "  stop     stop it; running jobs carry on, and waiting ones keep their places\n"
         "  reload   take up changed settings now; if they have a mistake, say so and keep the old ones\n"
+        "  repair   check its database; if that is damaged, keep it and make a new one from what can be "
+        "read\n"
         "  enable   keep it running through logouts and reboots, as a systemd unit\n"
         "  disable  undo that\n"
         "  run      be the daemon, in the foreground\n"
@@ -80,6 +83,8 @@ void print_daemon_json(const Instance& instance, const std::optional<protocol::D
                    {"waiting_jobs", status->waiting_jobs},
                    {"fences", fences_in_force(*status)},
                    {"problems", status->problems}});
+  } else if (const auto damage = gpuq::daemon::known_damage(instance); !damage.empty()) {
+    answer["problems"] = Words{damage};
   }
   print_json(answer);
 }
@@ -94,6 +99,8 @@ void print_daemon_status(const Instance& instance, const std::optional<protocol:
     const auto fences = fences_in_force(*status);
     rows.push_back({"Fences", fences.empty() ? "none" : fmt::format("{}", fmt::join(fences, ", "))});
     for (const auto& problem : status->problems) rows.push_back({{"Problem", Colour::Red}, problem});
+  } else if (const auto damage = gpuq::daemon::known_damage(instance); !damage.empty()) {
+    rows.push_back({{"Problem", Colour::Red}, damage});
   }
   if (instance.is_shared) rows.push_back({"Queue", "shared by all users"});
   rows.push_back({"Enabled", service_is_enabled(instance)
@@ -112,6 +119,21 @@ void stop_daemon(const DaemonClient& client) {
                last->running_jobs, last->waiting_jobs,
                client.instance().is_shared ? "root" : "any gpuq command");
   }
+}
+
+void start_daemon_now(const DaemonClient& client, bool shared) {
+  const auto& instance = client.instance();
+  if (instance.is_shared && (shared || !client.status())) start_shared_daemon(instance);
+  fmt::print("The daemon is running, as pid {}.\n", client.call(protocol::Status{}).pid);
+}
+
+void repair_database(const DaemonClient& client) {
+  if (client.instance().is_shared && getuid() != 0) fail("only root can repair the shared queue");
+  client.stop();
+  const auto mask = umask(077);
+  fmt::print("{}", gpuq::daemon::repair_store(client.instance()));
+  umask(mask);
+  start_daemon_now(client, false);
 }
 
 void enable_daemon(const DaemonClient& client) {
@@ -156,8 +178,9 @@ void disable_shared_daemon(const DaemonClient& client) {
 void control_daemon(const std::string& verb, const DaemonClient& client, bool shared) {
   const auto& instance = client.instance();
   if (verb == "start") {
-    if (instance.is_shared && (shared || !client.status())) start_shared_daemon(instance);
-    fmt::print("The daemon is running, as pid {}.\n", client.call(protocol::Status{}).pid);
+    start_daemon_now(client, shared);
+  } else if (verb == "repair") {
+    repair_database(client);
   } else if (verb == "stop") {
     stop_daemon(client);
   } else if (verb == "reload") {
@@ -194,7 +217,8 @@ int daemon(const Words& words) {
   if (to_log && verb != "run") fail_usage(daemon_usage, "--log goes only with run");
   if (shared && verb != "enable" && verb != "start" && verb != "run")
     fail_usage(daemon_usage, "--shared goes only with enable, start and run");
-  if ((verb == "start" || verb == "enable" || verb == "reload") && !shared && uses_slurm())
+  if ((verb == "start" || verb == "enable" || verb == "reload" || verb == "repair") && !shared &&
+      uses_slurm())
     fail(
         "jobs go to the cluster's Slurm, which needs no daemon; "
         "GPUQ_BACKEND=local runs them on this machine");

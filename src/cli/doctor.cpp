@@ -8,6 +8,7 @@
 #include "cli/json_output.h"
 #include "cli/usage.h"
 #include "config/settings.h"
+#include "daemon/repair.h"
 #include "doctor/cards.h"
 #include "doctor/cluster.h"
 #include "doctor/disks.h"
@@ -109,6 +110,8 @@ Checks examine(const Instance& instance) {
       checks.push_back(doctor::check_scratch_disk(doctor::look_at_disk(folder)));
     return checks;
   });
+  if (const auto damage = gpuq::daemon::known_damage(instance); !damage.empty())
+    all.push_back({"database", Verdict::Problem, damage, "Run `gpuq daemon repair`."});
   std::optional<pid_t> daemon;
   add("daemon", "See daemon.log in the state folder.", [&] {
     const auto status = DaemonClient(instance).status();

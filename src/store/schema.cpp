@@ -83,14 +83,17 @@ std::size_t stored_format(Database& database) {
 
 }  // namespace
 
-void prepare_schema(Database& database, const Path& file) {
+void prepare_schema(Database& database, const Path& file, Tally& tally) {
   // With an exclusive lock the write-ahead log needs no shared memory, which a network file system lacks.
   database.script("PRAGMA locking_mode = EXCLUSIVE");
   const auto format = stored_format(database);
+  if (format == 0 && tally.commits() > 0) database.give_up("it has no jobs");
   if (format > migrations.size()) {
+    database.leave_files_alone();
     fail("{} was written by a newer gpuq (format {}; this one knows {}). Run the newer one.", file.native(),
          format, migrations.size());
   }
+  if (format > 0) tally.check(database);
   database.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
   for (auto step = format; step < migrations.size(); ++step) {
     database.script(

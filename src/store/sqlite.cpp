@@ -2,20 +2,14 @@
 
 #include <sqlite3.h>
 
+#include "store/seal.h"
+
 namespace gpuq {
-namespace {
 
-void check_status(int status, sqlite3* connection) {
-  if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
-  throw StoreError(
-      fmt::format("{}: {}", sqlite3_db_filename(connection, "main"), sqlite3_errmsg(connection)));
-}
-
-void check_status(int status, sqlite3_stmt* statement) {
-  check_status(status, sqlite3_db_handle(statement));
-}
-
-}  // namespace
+StoreDamage::StoreDamage(const Path& file, std::string_view cause)
+    : StoreError(fmt::format("{} is damaged ({}). It is left as it is, and running jobs carry on. "
+                             "`gpuq daemon repair` keeps it, and makes a new one from what can be read.",
+                             file.native(), cause)) {}
 
 void Query::Reset::operator()(sqlite3_stmt* statement) const {
   sqlite3_reset(statement);
@@ -23,24 +17,23 @@ void Query::Reset::operator()(sqlite3_stmt* statement) const {
 }
 
 void Query::bind(int place, std::int64_t value) {
-  check_status(sqlite3_bind_int64(statement_.get(), place, value), statement_.get());
+  database_->check(sqlite3_bind_int64(statement_.get(), place, value));
 }
 
 void Query::bind(int place, std::string_view value) {
-  check_status(
-      sqlite3_bind_text64(statement_.get(), place, value.data(), value.size(), SQLITE_TRANSIENT, SQLITE_UTF8),
-      statement_.get());
+  database_->check(sqlite3_bind_text64(statement_.get(), place, value.data(), value.size(), SQLITE_TRANSIENT,
+                                       SQLITE_UTF8));
 }
 
 void Query::bind(int place, Blob value) {
-  const char* bytes = value.bytes.empty() ? "" : value.bytes.data();  // A null pointer would mean NULL.
-  check_status(sqlite3_bind_blob64(statement_.get(), place, bytes, value.bytes.size(), SQLITE_TRANSIENT),
-               statement_.get());
+  const auto bytes = sealed(value.bytes);
+  database_->check(
+      sqlite3_bind_blob64(statement_.get(), place, bytes.data(), bytes.size(), SQLITE_TRANSIENT));
 }
 
 bool Query::next() {
   const int status = sqlite3_step(statement_.get());
-  check_status(status, statement_.get());
+  database_->check(status);
   return status == SQLITE_ROW;
 }
 
@@ -49,8 +42,12 @@ std::int64_t Query::integer(int column) const {
 }
 
 std::string_view Query::text(int column) const {
+  const bool is_blob = sqlite3_column_type(statement_.get(), column) == SQLITE_BLOB;
   const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column));
-  return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement_.get(), column))};
+  const std::string_view stored(bytes, sqlite3_column_bytes(statement_.get(), column));
+  if (!is_blob) return stored;
+  if (const auto packed = unsealed(stored)) return *packed;
+  database_->give_up("a job's record or script fails its checksum");
 }
 
 void Database::Close::operator()(sqlite3* connection) const {
@@ -61,7 +58,8 @@ void Database::Close::operator()(sqlite3_stmt* statement) const {
   sqlite3_finalize(statement);
 }
 
-Database::Database(const Path& file) {
+Database::Database(const Path& file, std::function<void(const std::string&)> on_damage)
+    : file_(file), on_damage_(std::move(on_damage)) {
   sqlite3* opened = nullptr;
   const int status = sqlite3_open_v2(
       file.c_str(), &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
@@ -70,7 +68,30 @@ Database::Database(const Path& file) {
 }
 
 void Database::script(const char* sql) {
-  check_status(sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr), connection_.get());
+  require_sound();
+  check(sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr));
+}
+
+void Database::check(int status) {
+  if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
+  if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB) give_up(sqlite3_errstr(status));
+  if (sqlite3_extended_errcode(connection_.get()) == SQLITE_IOERR_SHORT_READ)
+    give_up("it has been cut short");
+  throw StoreError(fmt::format("{}: {}", file_.native(), sqlite3_errmsg(connection_.get())));
+}
+
+void Database::give_up(const std::string& damage) {
+  leave_files_alone();
+  if (on_damage_) on_damage_(damage_ = damage);
+  throw StoreDamage(file_, damage);
+}
+
+void Database::require_sound() const {
+  if (!damage_.empty()) throw StoreDamage(file_, damage_);
+}
+
+void Database::leave_files_alone() {
+  sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
 }
 
 bool Database::in_transaction() const {
@@ -89,10 +110,10 @@ std::int64_t Database::steps() const {
 }
 
 sqlite3_stmt* Database::prepared(const char* sql) {
+  require_sound();
   if (const auto found = statements_.find(sql); found != statements_.end()) return found->second.get();
   sqlite3_stmt* statement = nullptr;
-  check_status(sqlite3_prepare_v3(connection_.get(), sql, -1, SQLITE_PREPARE_PERSISTENT, &statement, nullptr),
-               connection_.get());
+  check(sqlite3_prepare_v3(connection_.get(), sql, -1, SQLITE_PREPARE_PERSISTENT, &statement, nullptr));
   statements_[sql].reset(statement);
   return statement;
 }

@@ -38,12 +38,14 @@ Indices united(std::vector<Indices::Run> runs) {
 
 }  // namespace
 
-Store::Store(const Path& file) : database_(file) {
-  prepare_schema(database_, file);
+Store::Store(const Path& file)
+    : tally_(file),
+      database_(tally_.database_file(), [this](const auto& cause) { tally_.note_damage(cause); }) {
+  prepare_schema(database_, file, tally_);
 }
 
 void Store::commit() {
-  if (database_.in_transaction()) database_.query("COMMIT").next();
+  tally_.commit(database_);
 }
 
 void Store::roll_back() {
@@ -74,8 +76,7 @@ void Store::update(const JobRecord& job) {
 }
 
 JobId Store::next_id() {
-  auto last = database_.query("SELECT seq FROM sqlite_sequence WHERE name = 'jobs'");
-  return JobId{last.next() ? last.integer(0) + 1 : 1};
+  return JobId{stored_count(database_, "jobs") + 1};
 }
 
 void Store::write(const JobRecord& job, std::optional<std::string_view> request_id) {

@@ -8,12 +8,13 @@
 #include "job/record.h"
 #include "schedule/order/use.h"
 #include "store/rows.h"
-#include "store/sqlite.h"
+#include "store/tally.h"
 
 namespace gpuq {
 
 // The queue on disk. Changes gather in one transaction and last only once `commit` has returned.
-// Whatever the database refuses is thrown as a StoreError.
+// Whatever the database refuses is thrown as a StoreError. After a StoreDamage every call throws that again,
+// and so does opening the file.
 class Store {
  public:
   explicit Store(const Path& file);
@@ -67,7 +68,26 @@ class Store {
 
   std::int64_t steps() const { return database_.steps(); }
 
+  // Reads everything, to find damage that has not been met yet.
+  void verify();
+
+  struct Losses {
+    std::vector<JobId> records;
+    std::vector<JobId> scripts;  // Of unfinished jobs.
+    bool changes = false;        // The latest commits, perhaps.
+    bool drains = false;
+    bool use = false;
+    bool scratch = false;
+  };
+  // Makes a new store of all that can be read in a copy of a damaged one, which it changes.
+  static Losses salvage(const Path& damaged, const Path& fresh);
+
  private:
+  struct Wreck {};
+  Store(const Path& file, Wreck tag);
+  void rescue_job(Store& wreck, JobId id, Losses& losses);
+  void rescue_the_rest(Store& wreck, Losses& losses);
+
   template <typename... Values>
   void change(const char* sql, const Values&... values) {
     if (!database_.in_transaction()) database_.query("BEGIN").next();
@@ -78,6 +98,7 @@ class Store {
   void write(const JobRecord& job, std::optional<std::string_view> request_id);
   std::int64_t share_piece(const std::string& bytes);
 
+  Tally tally_;
   Database database_;
 };
 

@@ -110,7 +110,7 @@ TEST_F(Flood, WhatWouldCostMoreThanItsSizeIsRefused) {
 
 TEST_F(Flood, ACallThatFailsIsRefusedAndPausesNothing) {
   lab.gpuq({"daemon", "stop"});
-  Database(lab.home() / "gpuq.db").script("UPDATE jobs SET record = x'ff' WHERE id = 7");
+  Database(lab.home() / "gpuq.db").query("UPDATE jobs SET record = ? WHERE id = 7", Blob{"\xff"}).next();
   lab.gpuq({"daemon", "start"});
   EXPECT_THAT([&] { queue->act(JobAction::Cancel, {JobId{2 * half}, JobId{7}}); }, fails_with("is damaged"));
   EXPECT_EQ(lab.state(std::to_string(2 * half)), "held");
