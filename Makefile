@@ -5,6 +5,7 @@
 #   make test-slurm    checks the tests' recorded answers against a private, real Slurm; needs root
 #   make test-cluster  runs gpuq on private, real three-node Slurms; needs root
 #   make test-clients  runs submitit, dask-jobqueue and Snakemake, which you install, on gpuq
+#   make test-faults   injects faults into gpuq, and checks its promises; SEED and FAULTS vary that
 #   make demo          sends six GROMACS runs through the queue, and keeps their logs in build/demo
 #   make bench         measures gpuq beside task-spooler and, as root, Slurm; BENCH=--help lists its options
 #   make gpu-check     checks gpuq against this machine's NVIDIA cards
@@ -27,7 +28,7 @@ ifeq ($(shell test -w "$${CCACHE_DIR:-$$HOME}" && echo writable),)
 export CCACHE_DISABLE = 1
 endif
 
-.PHONY: all test test-slurm test-cluster test-clients demo bench gpu-check install uninstall deb tarball test-install clean
+.PHONY: all test test-slurm test-cluster test-clients test-faults demo bench gpu-check install uninstall deb tarball test-install clean
 .NOTPARALLEL:
 
 # $(call build,PACKAGE_SETS,WITH_TESTS)
@@ -61,6 +62,12 @@ test-clients:
 	@tests/slurm/clients/check-installed
 	$(call build,build,OFF)
 	tests/slurm/compare --gpuq build/bin/gpuq tests/slurm/clients/*.txt
+
+test-faults:
+	@scripts/install-packages build test
+	cmake --preset release -DGPUQ_TESTS=ON --log-level=WARNING >/dev/null
+	cmake --build build --parallel $(JOBS) --target gpuq fake_nvml shim
+	tests/faults/campaign build $(if $(SEED),--seed $(SEED)) $(if $(FAULTS),--faults $(FAULTS))
 
 demo:
 	$(call build,build demo,OFF)

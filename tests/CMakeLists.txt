@@ -56,6 +56,19 @@ add_dependencies(fence_test fake_cuda cuda-witness)
 add_dependencies(mps_test fake_cuda cuda-witness)
 add_dependencies(schedule_test gpuq-replay)
 
+# Every process of the fault campaign loads this, so it is optimised, and needs no libstdc++.
+add_library(shim MODULE faults/shim.cpp)
+target_compile_options(shim PRIVATE -O2 -fno-exceptions -U_FORTIFY_SOURCE)
+target_link_options(shim PRIVATE -static-libstdc++ -static-libgcc)
+target_link_libraries(shim PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(shim PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/faults)
+# The sanitizers want to be loaded first, and to wrap the same calls.
+if(NOT GPUQ_SANITIZE)
+  add_test(NAME Faults.EveryKindBreaksNoPromise
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faults/campaign ${CMAKE_BINARY_DIR} --faults 50)
+  set_tests_properties(Faults.EveryKindBreaksNoPromise PROPERTIES TIMEOUT 600)
+endif()
+
 find_path(NVML_INCLUDE_DIR nvml.h PATHS /usr/local/cuda/include)
 if(NVML_INCLUDE_DIR)
   target_include_directories(machine_test SYSTEM PRIVATE ${NVML_INCLUDE_DIR})
