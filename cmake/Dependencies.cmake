@@ -10,7 +10,8 @@ find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 find_path(HWLOC_INCLUDE_DIR hwloc.h REQUIRED)
 find_library(HWLOC_LIBRARY NAMES libhwloc.a hwloc NAMES_PER_DIR REQUIRED)
 if(HWLOC_LIBRARY MATCHES "\\.a$")
-  find_library(UDEV_LIBRARY udev REQUIRED)
+  add_library(without_udev STATIC ${CMAKE_CURRENT_LIST_DIR}/without_udev.cpp)
+  set(HWLOC_NEEDS without_udev)
 endif()
 
 # A compiler with a C library of its own must not see the rest of the system's headers.
@@ -31,7 +32,7 @@ target_include_directories(gpuq_dependencies SYSTEM INTERFACE
 # Before glibc 2.34, openpty is in libutil.
 target_link_libraries(gpuq_dependencies INTERFACE
   nlohmann_json::nlohmann_json ${SQLite3_LIBRARY}
-  ${HWLOC_LIBRARY} ${UDEV_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} util)
+  ${HWLOC_LIBRARY} ${HWLOC_NEEDS} Threads::Threads ${CMAKE_DL_LIBS} util)
 if(fmt_VERSION VERSION_GREATER_EQUAL 11)
   # These releases have moved fmt::format and fmt::join out of the headers that fmt 9 has them in.
   target_compile_options(gpuq_dependencies INTERFACE "SHELL:-include fmt/ranges.h")
