@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "job/variables.h"
+#include "os/passing.h"
 #include "os/random.h"
 #include "os/socket.h"
 #include "os/spawn.h"
-#include "os/streams_message.h"
 #include "step/child.h"
 #include "step/shell.h"
 #include "step/user_signals.h"
@@ -41,10 +41,10 @@ void have_job_cancelled(const UserSignals& signals) {
   }
 }
 
-pid_t start_on_streams(const Words& command, const os::StreamsMessage::Descriptors& streams, bool terminal) {
+pid_t start_on_streams(const Words& command, std::vector<os::Fd> streams, bool terminal) {
   return start_child({.command = command,
                       .environment = os::current_environment(),
-                      .streams = {os::Fd(streams[0]), os::Fd(streams[1]), os::Fd(streams[2])},
+                      .streams = {std::move(streams[0]), std::move(streams[1]), std::move(streams[2])},
                       .terminal = terminal},
                      [&](std::string_view cause) {
                        tell("gpuq", "error", fmt::format("cannot run {}: {}", command.at(0), cause));
@@ -84,7 +84,7 @@ void Tether::watch(os::Poller& poller) {
 }
 
 void Tether::lend(const std::array<int, 3>& streams) const {
-  if (job_) os::StreamsMessage().send(job_, streams);
+  if (job_) os::send_descriptors(job_, {streams.begin(), streams.end()});
 }
 
 void Tether::pass_on(int signal) const {
@@ -95,13 +95,13 @@ int attach(const Path& tether, const Words& command, bool terminal) {
   const UserSignals signals;
   auto client = os::connect_to(tether);
   os::send_some(client, "!");
-  const auto streams = os::StreamsMessage().receive(client);
-  if (!streams) {
+  auto streams = os::receive_descriptors(client);
+  if (streams.size() != 3) {
     have_job_cancelled(signals);
     return 1;
   }
 
-  const pid_t child = start_on_streams(command, *streams, terminal);
+  const pid_t child = start_on_streams(command, std::move(streams), terminal);
   bool signalled = false;
   int status = 0;
   do {

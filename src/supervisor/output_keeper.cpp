@@ -5,11 +5,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <climits>
 #include <sstream>
 
+#include "os/passing.h"
 #include "os/plain_file.h"
-#include "os/streams_message.h"
 #include "syntax/terminal.h"
 
 namespace gpuq {
@@ -80,7 +81,7 @@ void OutputKeeper::keep_streams() const {
   }
   try {
     if (sender_ || has_earlier_output) os::write_file(stream_marks(attempt_), marks);
-    if (sender_) os::StreamsMessage().send(sender_, {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO});
+    if (sender_) os::send_descriptors(sender_, {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO});
   } catch (const Error& error) {
     tell("gpuq", "warning",
          fmt::format("if the job deletes its output files, they are lost: {}", error.what()));
@@ -88,9 +89,9 @@ void OutputKeeper::keep_streams() const {
 }
 
 void OutputKeeper::restore(const JobRecord& job) const {
-  const auto streams = keeper_ ? os::StreamsMessage().receive(keeper_) : std::nullopt;
-  if (!streams) return;
-  const std::array kept{os::Fd((*streams)[0]), os::Fd((*streams)[1]), os::Fd((*streams)[2])};
+  if (!keeper_) return;
+  const auto kept = os::receive_descriptors(keeper_);
+  if (kept.size() != 3) return;
   const auto path = [&](int stream) { return output_path(file_of_stream(job, stream), job); };
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
     if (stream == STDERR_FILENO && path(stream) == path(STDOUT_FILENO)) break;
