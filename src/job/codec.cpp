@@ -14,8 +14,11 @@ Enum known(std::optional<Enum> value, const Json& name) {
   return *value;
 }
 
-// Arithmetic on anything else could crash, or never end.
-void check_runs(const Indices& tasks) {
+}  // namespace
+
+// Arithmetic on anything else could crash, or never end. Unpacking finds this by its argument.
+static void check_decoded(  // NOLINT(misc-use-anonymous-namespace)
+    const Indices& tasks) {
   if (tasks.empty()) fail("a list of tasks cannot be empty");
   for (int least = 0; const auto& [first, last, step] : tasks.runs) {
     if (first < least || last < first || last > max_task_index || step < 1 || step > max_task_index)
@@ -23,8 +26,6 @@ void check_runs(const Indices& tasks) {
     least = last + 1;
   }
 }
-
-}  // namespace
 
 void to_json(Json& json, const JobState& value) {
   json = name_of(value);
@@ -48,7 +49,7 @@ void to_json(Json& json, const Indices& value) {
 
 void from_json(const Json& json, Indices& value) {
   json.at("runs").get_to(value.runs);
-  check_runs(value);
+  check_decoded(value);
 }
 
 // NOLINTBEGIN(misc-use-anonymous-namespace)
@@ -82,7 +83,7 @@ GPUQ_STORED_MEMBERS(ClosingReport::Passage, pattern, states)
 GPUQ_STORED_MEMBERS(ClosingReport, passages, by_mail)
 GPUQ_STORED_MEMBERS(Payload, script, arguments, environment, variables, farewells, umask, soft_limits,
                     stop_signals, closing_report, files, hard_limits)
-GPUQ_JSON_MEMBERS(Submission, spec, payload, hold, array, trial)
+GPUQ_STORED_MEMBERS(Submission, spec, payload, hold, array, trial)
 GPUQ_STORED_MEMBERS(Outcome, state, ended, exit_code, signal, cause, cpu_time, peak_memory, continues)
 GPUQ_STORED_MEMBERS(WaitReason, kind, summary, explanation, blockers, limit, rank, expected_start)
 GPUQ_STORED_MEMBERS(ArrayPart, id, tasks, first_task)
@@ -107,6 +108,14 @@ std::string pack(const Indices& tasks) {
   return packing::pack_struct(tasks);
 }
 
+std::string pack(const Payload& payload) {
+  return packing::pack_struct(payload);
+}
+
+std::string pack(const Submission& submission) {
+  return packing::pack_struct(submission);
+}
+
 std::array<std::string, 3> pack_in_pieces(Payload payload) {
   return {packing::pack_member(packing::field_named("environment"), std::exchange(payload.environment, {})),
           packing::pack_member(packing::field_named("script"), std::exchange(payload.script, {})),
@@ -123,6 +132,12 @@ void unpack(std::string_view bytes, Payload& payload) {
 
 void unpack(std::string_view bytes, Indices& tasks) {
   packing::unpack_struct(bytes, tasks);
+}
+
+Submission unpack_submission(std::string_view bytes, std::size_t most_elements) {
+  Submission submission;
+  packing::unpack_struct(bytes, submission, most_elements);
+  return submission;
 }
 
 std::string pack_wait_reason(const WaitReason& reason) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Records and payloads as the store and listings hold them. See job/packing.h for the format.
+// Records, payloads and submissions as the store and the socket carry them. See job/packing.h for the format.
 
 #include <array>
 #include <string>
@@ -12,6 +12,8 @@ namespace gpuq {
 
 std::string pack(const JobRecord& job);
 std::string pack(const Indices& tasks);
+std::string pack(const Payload& payload);
+std::string pack(const Submission& submission);
 
 // Its environment, its script and the rest, which may be unpacked in any order.
 std::array<std::string, 3> pack_in_pieces(Payload payload);
@@ -20,6 +22,9 @@ std::array<std::string, 3> pack_in_pieces(Payload payload);
 void unpack(std::string_view bytes, JobRecord& job);
 void unpack(std::string_view bytes, Payload& payload);
 void unpack(std::string_view bytes, Indices& tasks);
+
+// It comes from a stranger, so its lists and maps may hold only so many elements in all.
+Submission unpack_submission(std::string_view bytes, std::size_t most_elements);
 
 template <typename Value>
 Value unpacked(std::string_view bytes) {

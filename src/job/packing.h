@@ -1,18 +1,20 @@
 #pragma once
 
-// Structs in Protocol Buffers' wire format. This header is heavy: it is for job/codec.cpp alone.
+// Structs in Protocol Buffers' wire format. This header is heavy: include it from source files only.
 //
 // A member's field number is a hash of its name, so that, as with JSON, members may be added in any place: an
 // unknown one is passed over, and an absent one keeps its default. Numbers, times and enumerations are
 // varints. A list or a map is a message of its own, and a member that is an empty one, or an empty string, is
-// left out, so it must be empty by default.
+// left out, so it must be empty by default. So is a zero that is the default, which must then stay so.
 
 #include <chrono>
 #include <concepts>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,16 +25,33 @@
 
 namespace gpuq::packing {
 
-using Reader = protozero::pbf_reader;
 using Field = protozero::pbf_tag_type;
 using WireType = protozero::pbf_wire_type;
 
+inline constexpr std::size_t usual_size = 500;
 inline constexpr Field element_field = 1;  // In a map, keys and values take turns.
 
 // Its digest, brought above the reserved numbers and within three bytes.
 consteval Field field_named(std::string_view name) {
   return 20'000 + os::Digest32().add(name).value() % 242'000;
 }
+
+// An element may take two bytes in a message and hundreds in memory.
+struct Allowance {
+  std::size_t most_elements = 0;
+  std::size_t elements = 0;
+};
+
+struct Reader : protozero::pbf_reader {
+  Allowance* allowance = nullptr;
+
+  bool next_element() {
+    if (!next()) return false;
+    if (++allowance->elements > allowance->most_elements)
+      fail("the message holds more than the limit of {} values", allowance->most_elements);
+    return true;
+  }
+};
 
 template <typename Value, template <typename...> typename Template>
 inline constexpr bool is_a = false;
@@ -49,9 +68,11 @@ class Writer {
   explicit Writer(std::string& bytes) : bytes_(bytes), message_(bytes) {}
 
   template <typename Value>
-  void member(Field field, const Value& value) {
+  void member(Field field, const Value& value, const Value& by_default = {}) {
     if constexpr (is_a<Value, std::optional>) {
       if (value) write(field, *value);
+    } else if constexpr (Whole<Value> || is_a<Value, std::chrono::duration>) {
+      if (value != Value{} || by_default != Value{}) write(field, value);
     } else if constexpr (std::ranges::range<Value>) {
       if (!value.empty()) write(field, value);
     } else {
@@ -111,6 +132,8 @@ void read(Reader& in, Value& value) {
     read(in, value.emplace());
   } else if constexpr (Whole<Value>) {
     value = static_cast<Value>(expecting(WireType::varint, in).get_sint64());
+    if constexpr (std::is_enum_v<Value> && requires { name_of(value); })
+      name_of(value);  // It throws if there is none.
   } else if constexpr (std::same_as<Value, double>) {
     value = expecting(WireType::fixed64, in).get_double();
   } else if constexpr (is_a<Value, std::chrono::duration>) {
@@ -121,18 +144,19 @@ void read(Reader& in, Value& value) {
     const auto bytes = expecting(WireType::length_delimited, in).get_view();
     value.assign(bytes.data(), bytes.size());
   } else {
-    auto inner = expecting(WireType::length_delimited, in).get_message();
+    Reader inner{expecting(WireType::length_delimited, in).get_message(), in.allowance};
     if constexpr (is_a<Value, std::map>) {
-      while (inner.next()) {
+      while (inner.next_element()) {
         typename Value::key_type key;
         read(inner, key);
         if (!inner.next()) throw protozero::end_of_buffer_exception();
         read(inner, value.try_emplace(value.end(), std::move(key))->second);
       }
     } else if constexpr (is_a<Value, std::vector>) {
-      while (inner.next()) read(inner, value.emplace_back());
+      while (inner.next_element()) read(inner, value.emplace_back());
     } else {
       unpack_members(inner, value);
+      if constexpr (requires { check_decoded(value); }) check_decoded(value);
     }
   }
 }
@@ -142,6 +166,7 @@ void read(Reader& in, Value& value) {
 template <typename Struct>
 std::string pack_struct(const Struct& value) {
   std::string bytes;
+  bytes.reserve(usual_size);
   Writer out(bytes);
   pack_members(out, value);
   return bytes;
@@ -150,14 +175,18 @@ std::string pack_struct(const Struct& value) {
 template <typename Value>
 std::string pack_member(Field field, const Value& value) {
   std::string bytes;
+  bytes.reserve(usual_size);
   Writer(bytes).member(field, value);
   return bytes;
 }
 
 template <typename Struct>
-void unpack_struct(std::string_view bytes, Struct& value) {
+void unpack_struct(std::string_view bytes, Struct& value, std::size_t most_elements = SIZE_MAX) {
   try {
-    unpack_members(Reader(bytes.data(), bytes.size()), value);
+    Allowance allowance{most_elements};
+    unpack_members(Reader{{bytes.data(), bytes.size()}, &allowance}, value);
+  } catch (const std::out_of_range&) {
+    fail("a job's record is damaged (a state or a kind that has no name)");
   } catch (const protozero::exception& error) {
     fail("a job's record is damaged ({})", error.what());
   }
@@ -170,6 +199,7 @@ void unpack_struct(std::string_view bytes, Struct& value) {
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define GPUQ_PACKED_MEMBERS(Type, ...)                                             \
   static void pack_members(packing::Writer& out, const Type& value) {              \
+    static const Type blank{};                                                     \
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(GPUQ_PACK_MEMBER, __VA_ARGS__))       \
   }                                                                                \
   static void unpack_members(packing::Reader in, Type& value) {                    \
@@ -181,7 +211,7 @@ void unpack_struct(std::string_view bytes, Struct& value) {
     }                                                                              \
   }
 // NOLINTEND(bugprone-macro-parentheses)
-#define GPUQ_PACK_MEMBER(name) out.member(packing::field_named(#name), value.name);
+#define GPUQ_PACK_MEMBER(name) out.member(packing::field_named(#name), value.name, blank.name);
 #define GPUQ_UNPACK_MEMBER(name) \
   case packing::field_named(#name): packing::read(in, value.name); break;
 

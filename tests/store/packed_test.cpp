@@ -12,7 +12,7 @@ JobSpec awkward_spec() {
           .time_limit = Seconds(7200),
           .input = "",
           .not_before = Time(Milliseconds(-1)),
-          .dependencies = {{}, {{.job = {JobId{7}, Indices{}}}, {.kind = Condition::Kind::Started}}},
+          .dependencies = {{}, {{.job = {JobId{7}, Indices::of({0})}}, {.kind = Condition::Kind::Started}}},
           .nice = -5,
           .labels = {{"", ""}, {"account", std::string(300, 'a')}}};
 }
@@ -24,6 +24,22 @@ TEST(Packed, EmptyAndAbsentStayApart) {
   EXPECT_EQ(again.notices, job.notices);
   EXPECT_EQ(again.summary.value().ns_per_day, 0.1);
   EXPECT_EQ(unpacked<JobRecord>(pack(JobRecord{})).spec, JobSpec{});
+}
+
+TEST(Packed, ZeroIsLeftOutOnlyWhereItIsTheDefault) {
+  EXPECT_LT(pack(JobRecord{}).size(), pack(JobRecord{.cancel_requested = true}).size());
+  JobRecord job{.outcome = Outcome{.state = JobState::Waiting}};
+  job.spec.cluster.nodes = 0;
+  const auto again = unpacked<JobRecord>(pack(job));
+  EXPECT_EQ(again.spec.cluster.nodes, 0);
+  EXPECT_EQ(again.outcome.value().state, JobState::Waiting);
+}
+
+TEST(Packed, WhatLaterCodeCouldNotWorkWithIsDamage) {
+  const auto unpacking = [](const JobRecord& job) { return [job] { unpacked<JobRecord>(pack(job)); }; };
+  EXPECT_THAT(unpacking({.state = static_cast<JobState>(99)}), fails_with("has no name"));
+  EXPECT_THAT(unpacking({.array = ArrayPart{}}), fails_with("cannot be empty"));
+  EXPECT_THAT(unpacking({.array = ArrayPart{.tasks = {{{1, 9, 0}}}}}), fails_with("must rise"));
 }
 
 TEST(Packed, APayloadIsTheSumOfItsPieces) {
