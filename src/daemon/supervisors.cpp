@@ -9,7 +9,6 @@
 #include "job/segments.h"
 #include "os/plain_file.h"
 #include "os/socket.h"
-#include "os/spawn.h"
 #include "sample/history_files.h"
 #include "supervisor/believable.h"
 #include "supervisor/instructions.h"
@@ -186,27 +185,19 @@ void Supervisors::inquire(const JobRecord& job, Contact& contact) {
   spawn({.job = job, .inherit = true}, {}, contact);
 }
 
-void Supervisors::spawn(Orders orders, const std::vector<os::Fd>& leases, Contact& contact) const {
+void Supervisors::spawn(Orders orders, const std::vector<os::Fd>& leases, Contact& contact) {
   orders.attempt_folder = job_side_of(orders.job).folder();
   orders.control_folder = contact.attempt.folder();
   orders.owner_folder = home_of(orders.job).state;
   orders.stages_folder = home_of(orders.job).state / "stages" / first_token(orders.job);
   orders.kill_wait = settings_.kill_wait;
-  orders.leases = static_cast<int>(leases.size());
-  const auto input = os::memory_file(encode_orders(orders));
 
   // The socket listens before the supervisor exists, so there is no moment at which a live one looks dead.
   os::make_private_folder(contact.attempt.folder());
   const auto listener = os::listen_at(contact.attempt.control_socket());
   auto control = os::connect_to(contact.attempt.control_socket());
   if (orders.job.owner) let_owner_call(contact.attempt, *orders.job.owner);
-  os::Spawn supervisor{
-      .program = os::this_program,
-      .arguments = {"gpuq", "supervise", fmt::format("{}", orders.job.id)},
-      .descriptors = {
-          {STDIN_FILENO, input.get()}, {STDERR_FILENO, STDERR_FILENO}, {control_socket_fd, listener.get()}}};
-  for (int fd = first_lease_fd; const auto& lease : leases) supervisor.descriptors[fd++] = lease.get();
-  os::spawn(supervisor);
+  nursery_.start_supervisor(orders, listener, leases);
   contact.control = std::move(control);
 }
 

@@ -10,7 +10,7 @@
 #include "daemon/queue.h"
 #include "os/poller.h"
 #include "supervisor/attempt.h"
-#include "supervisor/orders.h"
+#include "supervisor/nursery.h"
 
 namespace gpuq::daemon {
 
@@ -69,12 +69,13 @@ class Supervisors {
   Attempt job_side_of(const JobRecord& job) const;
   SamplingOrders sampling_of(const JobRecord& job, const Launch& launch) const;
   void inquire(const JobRecord& job, Contact& contact);
-  void spawn(Orders orders, const std::vector<os::Fd>& leases, Contact& contact) const;
+  void spawn(Orders orders, const std::vector<os::Fd>& leases, Contact& contact);
 
   const Instance& instance_;
   Queue& queue_;
   const Settings& settings_;
   std::map<JobId, Contact> contacts_;
+  Nursery nursery_;
 };
 
 }  // namespace gpuq::daemon

@@ -58,8 +58,9 @@ void redirect_streams(const JobRecord& job) {
 // If the supervisor is killed, these keep the job's cards leased and its processes recognisable.
 void leave_descriptors_open(const Orders& orders) {
   // Whoever has a lease can end it, and in a shared queue that is not for the job to do.
-  for (int lease = 0; lease < orders.leases && !orders.job.owner; ++lease)
-    fcntl(first_lease_fd + lease, F_DUPFD, first_inherited_fd);
+  if (!orders.job.owner) {
+    for (const int lease : orders.leases) fcntl(lease, F_DUPFD, first_inherited_fd);
+  }
   fcntl(os::memory_file("", badge_name(orders.job)).get(), F_DUPFD, first_inherited_fd);
 }
 

@@ -19,8 +19,8 @@ struct SamplingOrders {
   std::vector<std::string> notify_command{};
 };
 
-// What the daemon gives a new supervisor on its standard input. A cluster job's are kept in its folder, so
-// the members' names are a stored format.
+// What the daemon gives a new supervisor. A cluster job's are kept in its folder, so the members' names are a
+// stored format.
 struct Orders {
   std::string attempt_folder{};  // As the job knows it. In a shared queue it is the owner's, and untrusted.
   JobRecord job{};
@@ -32,19 +32,21 @@ struct Orders {
   FenceOrders fences{};
   Seconds kill_wait{};
   SamplingOrders sampling{};
-  bool under_slurm = false;  // A real Slurm confines the job, and starts its MPI ranks. Never encoded.
-  bool inherit = false;      // The job's first supervisor is gone: start nothing, and clear up after it.
-  int leases = 0;            // How many descriptors follow the control socket's.
+  bool under_slurm = false;   // A real Slurm confines the job, and starts its MPI ranks. Never encoded.
+  bool inherit = false;       // The job's first supervisor is gone: start nothing, and clear up after it.
+  std::vector<int> leases{};  // The supervisor's descriptors for them. Never encoded.
 
   // In a shared queue: root's side of the attempt, and the owner's part of the state folder.
   std::string control_folder{};
   std::string owner_folder{};
 };
 
-inline constexpr int control_socket_fd = 3;
-inline constexpr int first_lease_fd = 4;
-
+// As JSON, for a cluster job's folder.
 std::string encode_orders(const Orders& orders);
 Orders decode_orders(std::string_view text);
+
+// Quicker, for the way from the daemon to a supervisor, which is the same build.
+std::string pack_orders(const Orders& orders);
+Orders unpack_orders(std::string_view bytes);
 
 }  // namespace gpuq

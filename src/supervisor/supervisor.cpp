@@ -1,9 +1,5 @@
 #include "supervisor/supervisor.h"
 
-#include <fcntl.h>
-#include <sys/prctl.h>
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "job/pattern.h"
@@ -13,6 +9,7 @@
 #include "supervisor/job_mps.h"
 #include "supervisor/job_watch.h"
 #include "supervisor/lease.h"
+#include "supervisor/nursery.h"
 #include "supervisor/owner.h"
 #include "supervisor/sweep.h"
 #include "syntax/terminal.h"
@@ -20,11 +17,6 @@
 
 namespace gpuq {
 namespace {
-
-os::Fd take_inherited(int fd) {
-  if (fcntl(fd, F_SETFD, FD_CLOEXEC) != 0) fail("`gpuq supervise` is for the daemon to run");
-  return os::Fd(fd);
-}
 
 // In the words of the job's dialect, which scripts search their output for.
 void announce_end(const Orders& orders, const Outcome& outcome, const Instructions& told) {
@@ -187,11 +179,10 @@ void deliver(const AttemptResult& result, const Attempt& attempt, Inbox& inbox) 
 }  // namespace
 
 int supervise() {
-  prctl(PR_SET_NAME, "gpuq-supervisor");
-  Inbox inbox(take_inherited(control_socket_fd));
-  const auto orders = decode_orders(os::read_all(STDIN_FILENO));
-  std::vector<os::Fd> leases(orders.leases);
-  for (int at = 0; at < orders.leases; ++at) leases[at] = take_inherited(first_lease_fd + at);
+  auto self = raise_supervisors();
+  if (!self) return 0;
+  auto& [orders, listener, leases] = *self;
+  Inbox inbox(std::move(listener));
 
   // Root's rights are taken up again only where they are needed, and never to follow a user's path.
   Words notices;

@@ -2,7 +2,8 @@
 
 namespace gpuq {
 
-// The body of `gpuq supervise`: sees one job from its start to its result, whatever becomes of the daemon.
+// The body of `gpuq supervise`: forks a supervisor for each job, which sees it from its start to its result,
+// whatever becomes of the daemon.
 int supervise();
 
 }  // namespace gpuq

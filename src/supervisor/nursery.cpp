@@ -1,0 +1,105 @@
+#include "supervisor/nursery.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <iterator>
+
+#include "os/error.h"
+#include "os/passing.h"
+#include "os/poller.h"
+#include "os/spawn.h"
+#include "syntax/terminal.h"
+
+namespace gpuq {
+namespace {
+
+// The nursery's last argument. Each supervisor writes its job's number over it, for those who read `ps`.
+constexpr const char* room_for_job_number = "each-job-as-it-starts";
+
+// What one message carries.
+enum Parcel { ParcelOrders, ParcelListener, ParcelLeases };
+
+void show_in_process_list(JobId job) {
+  char* argument = program_invocation_name;
+  for (int before = 0; before < 2; ++before) argument += std::strlen(argument) + 1;
+  const auto room = std::strlen(argument);
+  std::fill_n(argument, room, '\0');
+  fmt::format_to_n(argument, room, "{}", job);
+}
+
+NewSupervisor become_supervisor(std::vector<os::Fd> parcel) {
+  prctl(PR_SET_NAME, "gpuq-supervisor");
+  std::signal(SIGCHLD, SIG_DFL);
+  setsid();
+  NewSupervisor self{
+      unpack_orders(os::read_all(parcel.at(ParcelOrders).get())),
+      std::move(parcel.at(ParcelListener)),
+      {std::make_move_iterator(parcel.begin() + ParcelLeases), std::make_move_iterator(parcel.end())}};
+  for (const auto& lease : self.leases) self.orders.leases.push_back(lease.get());
+  show_in_process_list(self.orders.job.id);
+  return self;
+}
+
+}  // namespace
+
+// So that a daemon that has stopped leaves only its jobs behind.
+Nursery::~Nursery() {
+  if (!channel_ || shutdown(channel_.get(), SHUT_WR) != 0) return;
+  pollfd hang_up{channel_.get(), POLLIN, 0};
+  poll(&hang_up, 1, 1000);
+}
+
+void Nursery::start_supervisor(const Orders& orders, const os::Fd& listener,
+                               const std::vector<os::Fd>& leases) {
+  const auto packed = os::memory_file(pack_orders(orders));
+  std::vector parcel{packed.get(), listener.get()};
+  for (const auto& lease : leases) parcel.push_back(lease.get());
+  if (channel_ && os::send_descriptors(channel_, parcel)) return;
+  start_process();
+  if (!os::send_descriptors(channel_, parcel)) fail("the process that starts supervisors ended at once");
+}
+
+void Nursery::start_process() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    fail_errno("cannot make a socket");
+  channel_ = os::Fd(ends[0]);
+  const os::Fd theirs(ends[1]);
+  // A thousand jobs may start in one turn, and fill the socket. But a nursery that hangs must not hang the
+  // daemon.
+  const timeval patience{.tv_sec = 5, .tv_usec = 0};
+  setsockopt(channel_.get(), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+  os::spawn({.program = os::this_program,
+             .arguments = {"gpuq", "supervise", room_for_job_number},
+             .descriptors = {{STDIN_FILENO, theirs.get()}, {STDERR_FILENO, STDERR_FILENO}}});
+}
+
+std::optional<NewSupervisor> raise_supervisors() {
+  int type = 0;
+  socklen_t size = sizeof type;
+  if (getsockopt(STDIN_FILENO, SOL_SOCKET, SO_TYPE, &type, &size) != 0 || type != SOCK_SEQPACKET)
+    fail("`gpuq supervise` is for the daemon to run");
+  const os::Fd channel(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0));
+  dup2(os::open_file("/dev/null", O_RDONLY).get(), STDIN_FILENO);
+  prctl(PR_SET_NAME, "gpuq-nursery");
+  std::signal(SIGCHLD, SIG_IGN);
+
+  while (true) {
+    auto parcel = os::receive_descriptors(channel);
+    if (parcel.empty()) return std::nullopt;
+    const pid_t child = fork();
+    if (child == 0) return become_supervisor(std::move(parcel));
+    if (child < 0)
+      tell("gpuq", "warning", "cannot start a supervisor: " + std::generic_category().message(errno));
+  }
+}
+
+}  // namespace gpuq

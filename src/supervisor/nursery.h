@@ -1,0 +1,41 @@
+#pragma once
+
+// Supervisors are forked from a small process that the daemon keeps, which spares each the loading of the
+// program. They are not forked from the daemon, whose memory they would hold on to for as long as their jobs
+// run, with every user's environment in it. The nursery itself never reads a job's orders.
+
+#include <optional>
+#include <vector>
+
+#include "os/fd.h"
+#include "supervisor/orders.h"
+
+namespace gpuq {
+
+// The daemon's end. Its process is started when one is needed, and ends when the daemon does.
+class Nursery {
+ public:
+  Nursery() = default;
+  Nursery(const Nursery&) = delete;
+  Nursery& operator=(const Nursery&) = delete;
+  ~Nursery();
+
+  // Does not wait. If no supervisor comes of it, the listener closes, just as when one dies.
+  void start_supervisor(const Orders& orders, const os::Fd& listener, const std::vector<os::Fd>& leases);
+
+ private:
+  void start_process();
+
+  os::Fd channel_;
+};
+
+struct NewSupervisor {
+  Orders orders;
+  os::Fd listener;
+  std::vector<os::Fd> leases;
+};
+
+// The other end. It returns in each new supervisor, and with nothing in the nursery once the daemon has gone.
+std::optional<NewSupervisor> raise_supervisors();
+
+}  // namespace gpuq

@@ -1,0 +1,80 @@
+// The process from which supervisors are forked.
+
+#include <algorithm>
+#include <csignal>
+
+#include "supervisor/orders.h"
+#include "support/expect.h"
+#include "support/queue_lab.h"
+
+namespace gpuq::test {
+namespace {
+
+os::ProcessId nursery_of(os::ProcessId supervisor) {
+  return os::find_process(os::find_process(supervisor.pid).value().parent).value().id;
+}
+
+std::ptrdiff_t count_descriptors(os::ProcessId process) {
+  const std::filesystem::directory_iterator links(fmt::format("/proc/{}/fd", process.pid));
+  return std::distance(links, {});
+}
+
+TEST(Nursery, ASupervisorShowsItsJobInTheProcessList) {
+  const QueueLab lab;
+  const auto job = lab.start({});
+  const auto listed = lab.shell(fmt::format("ps -o comm=,args= -p {} | xargs", lab.supervisor(job).pid));
+  EXPECT_EQ(listed.out, fmt::format("gpuq-supervisor gpuq supervise {}\n", job));
+}
+
+TEST(Nursery, IsReplacedWhenKilledAndItsSupervisorsCarryOn) {
+  const QueueLab lab;
+  const auto first = lab.start({"-g1"}, "", "exit 7");
+  kill_now(nursery_of(lab.supervisor(first)));
+  EXPECT_EQ(lab.wait(lab.submit({"-g1"}, "exit 8")), 8);
+  lab.let_go(first);
+  EXPECT_EQ(lab.wait(first), 7);
+  EXPECT_THAT(os::read_file(lab.home() / "daemon.log"), testing::Not(testing::HasSubstr("paused")));
+}
+
+TEST(Nursery, AJobThatItTookToItsGraveRunsOnce) {
+  const QueueLab lab;
+  const auto nursery = nursery_of(lab.supervisor(lab.start({})));
+  os::send_signal(nursery, SIGSTOP);
+  const auto job = lab.submit({"-g1"}, "echo once >>ran");
+  EXPECT_EQ(lab.state(job), "running");
+  kill_now(nursery);
+  EXPECT_EQ(lab.wait(job), 0);
+  EXPECT_EQ(lab.read("ran"), "once\n");
+}
+
+TEST(Nursery, KeepsNothingOfItsJobsAndEndsWithTheDaemon) {
+  const QueueLab lab;
+  const auto job = lab.start({});
+  const auto supervisor = lab.supervisor(job);
+  const auto nursery = nursery_of(supervisor);
+  EXPECT_EQ(lab.wait(lab.submit({"--array", "1-20", "-o", "/dev/null"}, "true")), 0);
+  EXPECT_TRUE(eventually([&] { return count_descriptors(nursery) == 4; })) << count_descriptors(nursery);
+
+  kill_now(lab.daemon());
+  EXPECT_TRUE(eventually([&] { return !os::is_alive(nursery); }));
+  EXPECT_TRUE(os::is_alive(supervisor));
+}
+
+TEST(Nursery, IsNotForPeopleToRun) {
+  const auto run = Lab().gpuq({"supervise", "1"});
+  EXPECT_EQ(run.status, 1);
+  EXPECT_THAT(run.err, testing::HasSubstr("for the daemon to run"));
+}
+
+TEST(Nursery, OrdersArriveAsTheyWereGiven) {
+  Orders orders{
+      .attempt_folder = "/a", .job = {.id = JobId{7}}, .payload = {.script = "true"}, .bind = false};
+  orders.fences = {{.memory = "/m"}, {1, 2}};
+  for (const auto& warn_after : {std::optional<Seconds>(), std::optional(Seconds(3))}) {
+    orders.sampling.idle.warn_after = warn_after;
+    EXPECT_EQ(encode_orders(unpack_orders(pack_orders(orders))), encode_orders(orders));
+  }
+}
+
+}  // namespace
+}  // namespace gpuq::test
