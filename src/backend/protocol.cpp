@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "job/packed.h"
 #include "machine/codec.h"
 #include "os/json.h"
 
@@ -26,7 +27,7 @@ GPUQ_JSON_MEMBERS(MachineUse, snapshot, gpus, queues, kill_wait, drain)
 namespace gpuq::protocol {
 GPUQ_JSON_MEMBERS(Refusal, message, misfit, denied, busy)
 GPUQ_JSON_MEMBERS(DaemonStatus, pid, version, started, machine, running_jobs, waiting_jobs, problems, fences)
-GPUQ_JSON_MEMBERS(Submit, request_id, submission)
+GPUQ_JSON_MEMBERS(Submit, request_id, submission)  // As it came up to version 3.
 GPUQ_JSON_MEMBERS(Act, action, jobs)
 GPUQ_JSON_MEMBERS(Signal, signal, jobs)
 GPUQ_JSON_MEMBERS(Amend, amendment, jobs)
@@ -41,7 +42,10 @@ namespace {
 
 // Raised whenever an older daemon would misread a call, as by passing over a member that changes its meaning.
 // Older calls are still answered: a command may have been waiting since before an upgrade.
-constexpr int protocol_version = 3;
+constexpr int protocol_version = 4;
+
+// A line that is longer has nothing packed after it, so it need not be parsed to find that out.
+constexpr std::size_t longest_head = 32'768;
 
 // In the order of the variants' alternatives.
 constexpr std::array call_kinds{"submit",  "act",    "signal", "amend",  "list",   "wait", "recall",
@@ -74,9 +78,25 @@ void from_message(const Json& message, const std::array<const char*, sizeof...(B
     fail("unknown message {}", message.at("kind").dump());
 }
 
+// Writing and reading it as JSON would take a fifth of a submission's time.
+std::string encode_submit(const Submit& submit, const std::optional<std::string>& machine) {
+  const auto packed = pack(submit.submission) + '\n';
+  const Json head{{"version", protocol_version},
+                  {"kind", "submit"},
+                  {"machine", machine},
+                  {"body", {{"request_id", submit.request_id}}},
+                  {"packed", packed.size()}};
+  return os::encode(head) + '\n' + packed;
+}
+
+std::string_view first_line_of_call(std::string_view received) {
+  return received.substr(0, received.find('\n'));
+}
+
 }  // namespace
 
 std::string encode_call(const Call& call) {
+  if (const auto* submit = std::get_if<Submit>(&call.body)) return encode_submit(*submit, call.machine);
   auto message = to_message(call.body, call_kinds);
   message["machine"] = call.machine;
   return os::encode(std::move(message)) + '\n';
@@ -86,7 +106,14 @@ std::string encode_reply(const Reply& reply) {
   return os::encode(to_message(reply, reply_kinds)) + '\n';
 }
 
-Call decode_call(std::string_view line) {
+std::size_t call_length(std::string_view received) {
+  const auto line = first_line_of_call(received);
+  if (line.size() > longest_head) return line.size() + 1;
+  return line.size() + 1 + os::decode(line).value("packed", std::uint32_t{0});
+}
+
+Call decode_call(std::string_view received) {
+  const auto line = first_line_of_call(received);
   const auto message = os::decode(line, max_call_values);
   const auto& kind = message.at("kind");
   if (message.at("version") > protocol_version && kind != "status" && kind != "stop") {
@@ -98,6 +125,12 @@ Call decode_call(std::string_view line) {
   Call call;
   from_message(message, call_kinds, call.body);
   message.value("machine", Json()).get_to(call.machine);
+  if (auto* submit = std::get_if<Submit>(&call.body); submit && message.contains("packed")) {
+    const auto rest = received.substr(line.size());
+    if (rest.size() < 2 || message["packed"] != rest.size() - 1)
+      fail("the submission is not as long as it says");
+    submit->submission = unpack_submission(rest.substr(1, rest.size() - 2), max_call_values);
+  }
   return call;
 }
 

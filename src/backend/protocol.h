@@ -1,8 +1,8 @@
 #pragma once
 
 // What a command and the daemon say to each other. A connection carries one call and one reply, each a line
-// of JSON; a listing's records follow its line, as in backend/job_stream.h. A call is repeated if its reply
-// is lost, unless it requeues or signals.
+// of JSON. A submission follows its line packed, and a listing's records follow theirs as in
+// backend/job_stream.h. A call is repeated if its reply is lost, unless it requeues or signals.
 
 #include <optional>
 #include <string>
@@ -126,7 +126,11 @@ using Reply = std::variant<Refusal, Stopping, Receipt, std::vector<Unaffected>, 
 
 std::string encode_call(const Call& call);
 std::string encode_reply(const Reply& reply);
-Call decode_call(std::string_view line);
+
+// The length of the call that `received` begins with, which must hold its first line. A call ends in a line
+// feed.
+std::size_t call_length(std::string_view received);
+Call decode_call(std::string_view received);
 Reply decode_reply(std::string_view line);
 
 }  // namespace gpuq::protocol

@@ -70,7 +70,7 @@ void Client::read() {
   if (call_ || !os::read_some(socket_.get(), received_)) return hang_up();
   if (std::cmp_greater(received_.size(), protocol::max_call_size))
     fail("the message is larger than the limit of {}", format_size(protocol::max_call_size));
-  if (!received_.ends_with('\n')) return;
+  if (!received_.ends_with('\n') || received_.size() < protocol::call_length(received_)) return;
   call_size_ = received_.size();
   call_ = protocol::decode_call(std::exchange(received_, {}));
   call_->peer = peer_;

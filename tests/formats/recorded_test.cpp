@@ -1,6 +1,7 @@
 // Each folder of data/ is what some release stored and said: see `record`.
 
 #include "backend/protocol.h"
+#include "job/codec.h"
 #include "job/history.h"
 #include "os/json.h"
 #include "support/expect.h"
@@ -28,18 +29,6 @@ void expect_kept(const Json& then, const Json& now) {
 class Recorded : public testing::TestWithParam<std::string> {
  protected:
   static Path file(const Path& name) { return source_path("tests/formats/data") / GetParam() / name; }
-
-  template <typename Recode>
-  static void expect_understood(const Path& name, Recode recode) {
-    const auto text = os::read_file(file(name));
-    const auto lines = split(trim(text), '\n');
-    ASSERT_GT(lines.size(), 20U);
-    for (const auto line : lines) {
-      auto then = os::decode(line);
-      then.erase("version");
-      expect_kept(then, os::decode(recode(line)));
-    }
-  }
 };
 
 class RecordedQueue : public Recorded {
@@ -60,12 +49,34 @@ class RecordedQueue : public Recorded {
 };
 
 TEST_P(Recorded, CallsAreUnderstoodInFull) {
-  expect_understood("calls", [](auto line) { return protocol::encode_call(protocol::decode_call(line)); });
+  const auto text = os::read_file(file("calls"));
+  int count = 0;
+  for (std::string_view rest = text; !rest.empty(); ++count) {
+    const auto then = rest.substr(0, protocol::call_length(rest));
+    rest.remove_prefix(then.size());
+    const auto call = protocol::decode_call(then);
+    const auto now = protocol::encode_call(call);
+    auto head = os::decode(now.substr(0, now.find('\n')));
+    auto old_head = os::decode(then.substr(0, then.find('\n')));
+    if (const auto* submit = std::get_if<protocol::Submit>(&call.body)) {
+      head["body"]["submission"] = submit->submission;
+      EXPECT_GE(head.at("packed"), old_head.value("packed", 0)) << "a member was passed over";
+    }
+    for (const char* name : {"version", "packed"}) old_head.erase(name);
+    expect_kept(old_head, head);
+  }
+  EXPECT_GT(count, 20);
 }
 
 TEST_P(Recorded, RepliesAreUnderstoodInFull) {
-  expect_understood("replies",
-                    [](auto line) { return protocol::encode_reply(protocol::decode_reply(line)); });
+  const auto text = os::read_file(file("replies"));
+  const auto lines = split(trim(text), '\n');
+  ASSERT_GT(lines.size(), 20U);
+  for (const auto line : lines) {
+    auto then = os::decode(line);
+    then.erase("version");
+    expect_kept(then, os::decode(protocol::encode_reply(protocol::decode_reply(line))));
+  }
 }
 
 TEST_P(Recorded, HistoriesAreUnderstoodInFull) {

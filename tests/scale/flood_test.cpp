@@ -96,6 +96,16 @@ TEST_F(Flood, WhatWouldCostMoreThanItsSizeIsRefused) {
   EXPECT_THAT(reply_to(protocol::encode_call({protocol::Submit{"long", {{.name = std::string(4097, 'x')}}}})),
               HasSubstr("at most 4096 bytes"));
 
+  Submission bulky;
+  bulky.payload.arguments.resize(protocol::max_call_values + 1);
+  EXPECT_THAT(reply_to(protocol::encode_call({protocol::Submit{"bulky", bulky}})),
+              HasSubstr("limit of 250000 values"));
+  Submission unlinked;
+  unlinked.spec.request.links = static_cast<Links>(3);
+  EXPECT_THAT(reply_to(protocol::encode_call({protocol::Submit{"odd", unlinked}})), HasSubstr("has no name"));
+  EXPECT_THAT(reply_to(protocol::encode_call({protocol::Submit{"more", {}}}) + '\n'),
+              HasSubstr("not as long as it says"));
+
   // Each of these would pass by itself.
   const auto add_labels = [&](char letter) {
     Amendment amendment;
