@@ -11,6 +11,10 @@ std::optional<ClusterUse> Backend::cluster() {
   return std::nullopt;
 }
 
+void Backend::visit_jobs(const JobQuery& query, const JobVisitor& visit) {
+  for (const auto& job : jobs(query)) visit(job);
+}
+
 Shares Backend::shares() {
   fail("the cluster's own scheduler keeps the shares; see `sshare`");
 }

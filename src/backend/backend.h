@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -91,6 +92,8 @@ struct MachineUse {
 };
 
 // Whatever runs the jobs. Every command, in every dialect, goes through this.
+using JobVisitor = std::function<void(const JobRecord&)>;
+
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -101,6 +104,10 @@ class Backend {
 
   // What names no job is left out. A record that stands for several tasks is cut down to those meant.
   virtual std::vector<JobRecord> jobs(const JobQuery& query) = 0;
+
+  // The same jobs one at a time, for a caller that need not hold them all. They come in any order, and of one
+  // that comes twice, the later record holds.
+  virtual void visit_jobs(const JobQuery& query, const JobVisitor& visit);
 
   // Of the run with this token: a record's own, or one of its earlier runs'. Nothing if it was never sampled.
   // That of a running job can be half a minute older than its summary.

@@ -26,8 +26,10 @@ bool is_safe_to_repeat(const protocol::Call& call) {
   return !requeues && !std::holds_alternative<protocol::Signal>(call.body);
 }
 
-// Nothing if the daemon went away first.
-std::optional<protocol::Reply> converse(const os::Fd& connection, std::string_view call) {
+// Nothing if the daemon went away first. A visitor takes a listing's records, which are then not in the
+// reply.
+std::optional<protocol::Reply> converse(const os::Fd& connection, std::string_view call,
+                                        const JobVisitor& visitor = {}) {
   os::send_some(connection, call);
   std::string received;
   auto end = std::string::npos;
@@ -37,8 +39,10 @@ std::optional<protocol::Reply> converse(const os::Fd& connection, std::string_vi
     end = received.find('\n', searched);
   }
   auto reply = protocol::decode_reply(std::string_view(received).substr(0, end));
-  if (std::holds_alternative<std::vector<JobRecord>>(reply))
-    return protocol::read_job_stream(connection.get(), received.substr(end + 1));
+  if (std::holds_alternative<std::vector<JobRecord>>(reply)) {
+    if (!visitor) return protocol::read_job_stream(connection.get(), received.substr(end + 1));
+    if (!protocol::visit_job_stream(connection.get(), received.substr(end + 1), visitor)) return std::nullopt;
+  }
   if (const auto* refusal = std::get_if<protocol::Refusal>(&reply); refusal && !refusal->busy) {
     if (refusal->misfit) throw MisfitError(*refusal->misfit);
     if (refusal->denied) throw PermissionError(refusal->message);
@@ -60,14 +64,14 @@ void back_off(const protocol::Refusal& refusal, const protocol::Call& call, int 
 
 }  // namespace
 
-protocol::Reply DaemonClient::insist(const protocol::Call& call) const {
+protocol::Reply DaemonClient::insist(const protocol::Call& call, const JobVisitor& visitor) const {
   const auto line = protocol::encode_call(call);
   bool stopped = false;
   int refusals = 0;
   for (int losses = 0; losses < most_quick_losses;) {
     const auto connection = stopped ? await_restart() : connect_or_start_daemon(instance_);
     const auto began = os::SteadyClock::now();
-    auto reply = converse(connection, line);
+    auto reply = converse(connection, line, visitor);
     stopped = reply && std::holds_alternative<protocol::Stopping>(*reply);
     if (const auto* busy = reply ? std::get_if<protocol::Refusal>(&*reply) : nullptr) {
       back_off(*busy, call, refusals++);

@@ -19,6 +19,10 @@ class DaemonClient {
     return std::get<typename Body::Result>(insist({std::move(body), instance_.machine}));
   }
 
+  void visit(protocol::List list, const JobVisitor& visitor) const {
+    insist({std::move(list), instance_.machine}, visitor);
+  }
+
   // Nothing if no daemon is running.
   std::optional<protocol::DaemonStatus> status() const;
 
@@ -26,7 +30,7 @@ class DaemonClient {
   std::optional<protocol::DaemonStatus> stop() const;
 
  private:
-  protocol::Reply insist(const protocol::Call& call) const;
+  protocol::Reply insist(const protocol::Call& call, const JobVisitor& visitor = {}) const;
   std::optional<protocol::DaemonStatus> call_if_running(const protocol::Call& call) const;
   os::Fd await_restart() const;
 

@@ -17,6 +17,7 @@ namespace {
 
 using FrameLength = std::uint32_t;  // In this machine's byte order.
 constexpr std::size_t frame_head = 1 + sizeof(FrameLength);
+constexpr std::int64_t most_foreseen = 200'000;  // Room for more is made as they come.
 
 // Takes the first frame off `bytes`, if it is whole.
 std::optional<std::pair<Frame, std::string_view>> take_frame(std::string_view& bytes) {
@@ -27,6 +28,21 @@ std::optional<std::pair<Frame, std::string_view>> take_frame(std::string_view& b
   const std::pair frame(static_cast<Frame>(bytes[0]), bytes.substr(frame_head, length));
   bytes.remove_prefix(frame_head + length);
   return frame;
+}
+
+bool read_frames(int connection, std::string received,
+                 const std::function<void(Frame, std::string_view)>& take) {
+  do {
+    std::string_view rest = received;
+    while (const auto frame = take_frame(rest)) {
+      const auto [kind, text] = *frame;
+      if (kind == Frame::Failure) throw Error(std::string(text));
+      if (kind == Frame::End) return true;
+      take(kind, text);
+    }
+    received.erase(0, received.size() - rest.size());
+  } while (os::read_some(connection, received));
+  return false;
 }
 
 // In place, and each record moves once, because they are large and may be many.
@@ -57,20 +73,21 @@ void write_frame(std::string& out, Frame kind, std::string_view text, std::strin
 
 std::optional<std::vector<JobRecord>> read_job_stream(int connection, std::string received) {
   std::vector<JobRecord> jobs;
-  while (true) {
-    std::string_view rest = received;
-    while (const auto frame = take_frame(rest)) {
-      const auto [kind, text] = *frame;
-      if (kind == Frame::Estimate) os::reserve_in_huge_pages(jobs, to_integer(text).value_or(0));
-      if (kind == Frame::Record) unpack(text, jobs.emplace_back());
-      if (kind == Frame::Failure) throw Error(std::string(text));
-      if (kind != Frame::End) continue;
-      put_in_order(jobs);
-      return jobs;
-    }
-    received.erase(0, received.size() - rest.size());
-    if (!os::read_some(connection, received)) return std::nullopt;
-  }
+  const bool is_whole = read_frames(connection, std::move(received), [&](Frame kind, std::string_view text) {
+    if (kind == Frame::Estimate)
+      os::reserve_in_huge_pages(jobs,
+                                std::clamp<std::int64_t>(to_integer(text).value_or(0), 0, most_foreseen));
+    if (kind == Frame::Record) unpack(text, jobs.emplace_back());
+  });
+  if (!is_whole) return std::nullopt;
+  put_in_order(jobs);
+  return jobs;
+}
+
+bool visit_job_stream(int connection, std::string received, const JobVisitor& visit) {
+  return read_frames(connection, std::move(received), [&](Frame kind, std::string_view text) {
+    if (kind == Frame::Record) visit(unpacked<JobRecord>(text));
+  });
 }
 
 }  // namespace gpuq::protocol

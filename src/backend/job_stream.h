@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "job/record.h"
+#include "backend/backend.h"
 
 namespace gpuq::protocol {
 
@@ -26,5 +26,8 @@ void write_frame(std::string& out, Frame kind, std::string_view text = {}, std::
 // In the order of their numbers; nothing if the daemon went away first. `received` is what has been read
 // already.
 std::optional<std::vector<JobRecord>> read_job_stream(int connection, std::string received);
+
+// As they come. False if the daemon went away first.
+bool visit_job_stream(int connection, std::string received, const JobVisitor& visit);
 
 }  // namespace gpuq::protocol

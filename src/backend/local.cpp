@@ -39,6 +39,8 @@ class LocalBackend : public Backend {
 
   std::vector<JobRecord> jobs(const JobQuery& query) override { return daemon_.call(protocol::List{query}); }
 
+  void visit_jobs(const JobQuery& query, const JobVisitor& visit) override { daemon_.visit({query}, visit); }
+
   std::optional<JobHistory> history(JobId record, const std::string& token) override {
     const auto stored = daemon_.call(protocol::Recall{record, token});
     if (stored.text.empty()) return std::nullopt;

@@ -1,7 +1,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
+#include <ranges>
 
+#include "backend/choice.h"
 #include "backend/ownership.h"
 #include "cli/cluster_jobs.h"
 #include "cli/commands.h"
@@ -43,10 +46,18 @@ Cell job_note(const JobRecord& job) {
   return more_to_tell ? fmt::format("see `gpuq why {}`", label_of(job)) : segment_text(job);
 }
 
-Row job_row(const JobRecord& job) {
+// What the table shows of a job. A long queue's records would take several times the memory, and the time to
+// get it.
+struct Listed {
+  Row cells{};                         // Of the columns that every table has.
+  std::optional<std::string> user{};   // In a shared queue.
+  std::optional<std::string> nodes{};  // On a cluster.
+  std::array<std::optional<double>, sampled_figures.size()> figures{};
+};
+
+Row job_row(const JobRecord& job, Time now) {
   const auto& given = job.allocation;
   const auto asked = job.spec.request.gpus;
-  const auto now = current_time();
   const auto ran = report::overall_time(job, now);
   // Beside the time of all its segments stands the wait for all of them.
   auto waited = time_waited(job);
@@ -61,40 +72,43 @@ Row job_row(const JobRecord& job) {
           asked > 0 && (given || !job.outcome) ? cards : "-",
           given && !given->allowed_cpus.empty() ? format_ranges(given->allowed_cpus) : "-",
           format_duration(waited),
-          ran ? format_duration(*ran) : "-"};
+          ran ? format_duration(*ran) : "-",
+          job_note(job)};
 }
 
-std::string jobs_table(const std::vector<JobRecord>& jobs) {
-  Words headings{"JOB", "NAME", "STATE", "GPUS", "CPUS", "WAITED", "RAN"};
-  std::vector<Row> rows(jobs.size());
-  std::ranges::transform(jobs, rows.begin(), job_row);
-  if (jobs.front().owner) {
-    headings.insert(headings.begin() + 1, "USER");
-    for (std::size_t at = 0; at < jobs.size(); ++at) rows[at].emplace(rows[at].begin() + 1, jobs[at].user);
+Listed as_listed(const JobRecord& job, Time now) {
+  Listed listed{job_row(job, now)};
+  if (job.owner) listed.user = job.user;
+  if (is_on_cluster(job)) listed.nodes = job.started ? compress_hosts(hosts_of(job), false) : "-";
+  if (const auto summary = report::overall_summary(job, now)) {
+    std::ranges::transform(sampled_figures, listed.figures.begin(),
+                           [&](const Figure& figure) { return figure.read(*summary); });
   }
-  if (std::ranges::any_of(jobs, is_on_cluster)) {
-    constexpr int before_gpus = 3;
-    headings.emplace(headings.begin() + before_gpus, "NODES");
-    for (auto row = rows.begin(); const auto& job : jobs) {
-      row->emplace(row->begin() + before_gpus, job.started ? compress_hosts(hosts_of(job), false) : "-");
-      ++row;
-    }
+  return listed;
+}
+
+std::string jobs_table(std::multimap<JobId, Listed> by_id) {
+  auto jobs = std::views::values(by_id);
+  if (by_id.empty()) return "There are no jobs. `gpuq submit --help` shows how to add one.\n";
+  Words headings{"JOB", "NAME", "STATE", "GPUS", "CPUS", "WAITED", "RAN", "NOTE"};
+  // Only if some job has something for it.
+  const auto add_column = [&](const char* heading, std::string_view before, const auto& text_of) {
+    if (std::ranges::none_of(jobs, [&](const Listed& job) { return text_of(job).has_value(); })) return;
+    const auto place = std::ranges::find(headings, before) - headings.begin();
+    headings.emplace(headings.begin() + place, heading);
+    for (auto& job : jobs) job.cells.emplace(job.cells.begin() + place, text_of(job).value_or("-"));
+  };
+  add_column("USER", "NAME", [](const Listed& job) { return job.user; });
+  add_column("NODES", "GPUS", [](const Listed& job) { return job.nodes; });
+  for (std::size_t at = 0; const auto& figure : sampled_figures) {
+    add_column(figure.heading, "NOTE", [&](const Listed& job) {
+      const auto value = job.figures.at(at);
+      return value ? std::optional(figure.write(*value)) : std::nullopt;
+    });
+    ++at;
   }
-  const auto now = current_time();
-  for (const auto& figure : sampled_figures) {
-    const auto value_of = [&](const JobRecord& job) {
-      const auto summary = report::overall_summary(job, now);
-      return summary ? figure.read(*summary) : std::nullopt;
-    };
-    if (std::ranges::none_of(jobs, [&](const JobRecord& job) { return value_of(job).has_value(); })) continue;
-    headings.emplace_back(figure.heading);
-    for (auto row = rows.begin(); const auto& job : jobs) {
-      const auto value = value_of(job);
-      (row++)->emplace_back(value ? figure.write(*value) : "-");
-    }
-  }
-  headings.emplace_back("NOTE");
-  for (auto row = rows.begin(); const auto& job : jobs) (row++)->push_back(job_note(job));
+  std::vector<Row> rows(by_id.size());
+  std::ranges::transform(jobs, rows.begin(), [](Listed& job) { return std::move(job.cells); });
   return format_table(headings, std::move(rows));
 }
 
@@ -113,18 +127,29 @@ int jobs(const Words& words) {
   if (all && !operands.empty()) fail_usage(usage, "give either job numbers or --all");
 
   const auto backend = open_backend();
-  const auto found =
-      operands.empty()
-          ? jobs_of_interest(*backend, {.finished_since = Time{},
-                                        .most_finished = all ? std::nullopt : std::optional(recent_jobs)})
-          : find_jobs(*backend, job_refs(usage, operands));
+  const JobQuery query{.finished_since = Time{},
+                       .most_finished = all ? std::nullopt : std::optional(recent_jobs)};
+  const auto find = [&] {
+    return operands.empty() ? jobs_of_interest(*backend, query)
+                            : find_jobs(*backend, job_refs(usage, operands));
+  };
   if (json) {
-    print_jobs_json(found);
-  } else if (found.empty()) {
-    fmt::print("There are no jobs. `gpuq submit --help` shows how to add one.\n");
-  } else {
-    fmt::print("{}", jobs_table(found));
+    print_jobs_json(find());
+    return 0;
   }
+  std::multimap<JobId, Listed> listed;
+  const auto add = [&](const JobRecord& job) {
+    listed.emplace_hint(listed.end(), job.id, as_listed(job, current_time()));
+  };
+  if (operands.empty() && !uses_slurm()) {
+    backend->visit_jobs(query, [&](const JobRecord& job) {
+      listed.erase(job.id);
+      add(job);
+    });
+  } else {
+    std::ranges::for_each(find(), add);
+  }
+  fmt::print("{}", jobs_table(std::move(listed)));
   return 0;
 }
 

@@ -178,7 +178,7 @@ class Listing : public RecordSource {
                           state_.pause->cause)};
     }
     if (!reasons_) reasons_.emplace(state_.dispatcher.reasons());
-    if (queue().is_ready(job.id)) return reasons_->of(job);
+    if (!has_gate(job) || queue().is_ready(job.id)) return reasons_->of(job);
     auto reason = judge_gate(job, queue(), current_time(), Inquiry::Full)
                       .closed_by.value_or(WaitReason{Kind::Turn, "its start", "It is about to start."});
     reason.rank = reasons_->rank(job);

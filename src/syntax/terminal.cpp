@@ -21,15 +21,15 @@ bool stdout_takes_colour() {
   return takes;
 }
 
-std::size_t printed_width(std::string_view text) {
-  return width_of(printable(text));
+bool is_painted(Colour colour) {
+  return colour != Colour::Plain && stdout_takes_colour();
 }
 
 }  // namespace
 
 std::string paint(std::string_view text, Colour colour) {
   constexpr std::array codes{0, 1, 2, 32, 33, 31};
-  if (colour == Colour::Plain || !stdout_takes_colour()) return printable(text);
+  if (!is_painted(colour)) return printable(text);
   return fmt::format("\x1b[{}m{}\x1b[0m", codes.at(static_cast<std::size_t>(colour)), printable(text));
 }
 
@@ -54,16 +54,23 @@ std::string format_table(const std::vector<std::string>& headings, std::vector<R
     for (const auto& heading : headings) top.emplace_back(heading, Colour::Bold);
   }
   std::vector<std::size_t> widths;
-  for (const auto& row : rows) {
+  for (auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t at = 0; at < row.size(); ++at)
-      widths[at] = std::max(widths[at], printed_width(row[at].text));
+    for (std::size_t at = 0; at < row.size(); ++at) {
+      row[at].text = printable(row[at].text);
+      widths[at] = std::max(widths[at], width_of(row[at].text));
+    }
   }
   std::string table;
   for (const auto& row : rows) {
     for (std::size_t at = 0; at < row.size(); ++at) {
-      table += paint(row[at].text, row[at].colour);
-      table.append(widths[at] - printed_width(row[at].text) + 2, ' ');
+      const auto& [text, colour] = row[at];
+      if (is_painted(colour)) {
+        table += paint(text, colour);
+      } else {
+        table += text;
+      }
+      table.append(widths[at] - width_of(text) + 2, ' ');
     }
     table.erase(table.find_last_not_of(' ') + 1);
     table += '\n';

@@ -94,7 +94,9 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 std::string printable(std::string_view text) {
-  std::string safe;
+  const auto is_ordinary = [](char letter) { return letter >= ' ' && letter <= '~'; };
+  std::string safe(text.begin(), std::ranges::find_if_not(text, is_ordinary));
+  text.remove_prefix(safe.size());
   while (!text.empty()) {
     const auto length = printable_length(text);
     if (length > 0) {

@@ -27,6 +27,7 @@ std::size_t character_width(std::string_view character) {
 }  // namespace
 
 std::size_t width_of(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return text.size();
   std::size_t width = 0;
   while (!text.empty()) {
     const auto character = first_character(text);

@@ -66,6 +66,11 @@ TEST(JobStream, TheLaterOfTwoRecordsHoldsAndACutIsNoAnswer) {
   EXPECT_EQ(jobs[2].user, "late");
   EXPECT_THAT([&] { read_with(Frame::Failure); }, fails_with("disk error"));
   EXPECT_FALSE(protocol::read_job_stream(nothing_more.get(), stream));
+
+  std::vector<JobRecord> visited;
+  EXPECT_FALSE(protocol::visit_job_stream(nothing_more.get(), stream,
+                                          [&](const JobRecord& job) { visited.push_back(job); }));
+  EXPECT_THAT(numbers_of(visited), ElementsAre(3, 1, 4, 3, 2));
 }
 
 TEST(Queue, ARecordThatWasShedIsReadAgainAsItLastWas) {
