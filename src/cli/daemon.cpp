@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <malloc.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -52,6 +53,7 @@ void run_daemon(const Instance& instance, bool to_log) {
   std::filesystem::current_path("/");
   os::lift_soft_limits();
   os::unbind();
+  mallopt(M_MXFAST, 0);  // Each call would pay for merging the small blocks that the last one freed.
   // Its children tell their news through sockets and files, so their exit statuses can be dropped.
   std::signal(SIGCHLD, SIG_IGN);
 

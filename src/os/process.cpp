@@ -24,7 +24,7 @@ std::int64_t number_after(const std::string& text, std::string_view label) {
 }  // namespace
 
 std::string boot_id() {
-  const auto line = read_file("/proc/sys/kernel/random/boot_id");
+  static const auto line = read_file("/proc/sys/kernel/random/boot_id");
   return line.substr(0, line.find('\n'));
 }
 

@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <csignal>
-#include <iostream>
+#include <cstdio>
 
 #include "dialect/slurm/query/commands.h"
 #include "dialect/slurm/query/invocation.h"
@@ -109,7 +109,10 @@ bool confirms(const Cancellation& order, const JobView& job) {
              printable(job.spec().name), printable(job.spec().queue));
   std::fflush(stdout);
   std::string answer;
-  return std::getline(std::cin, answer) && abbreviates(trim(answer), "yes");
+  // Not std::cin, whose set-up every command would pay for.
+  for (int letter = 0; (letter = std::getchar()) != EOF && letter != '\n';)
+    answer += static_cast<char>(letter);
+  return abbreviates(trim(answer), "yes");
 }
 
 std::vector<JobRef> chosen_jobs(const Cancellation& order, Backend& backend) {
