@@ -185,9 +185,8 @@ TEST_F(RunningAsOwner, TheSamplerIsTheOwnersAndOnlyTheOwnerReadsItsHistory) {
   const auto& ann = lab->ann;
   const auto job = ann.start({});
   ASSERT_TRUE(eventually([&] { return lab->bob.field(job, "sampled") != "null"; }));
-  EXPECT_EQ(ann.shell("grep -E '^[UG]id:' /proc/$(pgrep -x gpuq-sampler -P " +
-                      ann.json({"daemon", "status"}, "/pid") + ")/status")
-                .out,
+  const auto nursery = fmt::format("$(pgrep -x gpuq-nursery -P {})", ann.json({"daemon", "status"}, "/pid"));
+  EXPECT_EQ(ann.shell("grep -E '^[UG]id:' /proc/$(pgrep -x gpuq-sampler -P " + nursery + ")/status").out,
             ids_of(ann));
   ann.let_go(job);
   ASSERT_EQ(ann.wait(job), 0);
