@@ -10,8 +10,8 @@
 #include "os/environment.h"
 #include "os/file.h"
 #include "os/spawn.h"
-#include "supervisor/job_start.h"
 #include "syntax/amounts.h"
+#include "syntax/interpreter.h"
 #include "syntax/text.h"
 
 namespace gpuq {

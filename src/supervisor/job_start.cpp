@@ -14,6 +14,7 @@
 #include "supervisor/job_environment.h"
 #include "supervisor/job_processes.h"
 #include "supervisor/owner.h"
+#include "syntax/interpreter.h"
 #include "syntax/terminal.h"
 #include "syntax/text.h"
 
@@ -103,16 +104,6 @@ void cross_threshold(const Orders& orders, const StartMark& mark) {
 }
 
 }  // namespace
-
-Words interpreter_of(std::string_view script) {
-  if (!script.starts_with("#!")) return {"/bin/sh"};
-  const auto line = trim(script.substr(2, script.find('\n') - 2));
-  const auto program = line.substr(0, line.find_first_of(" \t"));
-  Words words{std::string(program)};
-  if (const auto argument = trim(line.substr(program.size())); !argument.empty())
-    words.emplace_back(argument);
-  return words;
-}
 
 StartedJob start_job(const Orders& orders, const Confinement& confinement,
                      const std::vector<ScratchFolder>& scratch, const Words& notices,

@@ -12,10 +12,6 @@
 
 namespace gpuq {
 
-// The command that runs a script. The `#!` line is read here, as the kernel would read it, so that the state
-// folder may be mounted noexec.
-std::vector<std::string> interpreter_of(std::string_view script);
-
 struct StartedJob {
   pid_t leader = 0;
   // Gives, once the leader has ended, why it could not become the job's program. Nothing if it did.

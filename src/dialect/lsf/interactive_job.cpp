@@ -6,7 +6,7 @@
 #include "job/pattern.h"
 #include "os/environment.h"
 #include "step/console.h"
-#include "supervisor/job_start.h"
+#include "syntax/interpreter.h"
 #include "syntax/terminal.h"
 
 namespace gpuq::lsf {
