@@ -80,8 +80,8 @@ protocol::Reply DaemonClient::insist(const protocol::Call& call, const JobVisito
     if (reply && !stopped) return std::move(*reply);
     if (!reply && !is_safe_to_repeat(call)) {
       fail(
-          "the daemon ended before it replied, so this may or may not have been done; look before you try "
-          "again");
+          "the daemon ended before it replied, so this may or may not have been done; "
+          "look before you try again");
     }
     // A wait of days should not fail because the lab's daemon took a minute to come back.
     stopped |= instance_.is_shared && std::holds_alternative<protocol::Wait>(call.body);

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstdio>
 #include <map>
 #include <vector>
 
@@ -197,7 +196,7 @@ int run_or_help(const Words& words) {
 int run(const Words& command_line) {
   try {
     const int status = run_or_help(as_called(command_line));
-    if (std::fflush(stdout) != 0) fail_errno("cannot write the output");
+    flush_stdout();
     return status;
   } catch (const std::exception& error) {
     tell("gpuq", "error", error.what());

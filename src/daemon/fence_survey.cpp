@@ -155,9 +155,8 @@ bool is_wanted(std::string_view name, const FenceWishes& wishes) {
 std::string way_to_get(std::string_view name, const FenceWishes& wishes) {
   if (geteuid() == 0) {
     return fmt::format(
-        "Run `gpuq daemon enable{}`, which gives the daemon a cgroup of its own. In a container, it needs "
-        "cgroups "
-        "that it can write to.",
+        "Run `gpuq daemon enable{}`, which gives the daemon a cgroup of its own. "
+        "In a container, it needs cgroups that it can write to.",
         wishes.is_shared ? " --shared" : "");
   }
   if (name == gpu_fence || os::own_cgroup("memory"))

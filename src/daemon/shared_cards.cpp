@@ -1,12 +1,9 @@
 #include "daemon/shared_cards.h"
 
-#include <fmt/format.h>
-
 #include <vector>
 
 #include "machine/compute_mode.h"
 #include "machine/mps_server.h"
-#include "os/file.h"
 #include "os/process.h"
 
 namespace gpuq::daemon {
@@ -19,7 +16,7 @@ bool is_surely_outside_jobs(pid_t pid) {
   for (int generation = 0; generation < most_generations; ++generation) {
     // It has just ended, or the driver's pids mean nothing here, as in a container.
     const auto process = os::find_process(pid);
-    if (!process || os::try_read_file(fmt::format("/proc/{}/comm", pid)) == "gpuq-supervisor\n") return false;
+    if (!process || os::read_process_file(pid, "comm") == "gpuq-supervisor\n") return false;
     if (process->parent == 0) return true;
     pid = process->parent;
   }

@@ -28,9 +28,8 @@ Tenancy::Tenancy(const Instance& instance) {
     if (os::connect_to(instance.socket())) fail("a daemon is already running; `gpuq daemon stop` stops it");
     if (os::SteadyClock::now() > end) {
       fail(
-          "{} is locked by a daemon that does not answer here. If it runs on another host, give each host "
-          "its "
-          "own GPUQ_HOME.",
+          "{} is locked by a daemon that does not answer here. If it runs on another host, "
+          "give each host its own GPUQ_HOME.",
           file.native());
     }
     std::this_thread::sleep_for(Milliseconds(10));

@@ -8,8 +8,8 @@ bool Store::is_expendable(JobId family, Time horizon) {
   return !database_
               .query(
                   "SELECT 1 FROM jobs WHERE id = ?1 AND (ended IS NULL OR ended >= ?2) UNION ALL "
-                  "SELECT 1 FROM jobs INDEXED BY tasks_by_end WHERE array_id = ?1 AND ended IS NULL UNION "
-                  "ALL "
+                  "SELECT 1 FROM jobs INDEXED BY tasks_by_end WHERE array_id = ?1 AND ended IS NULL "
+                  "UNION ALL "
                   "SELECT 1 FROM jobs INDEXED BY tasks_by_end WHERE array_id = ?1 AND ended >= ?2 UNION ALL "
                   "SELECT 1 FROM kept_scratch WHERE family = ?1 UNION ALL "
                   "SELECT 1 FROM prerequisites CROSS JOIN jobs ON id = job "

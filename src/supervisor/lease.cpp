@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "os/error.h"
+#include "os/record_lock.h"
 
 namespace gpuq {
 namespace {
@@ -30,20 +31,12 @@ os::Fd open_lease(const Gpu& gpu, const Path& folder) {
 
 // flock can be tested only by trying it, and /proc/locks hides locks from containers. So a lessee also
 // marks one byte with a record lock, which lives exactly as long and which anyone can ask about.
-struct flock lease_mark(short type, off_t start = 0, off_t length = 0) {
-  struct flock mark{};
-  mark.l_type = type;
-  mark.l_start = start;
-  mark.l_len = length;
-  return mark;
-}
-
 // Shared leases mark a byte from here on, each queue its own.
 constexpr off_t first_queue_mark = 256;
 
 // To the end of the file if `length` is 0.
 bool is_marked(const os::Fd& lease, off_t start, off_t length) {
-  auto mark = lease_mark(F_WRLCK, start, length);
+  auto mark = os::record_lock(F_WRLCK, start, length);
   return fcntl(lease.get(), F_OFD_GETLK, &mark) != 0 || mark.l_type != F_UNLCK;
 }
 
@@ -53,7 +46,7 @@ os::Fd lock_lease(const Gpu& gpu, const Path& folder, int kind, off_t marked) {
     if (errno == EWOULDBLOCK) return {};
     fail_errno("cannot lock GPU {}", gpu.index);
   }
-  auto mark = lease_mark(F_RDLCK, marked, 1);
+  auto mark = os::record_lock(F_RDLCK, marked, 1);
   if (fcntl(lease.get(), F_OFD_SETLK, &mark) != 0) fail_errno("cannot mark the lease on GPU {}", gpu.index);
   return lease;
 }
@@ -88,13 +81,13 @@ os::Fd try_shared_lease(const Gpu& gpu, const Path& folder, QueueMark queue) {
 }
 
 void end_lease(const os::Fd& lease) {
-  auto mark = lease_mark(F_UNLCK);
+  auto mark = os::record_lock(F_UNLCK);
   fcntl(lease.get(), F_OFD_SETLK, &mark);
   flock(lease.get(), LOCK_UN);
 }
 
 std::optional<Lessee> lessee_of(const Gpu& gpu, const Path& folder) {
-  auto mark = lease_mark(F_WRLCK);
+  auto mark = os::record_lock(F_WRLCK);
   if (fcntl(open_lease(gpu, folder).get(), F_OFD_GETLK, &mark) != 0)
     fail_errno("cannot look at the lease on GPU {}", gpu.index);
   if (mark.l_type == F_UNLCK) return std::nullopt;

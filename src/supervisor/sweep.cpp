@@ -1,11 +1,8 @@
 #include "supervisor/sweep.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <csignal>
-#include <fstream>
 #include <ranges>
 #include <set>
 
@@ -36,8 +33,7 @@ std::vector<os::ProcessId> freeze(JobProcesses& processes) {
 bool is_mpi_launcher(os::ProcessId process) {
   constexpr auto launchers =
       std::to_array<std::string_view>({"mpirun", "mpiexec", "orterun", "prte", "hydra_", "srun"});
-  std::string name;
-  std::ifstream(fmt::format("/proc/{}/comm", process.pid)) >> name;
+  const auto name = os::read_process_file(process.pid, "comm");
   return std::ranges::any_of(launchers,
                              [&](std::string_view launcher) { return name.starts_with(launcher); });
 }
