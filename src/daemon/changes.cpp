@@ -127,8 +127,8 @@ protocol::Reply admit(const protocol::Submit& call, const Caller& caller, bool c
   if (submission.array) job.array = {.tasks = *submission.array, .first_task = submission.array->front()};
 
   if (!submission.trial) {
-    job.id = state.queue.add(
-        job, is_shared ? within_limits_of(caller, submission.payload) : submission.payload, request_id);
+    job.id = is_shared ? state.queue.add(job, within_limits_of(caller, submission.payload), request_id)
+                       : state.queue.add(job, submission.payload, request_id);
     state.tethers.attach(job);
   }
   return Receipt{job.id, notices_for(job.spec, caller_names_machine, state), job.spec.queue};

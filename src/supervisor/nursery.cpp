@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <csignal>
 #include <cstring>
 #include <iterator>
@@ -16,7 +15,6 @@
 #include "os/passing.h"
 #include "os/poller.h"
 #include "os/spawn.h"
-#include "syntax/terminal.h"
 
 namespace gpuq {
 namespace {
@@ -37,8 +35,6 @@ void show_in_process_list(JobId job) {
 
 NewSupervisor become_supervisor(std::vector<os::Fd> parcel) {
   prctl(PR_SET_NAME, "gpuq-supervisor");
-  std::signal(SIGCHLD, SIG_DFL);
-  setsid();
   NewSupervisor self{
       unpack_orders(os::read_all(parcel.at(ParcelOrders).get())),
       std::move(parcel.at(ParcelListener)),
@@ -46,6 +42,22 @@ NewSupervisor become_supervisor(std::vector<os::Fd> parcel) {
   for (const auto& lease : self.leases) self.orders.leases.push_back(lease.get());
   show_in_process_list(self.orders.job.id);
   return self;
+}
+
+// Nothing if the daemon has gone instead.
+std::optional<NewSupervisor> stand_by(const os::Fd& channel, os::Fd until_taken) {
+  prctl(PR_SET_NAME, "gpuq-spare");
+  std::signal(SIGCHLD, SIG_DFL);
+  setsid();
+  auto parcel = os::receive_descriptors(channel);
+  until_taken.close();
+  if (parcel.empty()) return std::nullopt;
+  return become_supervisor(std::move(parcel));
+}
+
+bool daemon_has_gone(const os::Fd& channel) {
+  char first = 0;
+  return recv(channel.get(), &first, 1, MSG_PEEK | MSG_DONTWAIT) == 0;
 }
 
 }  // namespace
@@ -92,14 +104,18 @@ std::optional<NewSupervisor> raise_supervisors() {
   prctl(PR_SET_NAME, "gpuq-nursery");
   std::signal(SIGCHLD, SIG_IGN);
 
-  while (true) {
-    auto parcel = os::receive_descriptors(channel);
-    if (parcel.empty()) return std::nullopt;
-    const pid_t child = fork();
-    if (child == 0) return become_supervisor(std::move(parcel));
-    if (child < 0)
-      tell("gpuq", "warning", "cannot start a supervisor: " + std::generic_category().message(errno));
+  while (!daemon_has_gone(channel)) {
+    auto taken = os::make_pipe();
+    const pid_t spare = fork();
+    if (spare < 0) fail_errno("cannot start a supervisor");
+    if (spare == 0) {
+      taken.read.close();
+      return stand_by(channel, std::move(taken.write));
+    }
+    taken.write.close();
+    os::read_all(taken.read.get());
   }
+  return std::nullopt;
 }
 
 }  // namespace gpuq

@@ -1,8 +1,9 @@
 #pragma once
 
-// Supervisors are forked from a small process that the daemon keeps, which spares each the loading of the
-// program. They are not forked from the daemon, whose memory they would hold on to for as long as their jobs
-// run, with every user's environment in it. The nursery itself never reads a job's orders.
+// Supervisors are forked from a small process that the daemon keeps, which saves each the loading of the
+// program, and one spare always stands ready. They are not forked from the daemon, whose memory they would
+// hold on to for as long as their jobs run, with every user's environment in it. The nursery itself never
+// reads a job's orders.
 
 #include <optional>
 #include <vector>
@@ -35,7 +36,8 @@ struct NewSupervisor {
   std::vector<os::Fd> leases;
 };
 
-// The other end. It returns in each new supervisor, and with nothing in the nursery once the daemon has gone.
+// The other end. It returns in each new supervisor, and with nothing in the nursery and its spare once the
+// daemon has gone.
 std::optional<NewSupervisor> raise_supervisors();
 
 }  // namespace gpuq

@@ -14,6 +14,11 @@ os::ProcessId nursery_of(os::ProcessId supervisor) {
   return os::find_process(os::find_process(supervisor.pid).value().parent).value().id;
 }
 
+os::ProcessId spare_of(const QueueLab& lab, os::ProcessId nursery) {
+  lab.shell(fmt::format("until pgrep -x gpuq-spare -P {} >spare; do sleep 0.01; done", nursery.pid));
+  return lab.process_in("spare");
+}
+
 std::ptrdiff_t count_descriptors(os::ProcessId process) {
   const std::filesystem::directory_iterator links(fmt::format("/proc/{}/fd", process.pid));
   return std::distance(links, {});
@@ -29,20 +34,27 @@ TEST(Nursery, ASupervisorShowsItsJobInTheProcessList) {
 TEST(Nursery, IsReplacedWhenKilledAndItsSupervisorsCarryOn) {
   const QueueLab lab;
   const auto first = lab.start({"-g1"}, "", "exit 7");
-  kill_now(nursery_of(lab.supervisor(first)));
+  const auto nursery = nursery_of(lab.supervisor(first));
+  kill_now(spare_of(lab, nursery));
+  const auto second_spare = spare_of(lab, nursery);
+  kill_now(nursery);
+  kill_now(second_spare);
   EXPECT_EQ(lab.wait(lab.submit({"-g1"}, "exit 8")), 8);
   lab.let_go(first);
   EXPECT_EQ(lab.wait(first), 7);
   EXPECT_THAT(os::read_file(lab.home() / "daemon.log"), testing::Not(testing::HasSubstr("paused")));
 }
 
-TEST(Nursery, AJobThatItTookToItsGraveRunsOnce) {
+TEST(Nursery, AJobWhoseOrdersDieUnreadRunsOnce) {
   const QueueLab lab;
   const auto nursery = nursery_of(lab.supervisor(lab.start({})));
-  os::send_signal(nursery, SIGSTOP);
+  const auto spare = spare_of(lab, nursery);
+  for (const auto process : {nursery, spare}) os::send_signal(process, SIGSTOP);
+  ASSERT_TRUE(
+      eventually([&] { return os::read_process_file(spare.pid, "stat").find(") T") != std::string::npos; }));
   const auto job = lab.submit({"-g1"}, "echo once >>ran");
   EXPECT_EQ(lab.state(job), "running");
-  kill_now(nursery);
+  for (const auto process : {nursery, spare}) kill_now(process);
   EXPECT_EQ(lab.wait(job), 0);
   EXPECT_EQ(lab.read("ran"), "once\n");
 }
@@ -53,10 +65,11 @@ TEST(Nursery, KeepsNothingOfItsJobsAndEndsWithTheDaemon) {
   const auto supervisor = lab.supervisor(job);
   const auto nursery = nursery_of(supervisor);
   EXPECT_EQ(lab.wait(lab.submit({"--array", "1-20", "-o", "/dev/null"}, "true")), 0);
-  EXPECT_TRUE(eventually([&] { return count_descriptors(nursery) == 4; })) << count_descriptors(nursery);
+  EXPECT_TRUE(eventually([&] { return count_descriptors(nursery) == 5; })) << count_descriptors(nursery);
 
+  const auto spare = spare_of(lab, nursery);
   kill_now(lab.daemon());
-  EXPECT_TRUE(eventually([&] { return !os::is_alive(nursery); }));
+  EXPECT_TRUE(eventually([&] { return !os::is_alive(nursery) && !os::is_alive(spare); }));
   EXPECT_TRUE(os::is_alive(supervisor));
 }
 
