@@ -49,7 +49,7 @@ void Fences::review() {
     try {
       mend_fences(survey_.sites, job);
     } catch (const Error& error) {
-      log(fmt::format("job {} has lost a fence: {}", id, error.what()));
+      log(fmt::format("job {} has lost a fence: {}", label_of(job), error.what()));
     }
   }
 }

@@ -165,6 +165,12 @@ class Judge {
     return std::nullopt;
   }
 
+  // A task may have been named by its own number, which is its SLURM_JOB_ID.
+  std::string label_for(const JobRef& meant) const {
+    const auto job = meant.tasks ? std::nullopt : queue_.find(meant.id);
+    return job && ref_of(*job).id != meant.id ? label_of(*job) : label_of(meant);
+  }
+
   std::string in_words(const std::vector<Condition>& alternatives) const {
     Words phrases;
     for (const auto& condition : alternatives) phrases.push_back(in_words(condition));
@@ -173,8 +179,9 @@ class Judge {
 
   std::string in_words(const Condition& condition) const {
     if (condition.kind == Condition::Kind::NoNamesake)
-      return fmt::format("job {}, which has the same name, to end", namesake().value());
-    auto subject = "job " + label_of(condition.job);
+      return fmt::format("job {}, which has the same name, to end",
+                         label_of(*queue_.unfinished(namesake().value())));
+    auto subject = "job " + label_for(condition.job);
     if (condition.task_by_task) subject.insert(0, "the same task of ");
     if (condition.count && queue_.store().is_array(condition.job.id))
       subject = fmt::format("{} of the tasks of {}", amount_in_words(*condition.count), subject);

@@ -153,7 +153,7 @@ void Loop::expire_scratch() {
     try {
       if (job.outcome) discard_scratch(job);
     } catch (const Error& error) {
-      log(fmt::format("job {}'s scratch folders stay: {}", job.id, error.what()));
+      log(fmt::format("job {}'s scratch folders stay: {}", label_of(job), error.what()));
     }
     store.forget_scratch(oldest->job);
     oldest = store.oldest_scratch();

@@ -70,7 +70,7 @@ void send_mail(const Queue::Milestone& milestone, Queue& queue, const Settings& 
     const auto ending = job.outcome && label == label_of(job) ? ending_lines(job) : "";
     mail_news(*command, job, label, news, ending + closing_report(job, queue));
   } catch (const Error& error) {
-    log(fmt::format("cannot send mail about job {}: {}", job.id, error.what()));
+    log(fmt::format("cannot send mail about job {}: {}", label_of(job), error.what()));
   }
 }
 

@@ -91,7 +91,8 @@ std::map<JobId, AttemptResult> Supervisors::results() {
       try {
         inquire(queue_.running().at(id), contact);
       } catch (const std::exception& error) {
-        log(fmt::format("job {} keeps its cards for now: {}", id, error.what()));
+        log(fmt::format("job {} keeps its cards for now: {}", label_of(queue_.running().at(id)),
+                        error.what()));
         contact.next_inquiry = os::SteadyClock::now() + inquiry_interval;
       }
     }
@@ -181,7 +182,7 @@ void Supervisors::inquire(const JobRecord& job, Contact& contact) {
   // Heirs that keep dying are replaced slowly.
   if (std::exchange(contact.inherited, true))
     contact.next_inquiry = os::SteadyClock::now() + inquiry_interval;
-  log(fmt::format("job {} has lost its supervisor; another will end what is left of it", job.id));
+  log(fmt::format("job {} has lost its supervisor; another will end what is left of it", label_of(job)));
   spawn({.job = job, .inherit = true}, {}, contact);
 }
 

@@ -15,6 +15,7 @@
 namespace gpuq::daemon {
 
 struct WaitReasons::Moment {
+  Store& store;
   Settings settings;
   Machine machine;
   UseLedger ledger;
@@ -29,7 +30,7 @@ struct WaitReasons::Moment {
 
 WaitReasons::WaitReasons(Settings settings, const Machine& machine, Store& store, Jobs running,
                          const std::function<Reasons(Standing&)>& explain)
-    : moment_(std::make_shared<Moment>(Moment{std::move(settings), machine, store.use_ledger(),
+    : moment_(std::make_shared<Moment>(Moment{store, std::move(settings), machine, store.use_ledger(),
                                               std::move(running), Drains(store, machine)})) {
   auto& moment = *moment_;
   auto& standing =
@@ -62,7 +63,10 @@ WaitReason WaitReasons::cause_for(const JobRecord& job) const {
     const Claimed claimed(job.spec.request);
     const auto [known, is_new] = moment.limited.try_emplace(
         {WaitingLine::lane_of(job), claimed.gpus, claimed.card_parts, claimed.cpus});
-    if (is_new) known->second = waits_for_limit(*overdraft, moment.running);
+    const auto name_of_job = [&](JobId id) {
+      return name_in_reasons(moment.store.find(id).value_or(JobRecord{.id = id}));
+    };
+    if (is_new) known->second = waits_for_limit(*overdraft, moment.running, name_of_job);
     return known->second;
   }
   auto reason = moment.planned.of(job);

@@ -9,8 +9,8 @@
 
 namespace gpuq::daemon {
 
-// Why each ready job waits, as of one plan. It owns all that it needs, so a long listing can keep it while
-// the queue moves on.
+// Why each ready job waits, as of one plan. It owns all that it judges by, so a long listing can keep it
+// while the queue moves on.
 class WaitReasons {
  public:
   // `explain` is called once, before this returns.

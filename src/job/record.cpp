@@ -75,7 +75,7 @@ Milliseconds time_run(const JobRecord& job, Time now) {
 
 void change_state(JobRecord& job, JobState next) {
   if (!may_change(job.state, next)) {
-    fail("job {} cannot go from {} to {}", job.id, name_of(job.state), name_of(next));
+    fail("job {} cannot go from {} to {}", label_of(job), name_of(job.state), name_of(next));
   }
   job.state = next;
 }

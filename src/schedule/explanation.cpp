@@ -26,10 +26,12 @@ std::string name_cards(const Cards& cards) {
   return (cards.size() == 1 ? "GPU " : "GPUs ") + (cards.size() > 4 ? format_ranges(cards) : in_prose(cards));
 }
 
-std::string name_jobs(const std::set<JobId>& jobs) {
+std::string name_jobs(const std::set<JobId>& jobs, const NameOfJob& name_of_job) {
   constexpr std::size_t most_named = 6;
   if (jobs.size() > most_named) return fmt::format("{} jobs", jobs.size());
-  return (jobs.size() == 1 ? "job " : "jobs ") + in_prose(jobs);
+  Words names(jobs.size());
+  std::ranges::transform(jobs, names.begin(), name_of_job);
+  return (jobs.size() == 1 ? "job " : "jobs ") + in_prose(names);
 }
 
 // Follows the names of some cards.
@@ -53,7 +55,8 @@ void add_blocker(WaitReason& reason, JobId job) {
 }
 
 // "Job 3 holds GPUs 0 and 1. GPU 2 is kept for job 5, ..."
-void add_card_holders(WaitReason& reason, const Pool& pool, const Cards& cards) {
+void add_card_holders(WaitReason& reason, const Pool& pool, const Cards& cards,
+                      const NameOfJob& name_of_job) {
   std::map<std::pair<bool, JobId>, Cards> holdings;
   std::map<int, std::set<JobId>> sharers;
   for (const auto& [card, claim, card_parts] : pool.card_claims(cards)) {
@@ -67,27 +70,27 @@ void add_card_holders(WaitReason& reason, const Pool& pool, const Cards& cards) 
     const auto [waiting, job] = holder;
     add_blocker(reason, job);
     add_sentence(reason,
-                 fmt::format("Job {} {} {}.", job, waiting ? "is ahead of it and has first call on" : "holds",
-                             name_cards(held)));
+                 fmt::format("Job {} {} {}.", name_of_job(job),
+                             waiting ? "is ahead of it and has first call on" : "holds", name_cards(held)));
   }
   for (const auto& [card, jobs] : sharers) {
     for (const auto job : jobs) add_blocker(reason, job);
     const int room = pool.free_parts(card);
     add_sentence(
         reason,
-        fmt::format("GPU {} is shared by {}{}.", card, name_jobs(jobs),
+        fmt::format("GPU {} is shared by {}{}.", card, name_jobs(jobs, name_of_job),
                     room < least_card_parts ? "" : fmt::format(", with {} left", format_fraction(room))));
   }
 }
 
 template <typename Claims>
-void add_reservers(WaitReason& reason, const Claims& claims) {
+void add_reservers(WaitReason& reason, const Claims& claims, const NameOfJob& name_of_job) {
   std::set<JobId> jobs;
   for (const std::optional<Claim> claim : claims) {
     if (claim) jobs.insert(claim->job);
   }
   for (const auto job : jobs) add_blocker(reason, job);
-  add_sentence(reason, fmt::format("The rest is reserved for {}.", name_jobs(jobs)));
+  add_sentence(reason, fmt::format("The rest is reserved for {}.", name_jobs(jobs, name_of_job)));
 }
 
 // "GPU 2 is lost", for each card that the job could have used.
@@ -174,7 +177,7 @@ WaitReason Explainer::lacks_resources() const {
                  request.card_parts > 0
                      ? fmt::format("It needs {}, and no card has that much left.", wanted_cards(request))
                      : needs_more(wanted_cards(request), pool.free(demand.suitable).size()));
-    add_card_holders(reason, pool, demand.suitable);
+    add_card_holders(reason, pool, demand.suitable, name_of_job);
     for (const auto& phrase : unavailable_cards(*this)) add_sentence(reason, phrase + ".");
   }
   if (shortage.cores) {
@@ -182,7 +185,7 @@ WaitReason Explainer::lacks_resources() const {
     const auto need = core_need(placer.machine(), request);
     add_sentence(reason,
                  needs_more(count_of(need.count, need.is_in_cpus ? "CPU" : "core"), need.free_in(pool)));
-    add_reservers(reason, pool.core_claims());
+    add_reservers(reason, pool.core_claims(), name_of_job);
   }
   if (shortage.memory) {
     lacking.emplace_back("memory");
@@ -190,7 +193,7 @@ WaitReason Explainer::lacks_resources() const {
                  fmt::format("It needs {} of memory{}, and {} is free.", format_size(*shortage.memory),
                              request.memory ? "" : " (the default for its cards)",
                              pool.free_memory() == 0 ? "none" : "only " + format_size(pool.free_memory())));
-    add_reservers(reason, pool.memory_claims());
+    add_reservers(reason, pool.memory_claims(), name_of_job);
   }
   reason.summary = in_prose(lacking);
   return reason;
@@ -217,9 +220,9 @@ WaitReason Explainer::leaves_reserve(const Pool& left) const {
                                    spare, lacks_memory ? "memory" : "cores",
                                    count_of(left.cards_with_room(), "free GPU")));
   if (lacks_memory) {
-    add_reservers(reason, pool.memory_claims());
+    add_reservers(reason, pool.memory_claims(), name_of_job);
   } else {
-    add_reservers(reason, pool.core_claims());
+    add_reservers(reason, pool.core_claims(), name_of_job);
   }
   return reason;
 }
@@ -230,7 +233,7 @@ WaitReason Explainer::awaits_links(const Cards& offered, const Cards& awaited, c
   add_sentence(reason, fmt::format("{} are free, but they {}. It waits for {}, which {}.",
                                    name_cards(offered), how_linked(weakest_link(machine, offered)),
                                    name_cards(awaited), how_linked(weakest_link(machine, awaited))));
-  add_card_holders(reason, pool, awaited);
+  add_card_holders(reason, pool, awaited, name_of_job);
   add_sentence(reason, wish.will_settle ? fmt::format("In {} it will settle for weaker links.",
                                                       format_duration(wish.deadline.value() - situation.now))
                                         : "It asked for --links=p2p, so it waits as long as that takes.");
@@ -254,9 +257,11 @@ WaitReason cannot_share(const Misfit& misfit) {
                                      misfit.cause)};
 }
 
-WaitReason waits_its_turn(JobId first, const WaitReason& its_reason, bool was_overtaken) {
+WaitReason waits_its_turn(JobId first, const NameOfJob& name_of_job, const WaitReason& its_reason,
+                          bool was_overtaken) {
   WaitReason reason{.kind = WaitKind::Turn, .summary = "its turn", .blockers = {first}};
-  add_sentence(reason, fmt::format("Job {} is ahead of it and waits for {}.", first, its_reason.summary));
+  add_sentence(
+      reason, fmt::format("Job {} is ahead of it and waits for {}.", name_of_job(first), its_reason.summary));
   if (was_overtaken)
     add_sentence(reason, "That job has been overtaken once, so it now goes first whatever its rank.");
   return reason;
@@ -271,12 +276,12 @@ WaitReason might_delay(WaitReason its_turn, Seconds room) {
   return its_turn;
 }
 
-WaitReason shares_limit_with(JobId first) {
+WaitReason shares_limit_with(JobId first, const NameOfJob& name_of_job) {
   return {.kind = WaitKind::Turn,
           .summary = "its turn",
           .explanation = fmt::format("Job {} is ahead of it. Enough is free for this one, "
                                      "but a limit on their user or partition has no room for both.",
-                                     first),
+                                     name_of_job(first)),
           .blockers = {first}};
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "schedule/job_names.h"
 #include "schedule/link_wish.h"
 #include "schedule/placer.h"
 
@@ -16,6 +17,7 @@ struct Explainer {
   const Situation& situation;
   const Demand& demand;
   const Pool& pool;
+  const NameOfJob& name_of_job;
 
   // How the placement that it starts with falls short.
   std::vector<std::string> notices(const Placement& placement) const;
@@ -34,12 +36,13 @@ WaitReason no_longer_fits(const Misfit& misfit);
 WaitReason cannot_share(const Misfit& misfit);
 
 // `first` has the reservation.
-WaitReason waits_its_turn(JobId first, const WaitReason& its_reason, bool was_overtaken);
+WaitReason waits_its_turn(JobId first, const NameOfJob& name_of_job, const WaitReason& its_reason,
+                          bool was_overtaken);
 
 // Adds that it would fit now, and could start if it were done within `room`.
 WaitReason might_delay(WaitReason its_turn, Seconds room);
 
-WaitReason shares_limit_with(JobId first);
+WaitReason shares_limit_with(JobId first, const NameOfJob& name_of_job);
 WaitReason is_beyond_depth(int depth);
 WaitReason is_starting();
 

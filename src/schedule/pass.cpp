@@ -1,8 +1,10 @@
 #include "schedule/pass.h"
 
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -80,7 +82,7 @@ class Pass {
     const auto offered = offer_to(applicant);
     if (offered && weakest_link(placer_.machine(), offered->cards) <= wish.weakest) {
       if (const auto earlier = would_put_at_limit(applicant)) {
-        note(job, [&] { return shares_limit_with(*earlier); });
+        note(job, [&] { return shares_limit_with(*earlier, name_of_job_); });
         return false;
       }
       if (is_first) keeper_.overtake();
@@ -208,7 +210,7 @@ class Pass {
   WaitReason is_behind(const std::optional<First>& first) const {
     if (!first) return is_beyond_depth(depth_of_lane);
     const auto job = first->reservation.job;
-    return waits_its_turn(job, reasons_->examined.at(job), keeper_.due() == job);
+    return waits_its_turn(job, name_of_job_, reasons_->examined.at(job), keeper_.due() == job);
   }
 
   const std::optional<First>& first_like(const Applicant& applicant) const {
@@ -216,12 +218,14 @@ class Pass {
   }
 
   Explainer explainer(const Applicant& applicant, const Pool& pool) const {
-    return {placer_, situation_, applicant.demand, pool};
+    return {placer_, situation_, applicant.demand, pool, name_of_job_};
   }
 
   template <typename Explain>
   void note(const JobRecord& job, Explain explain) {
-    if (reasons_ != nullptr) reasons_->examined[job.id] = explain();
+    if (reasons_ == nullptr) return;
+    examined_names_[job.id] = name_in_reasons(job);
+    reasons_->examined[job.id] = explain();
   }
 
   const Placer& placer_;
@@ -236,6 +240,12 @@ class Pass {
   std::optional<First> first_with_gpus_;
   std::optional<First> first_without_gpus_;
   Plan plan_;
+  // Kept, since asking the situation for another waiting job would spoil the record of the one at its turn.
+  std::map<JobId, std::string> examined_names_;
+  NameOfJob name_of_job_ = [this](JobId id) {
+    const auto running = situation_.running.find(id);
+    return running != situation_.running.end() ? name_in_reasons(running->second) : examined_names_.at(id);
+  };
 };
 
 }  // namespace

@@ -19,18 +19,18 @@
 namespace gpuq {
 namespace {
 
-// The nursery's last argument. Each supervisor writes its job's number over it, for those who read `ps`.
+// The nursery's last argument. Each supervisor writes its job's label over it, for those who read `ps`.
 constexpr const char* room_for_job_number = "each-job-as-it-starts";
 
 // What one message carries.
 enum Parcel { ParcelOrders, ParcelListener, ParcelLeases };
 
-void show_in_process_list(JobId job) {
+void show_in_process_list(const JobRecord& job) {
   char* argument = program_invocation_name;
   for (int before = 0; before < 2; ++before) argument += std::strlen(argument) + 1;
   const auto room = std::strlen(argument);
   std::fill_n(argument, room, '\0');
-  fmt::format_to_n(argument, room, "{}", job);
+  fmt::format_to_n(argument, room, "{}", label_of(job));
 }
 
 NewSupervisor become_supervisor(std::vector<os::Fd> parcel) {
@@ -40,7 +40,7 @@ NewSupervisor become_supervisor(std::vector<os::Fd> parcel) {
       std::move(parcel.at(ParcelListener)),
       {std::make_move_iterator(parcel.begin() + ParcelLeases), std::make_move_iterator(parcel.end())}};
   for (const auto& lease : self.leases) self.orders.leases.push_back(lease.get());
-  show_in_process_list(self.orders.job.id);
+  show_in_process_list(self.orders.job);
   return self;
 }
 

@@ -38,10 +38,10 @@ void leave_note(const Path& folder, const JobRecord& job) {
     os::replace_file(folder / scratch_note_name,
                      fmt::format("{}\nThis was the scratch folder of gpuq job {}, and gpuq will remove it.\n"
                                  "To keep it for good, delete this file.\n",
-                                 first_token(job), job.id));
+                                 first_token(job), label_of(job)));
   } catch (const Error& error) {
     tell("gpuq", "warning",
-         fmt::format("job {}: its scratch folder will be kept for good: {}", job.id, error.what()));
+         fmt::format("job {}: its scratch folder will be kept for good: {}", label_of(job), error.what()));
   }
 }
 

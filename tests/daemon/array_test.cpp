@@ -98,6 +98,40 @@ TEST_F(Arrays, TasksCanBeCancelledAndRequeuedOneByOne) {
   EXPECT_EQ(status("1_4"), "cancelled");
 }
 
+TEST_F(Arrays, ReasonsNameATaskByItsLabel) {
+  submit_array("1-8", "gate", {.name = "scan", .request = {.gpus = 1}});
+  const auto reason = [&](const std::string& label) { return record(label).wait_reason.value().explanation; };
+  EXPECT_THAT(reason("1_5"), HasSubstr("Job 1_1 holds GPU 0. Job 1_2 holds GPU 1."));
+  EXPECT_EQ(reason(submit("true", {.request = {.gpus = 1}})), "Job 1_5 is ahead of it and waits for GPUs.");
+  EXPECT_THAT(reason(submit("true", {.request = {.cpus = 32}})), HasSubstr("1_1, 1_2, 1_3 and 1_4."));
+
+  const auto after = [&](const Condition& condition) {
+    return reason(submit("true", {.name = "scan", .dependencies = {{condition}}}));
+  };
+  EXPECT_EQ(after({Condition::Kind::NoNamesake}), "It waits for job 1_4, which has the same name, to end.");
+  EXPECT_EQ(after({Condition::Kind::Succeeded, record("1_2").id}), "It waits for job 1_2 to succeed.");
+  EXPECT_EQ(after({Condition::Kind::Succeeded, JobId{1}}), "It waits for job 1 to succeed.");
+}
+
+TEST_F(Arrays, ALimitIsKeptForATaskByItsLabel) {
+  lab.configure("user_limits.gpus = 3");
+  submit_array("1-4", "gate", {.request = {.gpus = 2}});
+  EXPECT_THAT(record(submit("true", {.request = {.gpus = 1}})).wait_reason.value().explanation,
+              HasSubstr("is kept for job 1_2."));
+}
+
+TEST_F(Arrays, TheLogAndScratchNotesNameATaskByItsLabel) {
+  lab.configure(fmt::format("scratch = ['{}']", (lab.folder / "scratch").native()));
+  submit_array("1-2", "touch $GPUQ_SCRATCH/left; gate; exit 1");
+  lab.let_go("1_2");
+  lab.await_gate("1_1");
+  EXPECT_THAT(lab.shell("ps -o args= -p $(<supervisor-1_1)").out, HasSubstr("supervise 1_1"));
+  kill_now(lab.supervisor("1_1"));
+  wait("1");
+  EXPECT_THAT(lab.read(lab.home() / "daemon.log"), HasSubstr("job 1_1 has lost its supervisor"));
+  EXPECT_THAT(lab.shell("grep -rh folder scratch").out, HasSubstr("scratch folder of gpuq job 1_2,"));
+}
+
 TEST_F(Arrays, CommandsThatTakeOneJobAskForATask) {
   wait(submit_array("0-1", "echo I am $ME"));
   EXPECT_THAT(lab.gpuq({"logs", "1"}).err, HasSubstr("is an array"));

@@ -70,7 +70,8 @@ class Order : public testing::Test {
     auto present = standing();
     for (const auto turns = walk(present); turns->next();) {
     }
-    return waits_for_limit(present.overdraft(stopped).value(), running);
+    return waits_for_limit(present.overdraft(stopped).value(), running,
+                           [](JobId id) { return label_of(id); });
   }
 
   Settings settings;

@@ -82,7 +82,8 @@ std::optional<Misfit> no_room_to_wait(const JobRecord& job, const std::optional<
   return std::nullopt;
 }
 
-WaitReason waits_for_limit(const Overdraft& overdraft, const std::map<JobId, JobRecord>& running) {
+WaitReason waits_for_limit(const Overdraft& overdraft, const std::map<JobId, JobRecord>& running,
+                           const NameOfJob& name_of_job) {
   const auto& sharers = overdraft.sharers;
   WaitReason reason{
       .kind = WaitReason::Kind::Limit,
@@ -98,7 +99,7 @@ WaitReason waits_for_limit(const Overdraft& overdraft, const std::map<JobId, Job
   } else if (overdraft.behind) {
     reason.explanation =
         fmt::format("A limit holds it back: {}, and what is left of that is kept for job {}.",
-                    what_is_allowed(overdraft), *overdraft.behind);
+                    what_is_allowed(overdraft), name_of_job(*overdraft.behind));
     reason.blockers = {*overdraft.behind};
   } else {
     reason.explanation =

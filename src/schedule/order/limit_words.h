@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 
+#include "schedule/job_names.h"
 #include "schedule/order/standing.h"
 
 namespace gpuq {
@@ -19,6 +20,7 @@ std::optional<Misfit> beyond_limits(const JobRecord& job, const Settings& settin
 std::optional<Misfit> no_room_to_wait(const JobRecord& job, const std::optional<std::string>& from,
                                       const WaitingLine& line, const Settings& settings);
 
-WaitReason waits_for_limit(const Overdraft& overdraft, const std::map<JobId, JobRecord>& running);
+WaitReason waits_for_limit(const Overdraft& overdraft, const std::map<JobId, JobRecord>& running,
+                           const NameOfJob& name_of_job);
 
 }  // namespace gpuq
