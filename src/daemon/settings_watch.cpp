@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <thread>
 #include <utility>
 
 #include "config/settings_in_force.h"
@@ -9,11 +10,30 @@
 #include "daemon/log.h"
 
 namespace gpuq::daemon {
+namespace {
+
+constexpr Milliseconds pause_between_reads{10};
+constexpr int most_reads = 100;
+
+// An editor empties the file, or moves it away, and then writes it in pieces. A turn that took that for the
+// settings would start jobs past every limit. So a new text counts once it is read twice, and none at all
+// once that has lasted a second.
+std::string once_saved(const Path& file, std::string text) {
+  for (int reads = 0; reads < most_reads; ++reads) {
+    std::this_thread::sleep_for(pause_between_reads);
+    const auto last = std::exchange(text, settings_text(file));
+    if (text == last && !text.empty()) break;
+  }
+  return text;
+}
+
+}  // namespace
 
 void SettingsWatch::refresh() {
   auto before = std::exchange(seen_, std::nullopt);
   try {
     auto text = settings_text(instance_.settings_file);
+    if (before && text != before) text = once_saved(instance_.settings_file, std::move(text));
     if (instance_.is_shared && text != before) check_only_root_can_change(instance_.settings_file);
     seen_ = std::move(text);
     if (seen_ == before) return;
