@@ -132,9 +132,10 @@ void judge_waiting(const Report& report, const Workforce& force, const Machine& 
       fmt::format("{} of {} spent {} of {} time waiting for a CPU.", count_of(force.workers, "busy thread"),
                   force.working_processes > 1 ? "the job" : force.busiest->name, format_share(waiting),
                   force.workers == 1 ? "its" : "their");
+  const auto latest = latest_runs(report.history.runs);
+  const auto log = latest.size() == 1 ? latest[0]->log : md::RunLog();
+  const int real_cpus = static_cast<int>(force.cpus.size());
   if (is_far_more(force.workers, cpus)) {
-    const auto latest = latest_runs(report.history.runs);
-    const auto log = latest.size() == 1 ? latest[0]->log : md::RunLog();
     findings.add(
         md::tags::oversubscribed, {fmt::format("On {}, {}", count_of(cpus, "CPU"), measured)},
         fmt::format("{} Or ask for {}.", thread_fix(log, cpus), request_for(force, spec, force.workers)));
@@ -145,6 +146,10 @@ void judge_waiting(const Report& report, const Workforce& force, const Machine& 
                                cpus_text(allowed))},
         "Remove the pinning, which puts every job on the same first cores: use `mpirun --bind-to none`, "
         "`MV2_ENABLE_AFFINITY=0` for MVAPICH2, `mdrun -pin off`, and no `taskset`.");
+  } else if (machine.simulated() && real_cpus > 0 && real_cpus < cpus &&
+             is_far_more(force.workers, real_cpus)) {
+    findings.add(md::tags::oversubscribed, {fmt::format("On {}, {}", count_of(real_cpus, "CPU"), measured)},
+                 simulated_cpus_fix(thread_fix(log, real_cpus)));
   } else {
     findings.add(
         tags::cpu_starved,

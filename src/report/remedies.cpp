@@ -28,6 +28,10 @@ std::string thread_fix(const md::RunLog& log, std::optional<int> cpus) {
                      change);
 }
 
+std::string simulated_cpus_fix(const std::string& fewer_threads) {
+  return "The machine is simulated, and the job has fewer real CPUs than it was given. " + fewer_threads;
+}
+
 std::string continuation(const md::RunLog& log) {
   const auto& engine = log.engine;
   if (engine == "gromacs")

@@ -12,6 +12,9 @@ namespace gpuq::report {
 // So that it starts no more threads than it has CPUs.
 std::string thread_fix(const md::RunLog& log, std::optional<int> cpus);
 
+// The same, where a simulated machine has CPUs that its host lacks.
+std::string simulated_cpus_fix(const std::string& fewer_threads);
+
 // So that it has work for this many GPUs. It begins with "Or".
 std::string spreading_fix(const md::RunLog& log, int gpus);
 

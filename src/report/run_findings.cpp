@@ -110,9 +110,11 @@ class RunJudge {
   }
 
   std::string fix_for(const md::Symptom& symptom, const md::Run& run) const {
+    const bool lacks_cpus = symptom.tag == md::tags::oversubscribed && run.log.engine != "amber";
+    if (lacks_cpus && given() != nullptr && machine_.simulated() && fits_its_cpus(run.log))
+      return simulated_cpus_fix(symptom.fix.empty() ? thread_fix(run.log, std::nullopt) : symptom.fix);
     // A program may count the machine's CPUs rather than the job's. Amber's ranks go by its GPUs.
-    if (symptom.tag == md::tags::oversubscribed && run.log.engine != "amber" &&
-        (given() != nullptr || symptom.fix.empty())) {
+    if (lacks_cpus && (given() != nullptr || symptom.fix.empty())) {
       return thread_fix(run.log,
                         given() != nullptr ? std::optional<int>(given()->allowed_cpus.size()) : std::nullopt);
     }

@@ -240,6 +240,19 @@ TEST_F(JobFindings, FarMoreBusyThreadsThanCpus) {
               {"2 ranks of 4 threads, in a job with 2 CPUs", "`-ntomp 1` in place of `-ntomp 4`"});
 }
 
+TEST_F(JobFindings, OnASimulatedMachineThreadsAreFittedToTheCpusThatExist) {
+  machine.source = "demo";
+  job.allocation->allowed_cpus = numbers_below(8);
+  history.runs.clear();
+  history.processes.clear();
+  for (int worker = 0; worker < 8; ++worker) add_process({minutes(15)}, minutes(45), {0, 1});
+  expect_only("oversubscribed", {"On 2 CPUs, 8 busy threads", "fewer real CPUs", "OMP_NUM_THREADS=2"});
+  history.processes.clear();
+  set_run(replaced(sample("gromacs-gpu.log"), "There are",
+                   "WARNING: Oversubscribing the available 4 logical CPU cores with 8 threads.\nThere are"));
+  expect_only("oversubscribed", {"fewer real CPUs", "`-ntomp 2` in place of `-ntomp 4`"});
+}
+
 TEST_F(JobFindings, ThreeThreadsOfWhichOneWorks) {
   history.processes.pop_back();
   history.samples[0].busy_cores = 1;
