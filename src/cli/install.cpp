@@ -67,7 +67,11 @@ void place_link(const Path& link, const Path& target) {
 
 void warn_of_namesakes(const std::set<std::string>& names) {
   const auto search_path = os::variable("PATH").value_or("");
+  std::set<Path> searched;
   for (const auto folder : split(search_path, ':')) {
+    // /bin is often a link to /usr/bin, and both are on PATH.
+    std::error_code missing;
+    if (!searched.insert(std::filesystem::canonical(folder.empty() ? "." : folder, missing)).second) continue;
     for (const auto& name : names) {
       const auto other = os::find_program(name, folder, ".");
       if (other && !is_link_to_gpuq(*other))

@@ -45,8 +45,8 @@ int argument_kind(const Option& option) {
 }
 
 std::string option_heading(const Option& option) {
-  return fmt::format("{}--{} {}", option.letter != 0 ? fmt::format("-{}, ", option.letter) : "    ",
-                     option.name, option.value);
+  return fmt::format("{}--{}{}{}", option.letter != 0 ? fmt::format("-{}, ", option.letter) : "    ",
+                     option.name, option.needs_value() ? " " : "", option.value);
 }
 
 }  // namespace

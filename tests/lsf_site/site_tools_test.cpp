@@ -112,6 +112,14 @@ TEST(Install, LinksWorkUnderAnyPath) {
   EXPECT_EQ(lab.out("PATH=\"$PWD/site bin\"; gpu-free; elim.gpu --once"), "0,1,2,3\n1 gpu 4 \n");
 }
 
+TEST(Install, WarnsOfANamesakeOnceHoweverManyWaysLeadToIt) {
+  const LsfUser lab;
+  lab.folder.write("real/gpu-info", "the site's own");
+  EXPECT_EQ(lab.out("ln -s real alias; PATH=$PWD/real:$PWD/alias:$PWD/real:$PATH\n"
+                    "gpuq install bin gpu-info 2>&1 | grep -c 'there is also'"),
+            "1\n");
+}
+
 TEST(Install, ReplacesNobodyElsesFile) {
   const LsfUser lab;
   lab.folder.write("bin/gpu-info", "the site's own");

@@ -26,6 +26,11 @@ TEST_F(OptionTable, TakesLettersAndPrefixesAnywhere) {
   EXPECT_TRUE(hold);
 }
 
+TEST_F(OptionTable, HelpJoinsAnOptionalValueToItsOption) {
+  options.push_back({"csv", 0, "[=runs]", "", {}});
+  EXPECT_THAT(describe_options(options), testing::AllOf(HasSubstr("--gpus N "), HasSubstr("--csv[=runs] ")));
+}
+
 TEST_F(OptionTable, LeavesTheUsersProgramItsOwnOptions) {
   EXPECT_THAT(parse({"--gpus=1", "gmx", "-g", "md.log"}, Operands::EndOptions),
               ElementsAre("gmx", "-g", "md.log"));

@@ -76,6 +76,12 @@ TEST(Ledger, DrawsUsersOrElseJobNames) {
   EXPECT_THAT(usage_text(ledger_of(jobs, 0, 60)), HasSubstr("  A  run1\n  B  run2\n  C  run3\n"));
 }
 
+TEST(Ledger, SaysHowLongACharacterIsHoweverShortThePeriod) {
+  const std::vector jobs{past_job(1, "ana", {0}, 0, 30)};
+  EXPECT_THAT(usage_text(ledger_of(jobs, 0, 1)), HasSubstr("Each character is 1m."));
+  EXPECT_THAT(usage_text(ledger_of(jobs, 0, 0.001)), HasSubstr("Each character is under 0.1s."));
+}
+
 TEST(Timeline, StaysSmallAndLosesNeitherTimeNorLongRuns) {
   std::mt19937 random(5);  // NOLINT(bugprone-random-generator-seed)
   report::Timeline timeline;

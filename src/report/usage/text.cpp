@@ -45,9 +45,11 @@ std::string timeline_text(const Ledger& ledger) {
   std::vector<Row> key;
   char letter = 'A';
   for (const auto& entry : legend.entries()) key.push_back({fmt::format("  {}", letter++), entry});
+  const auto each = period.length() / strip_length;
   return fmt::format(
       "\n{}\nEach character is {}. A small letter: held for under half of it. A dot: free.\n{}",
-      format_table({}, rows), format_duration(period.length() / strip_length), format_table({}, key));
+      format_table({}, rows), each < Milliseconds(100) ? "under 0.1s" : format_duration(each),
+      format_table({}, key));
 }
 
 }  // namespace
