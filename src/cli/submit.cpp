@@ -72,7 +72,8 @@ Receipt submit_draft(Backend& backend, const Draft& draft) {
   try {
     return send_draft(backend, draft);
   } catch (const MisfitError& error) {
-    constexpr std::array option_for_part{"gpus", "gpu-type", "gpu-memory", "links", "cpus", "memory", "time"};
+    constexpr std::array option_for_part{"gpus", "gpu-type", "gpu-memory", "links",
+                                         "cpus", "memory",   "time",       "queue"};
     const auto& [part, cause, fits] = error.misfit;
     if (fits.empty() || static_cast<std::size_t>(part) >= option_for_part.size()) throw;
     fail("{}. Override it with --{}={}.", cause, option_for_part.at(static_cast<std::size_t>(part)),

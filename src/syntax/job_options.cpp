@@ -23,8 +23,14 @@ void for_each_job_option(JobOptions& lower, const JobOptions& upper, Visit visit
   std::apply(
       [&](auto... member) { (visit(lower.*member, upper.*member), ...); },
       std::tuple(&O::nodes, &O::gpus, &O::gpu_type, &O::gpu_memory, &O::links, &O::cpus, &O::memory, &O::time,
-                 &O::name, &O::output, &O::errors, &O::folder, &O::array, &O::dependencies, &O::nice,
-                 &O::continue_lead, &O::continue_signal, &O::continue_with, &O::continue_file));
+                 &O::queue, &O::name, &O::output, &O::errors, &O::folder, &O::array, &O::dependencies,
+                 &O::nice, &O::continue_lead, &O::continue_signal, &O::continue_with, &O::continue_file));
+}
+
+// A partition that is passed on to Slurm would win over a queue that is named later.
+void forget_passed_partition(JobOptions& options) {
+  std::erase_if(options.slurm_options,
+                [](const std::string& option) { return name_of_slurm_option(option) == "partition"; });
 }
 
 std::string filled_in(const std::string& value) {
@@ -128,6 +134,11 @@ Options job_option_table(JobOptions& target) {
       {"memory", 'm', "SIZE", "memory to reserve, and the job's limit: 8G", into(target.memory, parse_size)},
       {"time", 't', "DURATION", "time limit: 30m, 12h, 14d (default: none)",
        into(target.time, parse_duration)},
+      {"queue", 'q', "NAME", "the queue, or Slurm's partition",
+       [&target](const std::string& value) {
+         target.queue = filled_in(value);
+         forget_passed_partition(target);
+       }},
       {"name", 'n', "NAME", "the job's name", into(target.name, filled_in)},
       {"output", 'o', "FILE", "output file; %j is the job's number (default: gpuq-%j.out)",
        into(target.output, parse_output_name)},
@@ -167,6 +178,7 @@ JobOptions overlay(JobOptions lower, const JobOptions& upper) {
     if (high) low = high;
   });
   if (upper.gpus) lower.card_parts = upper.card_parts;
+  if (upper.queue) forget_passed_partition(lower);
   lower.hold |= upper.hold;
   lower.mps |= upper.mps;
   lower.continues |= upper.continues;
@@ -179,6 +191,7 @@ JobOptions without(JobOptions lower, const JobOptions& upper) {
     if (high) low.reset();
   });
   if (upper.gpus) lower.card_parts = 0;
+  if (upper.queue) forget_passed_partition(lower);
   std::erase_if(lower.slurm_options, [&](const std::string& option) {
     return SlurmOptions(upper.slurm_options).has({name_of_slurm_option(option)});
   });
@@ -201,6 +214,7 @@ void apply_job_options(const JobOptions& options, Submission& submission) {
   spec.cluster.slurm_options = options.slurm_options;
   if (options.memory > 0) request.memory = spec.memory_limit = options.memory;
   if (options.time > Seconds(0)) spec.time_limit = options.time;
+  spec.queue = options.queue.value_or(spec.queue);
   spec.name = options.name.value_or(spec.name);
   spec.output = options.output.value_or(spec.output);
   spec.errors = options.errors;

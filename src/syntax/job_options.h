@@ -31,6 +31,7 @@ struct JobOptions {
   std::optional<int> cpus{};
   std::optional<Bytes> memory{};  // Both reserved and enforced. Zero is no limit.
   std::optional<Seconds> time{};  // Zero is no limit.
+  std::optional<std::string> queue{};
   std::optional<std::string> name{};
   std::optional<OutputFile> output{};
   std::optional<OutputFile> errors{};

@@ -44,6 +44,25 @@ TEST_F(Admission, WhatAPartitionForbidsIsRefused) {
 
 TEST_F(Admission, AMisspeltPartitionIsRecognised) {
   EXPECT_THAT(lab.shell("gpuq sbatch -p shrot --wrap true").err, HasSubstr("--partition=short"));
+  EXPECT_THAT(lab.shell("gpuq submit -q shrot true").err, HasSubstr("Override it with --queue=short."));
+}
+
+TEST_F(Admission, TheCommandLinesQueueOverridesGpuqLinesWhichOverrideADialects) {
+  lab.folder.write("slurm.sh", "#!/bin/sh\n#SBATCH -p elsewhere\n#GPUQ -q short\ntrue\n");
+  lab.folder.write("lsf.sh", "#!/bin/sh\n#BSUB -q elsewhere\n#GPUQ --queue=short\ntrue\n");
+  lab.environment["LSB_DEFAULTQUEUE"] = "short";
+  int job = 0;
+  for (const auto& [command, name] : {std::pair{"submit -q cpu true", "cpu"},
+                                      {"submit slurm.sh", "short"},
+                                      {"submit lsf.sh", "short"},
+                                      {"submit -q cpu slurm.sh", "cpu"},
+                                      {"submit --queue cpu lsf.sh", "cpu"},
+                                      {"sbatch -p cpu slurm.sh", "cpu"},
+                                      {"bsub -q cpu <lsf.sh", "cpu"},
+                                      {"bsub true", "short"}}) {
+    ASSERT_EQ(lab.shell(fmt::format("gpuq {}", command)).status, 0) << command;
+    EXPECT_EQ(record(std::to_string(++job)).spec.queue, name) << command;
+  }
 }
 
 TEST_F(Admission, TheWholeMachineIsEveryCoreAndThePartitionsCards) {

@@ -157,6 +157,19 @@ TEST(SbatchOptions, NoticeWhatSlurmCannotDo) {
   for (const auto& [lines, notice] : cases) EXPECT_THAT(mapped(lines).notices, HasSubstr(notice)) << lines;
 }
 
+TEST(SbatchOptions, TheQueueNamedLastIsThePartition) {
+  const SlurmSettings settings{.queues = {{"quick", "short"}}};
+  for (const char* line :
+       {"#SBATCH -p main", "#BSUB -q main", "#GPUQ -q main", "#GPUQ --slurm=--partition=main"}) {
+    EXPECT_THAT(mapped(line).options, HasSubstr("--partition=main")) << line;
+    EXPECT_THAT(mapped(line, small_cluster(), {.queue = "quick"}, settings).options,
+                HasSubstr("--partition=short"))
+        << line;
+    EXPECT_THAT(mapped(fmt::format("{}\n#GPUQ -q short", line)).options, HasSubstr("--partition=short"))
+        << line;
+  }
+}
+
 TEST(SbatchOptions, RefuseWithTheReason) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"#BSUB -q night", "no partition 'night', only main, short"},

@@ -58,6 +58,7 @@ JobOptions as_job_options(const Job& job, const JobOptions& overrides) {
       .gpu_memory = wishes.memory,
       .links = wishes.links,
       .time = job.time,
+      .queue = job.queue,
       .name = job.name,
       .folder = job.folder,
       .array = job.array,
@@ -97,7 +98,6 @@ void set_memory(const Job& job, int slots, const LsfSettings& site, JobSpec& spe
 }
 
 void set_schedule(const Job& job, JobSpec& spec, Remarks& remarks) {
-  spec.queue = job.queue.value_or(os::variable("LSB_DEFAULTQUEUE").value_or(""));
   spec.request.whole_machine = job.exclusive;
   spec.not_before = job.begin;
   spec.cancel_if_hopeless = job.cancel_if_hopeless;
@@ -184,6 +184,7 @@ Translation translate(Source source, const GivenOptions& directives, const Given
   if (overrides.nodes) job.hosts = overrides.nodes;
   auto options = overlay(as_job_options(job, overrides), overrides);
   options.nodes = host_count(job);
+  if (!options.queue) options.queue = os::variable("LSB_DEFAULTQUEUE");
   const int slots = slot_count(job, overrides);
   const bool is_batch = job.interaction == Interaction::None;
   if (overrides.dependencies) job.prerequisite.reset();

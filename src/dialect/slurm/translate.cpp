@@ -21,6 +21,7 @@ JobOptions as_job_options(const Job& job, const Shape& shape) {
                      .cpus = shape.cpus,
                      .memory = shape.memory,
                      .time = job.time,
+                     .queue = job.partition,
                      .name = job.name,
                      .folder = job.folder,
                      .array = job.array,
@@ -66,7 +67,6 @@ void notice_surprises(const Job& job, const Shape& shape, Remarks& remarks) {
 }
 
 void set_conditions(const Job& job, JobSpec& spec) {
-  spec.queue = job.partition.value_or("");
   spec.request.whole_machine = job.exclusive;
   spec.time_warning = job.signal;
   spec.not_before = job.begin;
