@@ -1,10 +1,13 @@
 #include "dialect/translate.h"
 
+#include <algorithm>
+
 #include "dialect/continuation.h"
 #include "dialect/lsf/translate.h"
 #include "dialect/slurm/translate.h"
 #include "dialect/spreading.h"
 #include "os/file.h"
+#include "syntax/amounts.h"
 
 namespace gpuq {
 namespace {
@@ -27,6 +30,20 @@ Draft native_draft(const Source& source, const JobOptions& options, std::string_
   return draft;
 }
 
+// The program, looking past gpuq itself: "gmx" for `gpuq launch -n 2 gmx mdrun`, "farm" for `gpuq farm list`.
+std::string name_of_command(const Words& command) {
+  // The only values that the options of `launch` take are numbers.
+  const auto is_program = [](const std::string& word) { return !word.starts_with('-') && !to_integer(word); };
+  auto program = command.begin();
+  while (Path(*program).filename() == "gpuq") {
+    const auto verb = program + 1;
+    if (verb == command.end() || !is_program(*verb)) break;
+    program = std::find_if(verb + 1, command.end(), is_program);
+    if ((*verb != "launch" && *verb != "stage") || program == command.end()) return *verb;
+  }
+  return Path(*program).filename();
+}
+
 }  // namespace
 
 Draft translate_script(Source source) {
@@ -41,7 +58,7 @@ Draft translate_script(Source source) {
 }
 
 Draft translate_command(const Source& source) {
-  auto draft = native_draft(source, source.overrides, Path(source.arguments.at(0)).filename().native());
+  auto draft = native_draft(source, source.overrides, name_of_command(source.arguments));
   draft.submission.spec.command = as_label(shell_join(source.arguments));
   return draft;
 }

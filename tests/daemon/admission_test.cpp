@@ -65,6 +65,20 @@ TEST_F(Admission, TheCommandLinesQueueOverridesGpuqLinesWhichOverrideADialects) 
   }
 }
 
+TEST_F(Admission, AJobIsNamedAfterWhatGpuqRunsForIt) {
+  int job = 0;
+  for (const auto& [command, name] : {std::pair{"gpuq launch gmx mdrun", "gmx"},
+                                      {"$(which gpuq) launch --gpus 1 -n2 -- bin/lmp -in in", "lmp"},
+                                      {"gpuq stage gpuq launch sander", "sander"},
+                                      {"gpuq farm --gpus 2 list", "farm"},
+                                      {"gpuq launch", "launch"},
+                                      {"gpuq --version", "gpuq"},
+                                      {"echo launch gmx", "echo"}}) {
+    ASSERT_EQ(lab.shell(fmt::format("gpuq submit --hold {}", command)).status, 0) << command;
+    EXPECT_EQ(record(std::to_string(++job)).spec.name, name) << command;
+  }
+}
+
 TEST_F(Admission, TheWholeMachineIsEveryCoreAndThePartitionsCards) {
   const auto given =
       wait(submit("true", {.queue = "short", .request = {.whole_machine = true}})).allocation.value();
