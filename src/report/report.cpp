@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "job/segments.h"
 #include "job/summarise.h"
@@ -161,17 +162,23 @@ void note_nodes(Report& report, const Machine& machine) {
                   job.hosts.size(), job.host));
 }
 
-// A segment may not have come to its program yet, or have had only the end of the script to run.
-void borrow_runs(Report& report, const std::vector<JobHistory>& earlier) {
-  const auto last = std::ranges::find_if(earlier.rbegin(), earlier.rend(),
-                                         [](const JobHistory& each) { return !each.runs.empty(); });
-  if (!report.runs.empty() || last == earlier.rend()) return;
-  auto runs = last->runs;
-  for (auto& run : runs) {
-    run.running = false;
-    report.runs.push_back({run});
+// The record as it was while the job waited after one of its earlier runs.
+JobRecord after_run(JobRecord job, std::size_t run) {
+  job.earlier_runs.resize(run + 1);
+  job.started.reset();
+  job.suspensions.clear();
+  job.state = JobState::Waiting;
+  return in_latest_segment(std::move(job));
+}
+
+void borrow_runs(Report& report, const Report& earlier) {
+  report.runs = earlier.runs;
+  Findings findings;
+  for (const auto* each : {&earlier, &std::as_const(report)}) {
+    for (const auto& finding : each->findings) findings.add(finding.tag, {}, "") = finding;
   }
-  const auto before = verdict_on_runs(runs, report.made);
+  report.findings = findings.ranked();
+  const auto& before = earlier.verdict;
   auto& verdict = report.verdict;
   verdict.engine = before.engine;
   verdict.version = before.version;
@@ -179,6 +186,8 @@ void borrow_runs(Report& report, const std::vector<JobHistory>& earlier) {
   verdict.finished = verdict.finished && before.finished;
   verdict.gpus_used = before.gpus_used;
   verdict.time_left = before.time_left;
+  verdict.ns_per_day = before.ns_per_day;
+  verdict.ns_per_gpu_hour = before.ns_per_gpu_hour;
 }
 
 void widen_verdict(Verdict& verdict, const WholeRun& whole) {
@@ -231,10 +240,19 @@ Report report_on_segments(const JobRecord& job, std::vector<JobHistory> historie
   auto whole = whole_run(job, now, histories);
   auto report = report_on_job(in_latest_segment(job), std::move(histories.back()), machine, idle, now);
   histories.pop_back();
-  borrow_runs(report, histories);
+  // A segment may not have come to its program yet, or have had only the end of the script to run.
+  while (!histories.empty() && histories.back().runs.empty()) histories.pop_back();
+  const bool borrows = report.runs.empty() && !histories.empty();
+  if (borrows) {
+    const auto then = after_run(job, histories.size() - 1);
+    borrow_runs(report, report_on_job(then, std::move(histories.back()), machine, idle, now));
+  }
   widen_verdict(report.verdict, whole);
   report.whole = std::move(whole);
-  report.notes.emplace_back("Findings, runs, cards, CPUs and memory are those of the latest segment.");
+  report.notes.emplace_back(
+      borrows ? "Cards, CPUs and memory are those of the latest segment, which has no MD run. "
+                "Runs and their findings are those of the last that had one."
+              : "Findings, runs, cards, CPUs and memory are those of the latest segment.");
   return report;
 }
 

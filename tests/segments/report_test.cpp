@@ -127,6 +127,19 @@ TEST_F(Segments, OneThatHasNotComeToItsProgramKeepsTheFigures) {
   EXPECT_THAT(made().verdict.progress, Optional(0.65));
 }
 
+TEST_F(Segments, OneThatOnlyEndsTheScriptKeepsTheFindingsOfTheRun) {
+  begin(0, 1'000'000, 24);
+  histories[0].runs[0].log.symptoms = {{.tag = "cpu_only_build", .fix = "Load a GPU build."}};
+  requeue();
+  begin(0, 0, 0, Seconds(1));
+  end(JobState::Completed, md::Ending::Finished);
+  histories.back().runs.clear();
+  job.summary.reset();
+  ASSERT_EQ(made().findings.size(), 1);
+  EXPECT_EQ(made().findings[0].fix, "Load a GPU build.");
+  EXPECT_THAT(text(), HasSubstr("Speed 24 ns/day 1 ns per GPU-hour"));
+}
+
 TEST_F(Segments, ALogThatLagsItsCheckpointLosesNoWork) {
   engine = "amber";
   begin(0, 380'000, 20);
