@@ -8,15 +8,13 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <pmix_server.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdlib>
 #include <list>
 #include <numeric>
 
-#include "os/file.h"
+#include "supervisor/step_folder.h"
 
 namespace gpuq::step {
 namespace {
@@ -109,52 +107,6 @@ pmix_server_module_t pmix_callbacks() {
   return callbacks;
 }
 
-// For the ranks' sockets and shared memory, which Open MPI leaves behind when it is killed.
-class PmixFolder {
- public:
-  PmixFolder() {
-    const Path parent = access("/dev/shm", W_OK) == 0 ? "/dev/shm" : os::variable("TMPDIR").value_or("/tmp");
-    remove_abandoned(parent);
-    path_ = parent / (std::string(prefix) + "XXXXXX");
-    if (mkdtemp(path_.data()) == nullptr) fail_errno("cannot make a folder in {}", parent.native());
-    in_use_ = os::open_file(path_, O_RDONLY);
-    flock(in_use_.get(), LOCK_EX);
-  }
-  PmixFolder(const PmixFolder&) = delete;
-  PmixFolder& operator=(const PmixFolder&) = delete;
-  ~PmixFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-  const std::string& path() const { return path_; }
-
-  // Open MPI removes the folders that it is told of, so each use has one of its own.
-  std::string part(const char* name) const {
-    const auto folder = Path(path_) / name;
-    os::make_private_folder(folder);
-    return folder;
-  }
-
- private:
-  static constexpr std::string_view prefix = "gpuq-step-";
-
-  // Those of this user's steps that SIGKILL ended. A new one may be about to be locked.
-  static void remove_abandoned(const Path& parent) {
-    std::error_code ignored;
-    for (const auto& entry : std::filesystem::directory_iterator(parent, ignored)) {
-      if (!entry.path().filename().native().starts_with(prefix)) continue;
-      const os::Fd folder(open(entry.path().c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
-      struct stat facts{};
-      if (folder.get() >= 0 && fstat(folder.get(), &facts) == 0 && facts.st_uid == geteuid() &&
-          facts.st_mtime < time(nullptr) - 60 && flock(folder.get(), LOCK_EX | LOCK_NB) == 0)
-        std::filesystem::remove_all(entry, ignored);
-    }
-  }
-
-  std::string path_;
-  os::Fd in_use_;
-};
-
 // The library is never finalized: that can hang after a rank was killed, and this process is about to end.
 class LibraryHost : public PmixHost {
  public:
@@ -246,7 +198,7 @@ class LibraryHost : public PmixHost {
   }
 
   MpiProgress& progress_;
-  PmixFolder folder_;
+  StepFolder folder_;
   os::Pipe& news_ = lasting_pipe();
 };
 

@@ -11,6 +11,7 @@
 #include "supervisor/lease.h"
 #include "supervisor/nursery.h"
 #include "supervisor/owner.h"
+#include "supervisor/step_folder.h"
 #include "supervisor/sweep.h"
 #include "syntax/terminal.h"
 #include "syntax/text.h"
@@ -192,6 +193,7 @@ int supervise() {
     result.outcome->ended = current_time();
     result.summary = believable_summary(Attempt(orders.attempt_folder), orders.job);
     result.steps = latest_steps(Attempt(orders.attempt_folder), *result.outcome);
+    if (!result.steps.empty()) remove_abandoned_step_folders();
     add_closing_report(orders, result, inbox.instructions());
   }
   for (const auto& lease : leases) end_lease(lease);

@@ -10,6 +10,24 @@ namespace {
 
 using Control = CoreLab;
 
+TEST_F(Control, AStepThatHasToBeKilledLeavesNoSharedMemory) {
+  lab.configure("kill_wait = '1s'");
+  const auto step = [&](const std::string& note) {
+    const auto id = submit(fmt::format(
+        "gpuq srun bash -c 'trap \"\" TERM; echo $OMPI_MCA_btl_sm_backing_directory >{}; sleep 600'", note));
+    EXPECT_TRUE(eventually([&] { return lab.read(note).ends_with('\n'); }));
+    return std::pair(id, Path(trim(lab.read(note))).parent_path());
+  };
+  const auto [killed, its_folder] = step("first");
+  if (its_folder.empty()) GTEST_SKIP() << "there is no libpmix";
+  const auto others_folder = step("second").second;
+  ASSERT_TRUE(exists(its_folder));
+  act(JobAction::Cancel, killed);
+  wait(killed);
+  EXPECT_FALSE(exists(its_folder));
+  EXPECT_TRUE(exists(others_folder));
+}
+
 TEST_F(Control, ARequeuedJobKeepsItsNumberAndItsScratchFolder) {
   lab.configure(fmt::format("scratch = ['{}']", (lab.folder / "scratch").native()));
   auto submission = job("echo run ${AGAIN-first} >>$GPUQ_SCRATCH/log; [[ -v AGAIN ]] || gate");
