@@ -105,9 +105,11 @@ void print_daemon_status(const Instance& instance, const std::optional<protocol:
     rows.push_back({{"Problem", Colour::Red}, damage});
   }
   if (instance.is_shared) rows.push_back({"Queue", "shared by all users"});
+  const auto* remedy = instance.is_shared ? "`sudo gpuq daemon enable --shared` makes it survive a reboot"
+                                          : "`gpuq daemon enable` makes it survive logout and reboot";
   rows.push_back({"Enabled", service_is_enabled(instance)
                                  ? "yes, as " + service_file(instance).filename().native()
-                                 : "no; `gpuq daemon enable` makes it survive logout and reboot"});
+                                 : fmt::format("no; {}", remedy)});
   rows.push_back({"State", instance.state.native()});
   rows.push_back({"Settings", instance.settings_file.native()});
   fmt::print("{}", format_table({}, rows));

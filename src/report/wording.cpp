@@ -46,7 +46,7 @@ std::string_view run_verb(const Report& report, bool several) {
   if (is_to_go_on(report) && std::ranges::none_of(report.history.runs, &md::Run::running))
     return several ? "have run so far" : "has run so far";
   if (verdict.ending == md::Ending::Stopped) return "stopped early";
-  if (!report.job) return verdict.ns_per_day ? "has run so far" : "has not finished";
+  if (!report.job) return verdict.ns_per_day || verdict.gpus_used ? "has run so far" : "has not finished";
   if (std::ranges::none_of(report.history.runs, &md::Run::running)) {
     if (verdict.finished) return "ran";
     return several ? "were cut short" : "was cut short";

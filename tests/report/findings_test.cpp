@@ -331,5 +331,13 @@ TEST_F(JobFindings, AComparisonNamesTheFastestAndTheThriftiest) {
   EXPECT_EQ(report::compare({made(), one, two}).thriftiest, 1) << "the first left its card idle";
 }
 
+TEST(LogReport, ALogWithNoSpeedYetSaysWhereItHasRun) {
+  const auto headline_with = [&](std::optional<int> gpus) {
+    return report_text(report::report_on_log("md.log", {{.engine = "gromacs", .gpus_used = gpus}}, Time{}));
+  };
+  EXPECT_THAT(headline_with(0), HasSubstr("GROMACS has run so far on CPUs alone."));
+  EXPECT_THAT(headline_with(std::nullopt), HasSubstr("GROMACS has not finished."));
+}
+
 }  // namespace
 }  // namespace gpuq::test

@@ -18,6 +18,7 @@ TEST_F(SharedDaemon, WhileItIsDownCommandsSaySoAndThoseInJobsWait) {
   EXPECT_THAT(said(lab->bob, "gpuq daemon start"), HasSubstr("only root can run"));
   ASSERT_TRUE(eventually([&] { return ann.output(job).find("this command waits") != std::string::npos; }));
   EXPECT_EQ(lab->bob.json({"daemon", "status"}, "/running"), "false");
+  EXPECT_THAT(lab->bob.gpuq({"daemon", "status"}).out, HasSubstr("`sudo gpuq daemon enable --shared`"));
 
   lab->start_daemon();
   EXPECT_EQ(ann.wait(job), 0);
