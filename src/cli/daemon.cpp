@@ -21,6 +21,7 @@
 #include "job/variables.h"
 #include "os/affinity.h"
 #include "os/limits.h"
+#include "os/socket.h"
 #include "syntax/amounts.h"
 #include "syntax/terminal.h"
 
@@ -133,7 +134,8 @@ void start_daemon_now(const DaemonClient& client, bool shared) {
 
 void repair_database(const DaemonClient& client) {
   if (client.instance().is_shared && getuid() != 0) fail("only root can repair the shared queue");
-  client.stop();
+  // A daemon that has met damage ends without a reply, and still listens for a moment.
+  while (os::connect_to(client.instance().socket())) client.stop();
   const auto mask = umask(077);
   fmt::print("{}", gpuq::daemon::repair_store(client.instance()));
   umask(mask);

@@ -86,6 +86,18 @@ TEST(Damage, ALostHeaderCostsNothing) {
   EXPECT_THAT(lab.gpuq({"daemon", "repair"}).out, HasSubstr("is sound"));
 }
 
+TEST(Damage, OneThatAListingMeetsCanBeRepairedAtOnce) {
+  const QueueLab lab;
+  lab.wait(lab.submit({}, ": long ago"));
+  lab.gpuq({"daemon", "stop"});
+  misspell(lab.home() / "gpuq.db", "long ago");
+  ASSERT_EQ(lab.gpuq({"daemon", "start"}).status, 0);
+  const auto run = lab.shell("gpuq jobs; gpuq daemon repair");
+  EXPECT_THAT(run.err, HasSubstr("fails its checksum"));
+  EXPECT_THAT(run.out, HasSubstr("Jobs with no record left: 1\n"));
+  EXPECT_EQ(run.status, 0) << run.err;
+}
+
 TEST(Damage, ALostLogRunsNoJobTwiceAndGivesNoCardAway) {
   const QueueLab lab;
   lab.gpuq({"drain"});
