@@ -42,7 +42,25 @@ Survivors::Survivors(const JobRecord& job, StartMark mark)
 }
 
 std::vector<os::Process> Survivors::list() {
-  const auto table = os::all_processes();
+  return among(os::all_processes());
+}
+
+// A process may start another and end between being listed and being looked at. So those that are new since
+// are looked at too, until there are none, which on a busy machine may be never.
+bool Survivors::all_gone() {
+  constexpr int most_looks = 10;
+  std::set<os::ProcessId> seen;
+  for (int look = 0; look < most_looks; ++look) {
+    auto table = os::all_processes();
+    std::erase_if(table, [&](const os::Process& process) { return !seen.insert(process.id).second; });
+    if (table.empty()) break;
+    if (!among(table).empty()) return false;
+  }
+  return std::ranges::all_of(mark_.cgroups,
+                             [](const auto& group) { return os::cgroup_members(group).empty(); });
+}
+
+std::vector<os::Process> Survivors::among(const std::vector<os::Process>& table) {
   std::set<pid_t> in_cgroup;
   for (const auto& group : mark_.cgroups) {
     for (const pid_t pid : os::cgroup_members(group)) in_cgroup.insert(pid);

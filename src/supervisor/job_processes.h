@@ -45,9 +45,11 @@ class Survivors : public JobProcesses {
  public:
   Survivors(const JobRecord& job, StartMark mark);
   std::vector<os::Process> list() override;
-  bool all_gone() override { return list().empty(); }
+  bool all_gone() override;
 
  private:
+  std::vector<os::Process> among(const std::vector<os::Process>& table);
+
   std::string token_;
   std::string badge_;
   StartMark mark_;
