@@ -1,11 +1,13 @@
 """Faults that need a story of their own."""
 
 import re
+import threading
 import time
 
 from patient_user import User
 from promises import Broken
 from rig import until
+from trap import EVERY_STEP
 
 
 def stillbirths(user: User) -> None:
@@ -14,11 +16,10 @@ def stillbirths(user: User) -> None:
     deaths: list[float] = []
 
     def strike(pid: int) -> None:
-        trap.count_afresh()
         deaths.append(time.monotonic())
         user.rig.kill(pid)
 
-    trap.set("starter", 1, strike, lambda: None)
+    trap.set("starter", EVERY_STEP, strike, lambda: None)
     job = user.submit("unlucky", "-g1")
     until("a pause", lambda: (job.records(user.jobs())[0]["reason"] or {}).get("kind") == "paused")
     until("another try", lambda: len(deaths) > 1)
@@ -61,4 +62,33 @@ def drain_of_lost_card(user: User) -> None:
         raise Broken("a card that was drained while it was lost has come back into service")
 
 
-MISHAPS = {each.__name__: each for each in (stillbirths, refusal_then_crash, end_before_start, drain_of_lost_card)}
+def relay(user: User) -> None:
+    """Just when an heir has listed the processes, a job's last one starts another and ends."""
+    rig = user.rig
+    relayed = threading.Event()
+
+    def commands() -> str:
+        return "\n".join(rig.census().values())
+
+    def strike(pid: int) -> None:
+        if rig.trap.caught == "look" and not relayed.is_set():
+            rig.open_gate("relay")
+            until("the relay", lambda: "gate-never" in (now := commands()) and "relay go" not in now)
+            relayed.set()
+
+    rig.trap.controls.hides_cgroups = True
+    job = user.start("runner", "-g4", does="relay go", ends="interrupted")
+    rig.kill_daemon()
+    rig.kill(int(user.starts(job)[0][4]))
+    rig.open_gate("go")
+    # Of the job's two shells, only the one that waits to relay is left.
+    until("the script to end", lambda: "gate-relay" in (now := commands()) and now.count("relay go") == 1)
+    rig.trap.set("supervisor", EVERY_STEP, strike, lambda: None)
+    user.wait(job)
+    rig.trap.clear()
+    if not relayed.is_set() or "gate-never" in commands():
+        raise Broken("promise 3: the heir did not find the job's last process")
+
+
+MISHAPS = {mishap.__name__: mishap
+           for mishap in (stillbirths, refusal_then_crash, end_before_start, drain_of_lost_card, relay)}

@@ -45,7 +45,7 @@ class User:
 
     def try_to_submit(self, name: str, *options: str, does: str = "", ends: str | None = "completed",
                       tasks: int = 0, after: Ticket | None = None) -> Ticket:
-        """`does` has the words of the job script: "litter", "fail", or the name of a gate to wait at."""
+        """`does` has the words of the job script: "litter", "relay", "fail", or the name of a gate to wait at."""
         ticket = Ticket(f"{name}-{len(self.tickets)}", ends, [str(task) for task in range(tasks)] or [""], after=after)
         self.tickets.append(ticket)
         for gate in set(does.split()) - {"litter", "fail"}:

@@ -20,7 +20,6 @@ from trap import Trap
 
 JOB = Path(__file__).resolve().parent / "job"
 PATIENCE = 90  # Seconds. Only a failure takes that long.
-SETTINGS = "kill_wait = '1s'\nbind = false\nfences = []\nlease_folder = '{folder}/leases'\n"
 
 
 def tries(what: str) -> Iterator[int]:
@@ -39,11 +38,13 @@ def until(what: str, condition: Callable[[], object]) -> None:
 
 
 class Rig:
-    def __init__(self, build: Path, fake_driver: bool = True, cgroups: bool = True) -> None:
+    def __init__(self, build: Path, fake_driver: bool, cgroups: bool, scratch: bool) -> None:
         self.program = build / "bin/gpuq"
         self.folder = Path(tempfile.mkdtemp(prefix="gpuq-faults-"))
         self.home = self.folder / "home"
         self.home.mkdir(0o700)
+        self._settings = f"kill_wait = '1s'\nbind = false\nfences = []\nlease_folder = '{self.folder}/leases'\n"
+        self._settings += f"scratch = ['{self.folder}/scratch']\n" if scratch else ""
         self.configure()
         (self.folder / "ledger").touch()
         self.token = secrets.token_hex(8)
@@ -67,7 +68,7 @@ class Rig:
         self.shut_gate("never")
 
     def configure(self) -> None:
-        (self.home / "gpuq.toml").write_text(SETTINGS.format(folder=self.folder))
+        (self.home / "gpuq.toml").write_text(self._settings)
 
     def tell_driver(self, fact: str) -> None:
         """It has four cards in linked pairs, and this fact of tests/fake_nvml."""

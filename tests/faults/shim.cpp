@@ -24,8 +24,8 @@ enum Role { Daemon, Supervisor, Starter, Client, Nobody };
 // In a file that the campaign and all of a queue's processes have mapped.
 struct Controls {
   using Number = std::atomic<long long>;
-  Number victim;  // A Role.
-  Number fatal_step;
+  Number victim;       // A Role.
+  Number fatal_step;   // Below zero for all.
   Number clock_shift;  // Seconds.
   Number syncs_to_fail;
   Number failures;  // Calls that met a full disk or a failed sync.
@@ -39,6 +39,7 @@ pid_t own_pid = 0;
 sockaddr_un campaign{AF_UNIX, {}};
 thread_local bool is_calling_campaign = false;
 int pages_in_a_row = 0;
+bool is_looking = false;  // For a job's processes, by their variables. That counts as one step.
 
 bool same(const char* one, const char* other) {
   return std::strcmp(one, other) == 0;
@@ -90,11 +91,14 @@ void await_campaign(const char* call) {
 
 void step(const char* call) {
   if (controls == nullptr || is_calling_campaign) return;
+  is_looking = same(call, "look");
   // SQLite writes dozens of pages in a row. Before them and among them are the two places that differ.
   pages_in_a_row = same(call, "pwrite64") ? pages_in_a_row + 1 : 0;
   if (pages_in_a_row > 1 && pages_in_a_row != 4) return;
   const auto role = current_role();
-  if (role != Nobody && ++controls->steps[role] == controls->fatal_step && role == controls->victim)
+  if (role == Nobody) return;
+  const auto number = ++controls->steps[role];
+  if (role == controls->victim && (controls->fatal_step == number || controls->fatal_step < 0))
     await_campaign(call);
 }
 
@@ -118,6 +122,8 @@ int before(const char* call, const Arguments& arguments) {
   const bool only_reads = std::strncmp(call, "open", 4) == 0 &&
                           (arguments[same(call, "openat") ? 2 : 1] & (O_CREAT | O_TRUNC)) == 0;
   if (!only_reads) step(call);
+  if (same(call, "open") && !is_looking && std::strstr(as_text(arguments[0]), "/environ") != nullptr)
+    step("look");
   if (same(call, "mkdir") && controls->hides_cgroups != 0) {
     const auto* path = as_text(arguments[0]);
     if (std::strstr(path, "/sys/fs/cgroup") == path) return EACCES;

@@ -10,6 +10,7 @@ from pathlib import Path
 
 # A starter is a job's first process, until it execs.
 ROLES = ("daemon", "supervisor", "starter", "client")
+EVERY_STEP = -1
 
 
 class Controls(ctypes.Structure):

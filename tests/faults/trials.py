@@ -79,20 +79,19 @@ def carry_out(user: User, random: Random, result: Result) -> None:
     result.faults = broken_promises(user.gather_evidence())
 
 
-def make_rig(build: Path, name: str, random: Random) -> Rig:
-    """Leases and cgroups each cover for some mistakes, so trials that can go without them sometimes do."""
-    kind = name.split("/")[0]
-    if kind == "rehearsal":
-        return Rig(build, cgroups=False)
+def make_rig(build: Path, seed: int, name: str) -> Rig:
+    """Leases and cgroups each cover for some mistakes, so some trials go without. A kill has its rehearsal's rig."""
+    kind, subject = name.split("/")[:2]
+    random = Random(f"{seed}/{subject if kind in ('kill', 'rehearsal') else name}/rig")
+    fake_driver, cgroups, scratch = (random.random() < share for share in (0.7, 0.5, 0.3))
+    fake_driver |= HARMS[kind][0].needs_fake_driver if kind in HARMS else kind == "mishap"
     # A daemon that is killed as it starts would leave the empty cgroup with which it tries its rights.
-    cgroups = random.random() < 0.5 and not any(life in name for life in ("first_use", "restart"))
-    needs_fake_driver = HARMS[kind][0].needs_fake_driver if kind in HARMS else kind == "mishap"
-    return Rig(build, needs_fake_driver or random.random() < 0.5, cgroups)
+    return Rig(build, fake_driver, cgroups and subject not in ("first_use", "restart"), scratch)
 
 
 def run_trial(build: Path, seed: int, name: str) -> Result:
     random = Random(f"{seed}/{name}")
-    rig = make_rig(build, name, random)
+    rig = make_rig(build, seed, name)
     result = Result(name)
     try:
         carry_out(User(rig), random, result)
@@ -103,6 +102,7 @@ def run_trial(build: Path, seed: int, name: str) -> Result:
     if result.faults:
         log = rig.home / "daemon.log"
         result.details = (f"The fault struck before: {rig.trap.caught or '-'}\n"
+                          f"Processes: {rig.census()}\n"
                           f"The ledger:\n{(rig.folder / 'ledger').read_text()}"
                           f"The daemon's log:\n{log.read_text(errors='replace') if log.exists() else ''}")
     rig.dismantle(after_failure=bool(result.faults) or name.startswith("sabotage"))
