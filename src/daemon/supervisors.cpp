@@ -18,6 +18,8 @@ namespace gpuq::daemon {
 namespace {
 
 constexpr Seconds inquiry_interval{5};
+constexpr Milliseconds tidying_delay{20};
+constexpr std::size_t most_spent_kept = 8;
 
 void remove_attempt(const Path& folder) {
   std::error_code left_for_the_next_start;
@@ -46,6 +48,7 @@ Supervisors::Supervisors(const Instance& instance, Queue& queue, const Settings&
 }
 
 void Supervisors::launch(const Launch& launch) {
+  has_just_launched_ = true;
   const auto& job = queue_.running().at(launch.job);
   if (const auto last = contacts_.extract(job.id)) remove_attempt(last.mapped().attempt.folder());
   auto& contact = contacts_
@@ -72,7 +75,7 @@ void Supervisors::follow_queue() {
     auto& [id, contact] = *entry;
     const auto job = queue_.running().find(id);
     if (job == queue_.running().end()) {
-      remove_attempt(contact.attempt.folder());
+      spent_.push_back(contact.attempt.folder());
       entry = contacts_.erase(entry);
       continue;
     }
@@ -82,6 +85,14 @@ void Supervisors::follow_queue() {
     }
     ++entry;
   }
+  tidy();
+}
+
+// Not in a turn that has started a job, which may need this same CPU.
+void Supervisors::tidy() {
+  tidy_at_ = os::SteadyClock::now() + tidying_delay;
+  if (std::exchange(has_just_launched_, false) && spent_.size() < most_spent_kept) return;
+  for (const auto& folder : std::exchange(spent_, {})) remove_attempt(folder);
 }
 
 std::map<JobId, AttemptResult> Supervisors::results() {
@@ -136,6 +147,7 @@ void Supervisors::watch(os::Poller& poller) {
 
 std::optional<os::Instant> Supervisors::next_news() const {
   std::optional<os::Instant> next;
+  if (!spent_.empty()) next = tidy_at_;
   for (const auto& [id, contact] : contacts_) {
     if (contact.control) continue;
     next = std::min(next.value_or(os::Instant::max()), contact.result ? os::Instant{} : contact.next_inquiry);

@@ -50,7 +50,7 @@ class Supervisors {
 
   void watch(os::Poller& poller);
 
-  // When `results` could have more although no descriptor has stirred.
+  // When there could be more to do although no descriptor has stirred.
   std::optional<os::Instant> next_news() const;
 
  private:
@@ -68,6 +68,7 @@ class Supervisors {
   Instance home_of(const JobRecord& job) const;
   Attempt job_side_of(const JobRecord& job) const;
   SamplingOrders sampling_of(const JobRecord& job, const Launch& launch) const;
+  void tidy();
   void inquire(const JobRecord& job, Contact& contact);
   void spawn(Orders orders, const std::vector<os::Fd>& leases, Contact& contact);
 
@@ -75,6 +76,9 @@ class Supervisors {
   Queue& queue_;
   const Settings& settings_;
   std::map<JobId, Contact> contacts_;
+  std::vector<Path> spent_;  // The folders of attempts that are over.
+  bool has_just_launched_ = false;
+  os::Instant tidy_at_{};
   Nursery nursery_;
 };
 

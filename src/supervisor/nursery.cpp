@@ -1,6 +1,7 @@
 #include "supervisor/nursery.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -8,12 +9,12 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 #include <iterator>
 
 #include "os/error.h"
 #include "os/passing.h"
-#include "os/poller.h"
 #include "os/spawn.h"
 
 namespace gpuq {
@@ -21,6 +22,13 @@ namespace {
 
 // The nursery's last argument. Each supervisor writes its job's label over it, for those who read `ps`.
 constexpr const char* room_for_job_number = "each-job-as-it-starts";
+
+// For which a job that is starting need not share a CPU with the forking of the next spare, unless that is
+// wanted.
+constexpr Milliseconds head_start{5};
+
+// With this, the nursery looks up the C library's functions once, and not each of its children again.
+constexpr const char* bind_now_variable = "LD_BIND_NOW";
 
 // What one message carries.
 enum Parcel { ParcelOrders, ParcelListener, ParcelLeases };
@@ -55,6 +63,12 @@ std::optional<NewSupervisor> stand_by(const os::Fd& channel, os::Fd until_taken)
   return become_supervisor(std::move(parcel));
 }
 
+// Until there is a message, or the other side has gone.
+void await_word(const os::Fd& channel, Milliseconds patience) {
+  pollfd news{channel.get(), POLLIN, 0};
+  poll(&news, 1, static_cast<int>(patience.count()));
+}
+
 bool daemon_has_gone(const os::Fd& channel) {
   char first = 0;
   return recv(channel.get(), &first, 1, MSG_PEEK | MSG_DONTWAIT) == 0;
@@ -65,8 +79,7 @@ bool daemon_has_gone(const os::Fd& channel) {
 // So that a daemon that has stopped leaves only its jobs behind.
 Nursery::~Nursery() {
   if (!channel_ || shutdown(channel_.get(), SHUT_WR) != 0) return;
-  pollfd hang_up{channel_.get(), POLLIN, 0};
-  poll(&hang_up, 1, 1000);
+  await_word(channel_, Seconds(1));
 }
 
 void Nursery::start_supervisor(const Orders& orders, const os::Fd& listener,
@@ -89,9 +102,12 @@ void Nursery::start_process() {
   // daemon.
   const timeval patience{.tv_sec = 5, .tv_usec = 0};
   setsockopt(channel_.get(), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+  auto environment = os::current_environment();
+  environment[bind_now_variable] = "1";
   os::spawn({.program = os::this_program,
              .arguments = {"gpuq", "supervise", room_for_job_number},
-             .descriptors = {{STDIN_FILENO, theirs.get()}, {STDERR_FILENO, STDERR_FILENO}}});
+             .descriptors = {{STDIN_FILENO, theirs.get()}, {STDERR_FILENO, STDERR_FILENO}},
+             .environment = environment});
 }
 
 std::optional<NewSupervisor> raise_supervisors() {
@@ -102,6 +118,7 @@ std::optional<NewSupervisor> raise_supervisors() {
   const os::Fd channel(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0));
   dup2(os::open_file("/dev/null", O_RDONLY).get(), STDIN_FILENO);
   prctl(PR_SET_NAME, "gpuq-nursery");
+  unsetenv(bind_now_variable);
   std::signal(SIGCHLD, SIG_IGN);
 
   while (!daemon_has_gone(channel)) {
@@ -114,6 +131,7 @@ std::optional<NewSupervisor> raise_supervisors() {
     }
     taken.write.close();
     os::read_all(taken.read.get());
+    await_word(channel, head_start);
   }
   return std::nullopt;
 }

@@ -91,7 +91,7 @@ Outcome see_job_through(const Orders& orders, const Confinement& confinement, co
   return outcome;
 }
 
-AttemptResult run_attempt(Orders orders, Inbox& inbox, Words first_notices) {
+AttemptResult run_attempt(Orders& orders, Inbox& inbox, Words first_notices) {
   const auto attempt = trusted_attempt(orders);
   AttemptResult result{.notices = std::move(first_notices)};
   std::vector<ScratchFolder> scratch;

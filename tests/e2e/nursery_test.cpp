@@ -73,6 +73,17 @@ TEST(Nursery, KeepsNothingOfItsJobsAndEndsWithTheDaemon) {
   EXPECT_TRUE(os::is_alive(supervisor));
 }
 
+TEST(Nursery, TheLastJobsFolderGoesWhileItsSuccessorRuns) {
+  const QueueLab lab;
+  const auto first = lab.start({"-g4"});
+  const auto second = lab.submit_gated({"-g4"}, "echo ${LD_BIND_NOW-unset} >bound");
+  lab.let_go(first);
+  lab.await_gate(second);
+  EXPECT_TRUE(eventually(
+      [&] { return std::distance(std::filesystem::directory_iterator(lab.home() / "attempts"), {}) == 1; }));
+  EXPECT_EQ(lab.read("bound"), "unset\n");
+}
+
 TEST(Nursery, IsNotForPeopleToRun) {
   const auto run = Lab().gpuq({"supervise", "1"});
   EXPECT_EQ(run.status, 1);
