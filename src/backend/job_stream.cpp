@@ -1,5 +1,7 @@
 #include "backend/job_stream.h"
 
+#include <sys/ioctl.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
@@ -30,6 +32,17 @@ std::optional<std::pair<Frame, std::string_view>> take_frame(std::string_view& b
   return frame;
 }
 
+// The daemon writes its next slice only once the socket is nearly empty, and should do that meanwhile.
+bool read_all_there_is(int connection, std::string& received) {
+  int waiting = 0;
+  ioctl(connection, FIONREAD, &waiting);
+  const auto enough = received.size() + std::max(waiting, 1);
+  while (received.size() < enough) {
+    if (!os::read_some(connection, received)) return false;
+  }
+  return true;
+}
+
 bool read_frames(int connection, std::string received,
                  const std::function<void(Frame, std::string_view)>& take) {
   do {
@@ -41,7 +54,7 @@ bool read_frames(int connection, std::string received,
       take(kind, text);
     }
     received.erase(0, received.size() - rest.size());
-  } while (os::read_some(connection, received));
+  } while (read_all_there_is(connection, received));
   return false;
 }
 

@@ -20,6 +20,7 @@ namespace gpuq::cli {
 namespace {
 
 constexpr int recent_jobs = 10;
+constexpr std::array usual_headings{"JOB", "NAME", "STATE", "GPUS", "CPUS", "WAITED", "RAN", "NOTE"};
 
 // Columns that a list has only if some job in it has a figure for them.
 struct Figure {
@@ -66,14 +67,18 @@ Row job_row(const JobRecord& job, Time now) {
              report::whole_run(job, now).waited;
   auto cards = given ? cards_text(*given) : "needs " + gpus_asked_figure(job.spec.request);
   if (cards.empty()) cards = count_of(asked, "card");
-  return {label_of(job),
-          job.spec.name,
-          state_cell(job),
-          asked > 0 && (given || !job.outcome) ? cards : "-",
-          given && !given->allowed_cpus.empty() ? format_ranges(given->allowed_cpus) : "-",
-          format_duration(waited),
-          ran ? format_duration(*ran) : "-",
-          job_note(job)};
+  // One by one, since a list in braces would be copied.
+  Row row;
+  row.reserve(usual_headings.size());
+  row.emplace_back(label_of(job));
+  row.emplace_back(job.spec.name);
+  row.push_back(state_cell(job));
+  row.emplace_back(asked > 0 && (given || !job.outcome) ? std::move(cards) : "-");
+  row.emplace_back(given && !given->allowed_cpus.empty() ? format_ranges(given->allowed_cpus) : "-");
+  row.emplace_back(format_duration(waited));
+  row.emplace_back(ran ? format_duration(*ran) : "-");
+  row.push_back(job_note(job));
+  return row;
 }
 
 Listed as_listed(const JobRecord& job, Time now) {
@@ -90,7 +95,7 @@ Listed as_listed(const JobRecord& job, Time now) {
 std::string jobs_table(std::multimap<JobId, Listed> by_id) {
   auto jobs = std::views::values(by_id);
   if (by_id.empty()) return "There are no jobs. `gpuq submit --help` shows how to add one.\n";
-  Words headings{"JOB", "NAME", "STATE", "GPUS", "CPUS", "WAITED", "RAN", "NOTE"};
+  Words headings(usual_headings.begin(), usual_headings.end());
   // Only if some job has something for it.
   const auto add_column = [&](const char* heading, std::string_view before, const auto& text_of) {
     if (std::ranges::none_of(jobs, [&](const Listed& job) { return text_of(job).has_value(); })) return;
@@ -137,9 +142,10 @@ int jobs(const Words& words) {
     print_jobs_json(find());
     return 0;
   }
+  const auto now = current_time();
   std::multimap<JobId, Listed> listed;
   const auto add = [&](const JobRecord& job) {
-    listed.emplace_hint(listed.end(), job.id, as_listed(job, current_time()));
+    listed.emplace_hint(listed.end(), job.id, as_listed(job, now));
   };
   if (operands.empty() && !uses_slurm()) {
     backend->visit_jobs(query, [&](const JobRecord& job) {

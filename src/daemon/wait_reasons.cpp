@@ -25,7 +25,7 @@ struct WaitReasons::Moment {
   Reasons planned{};
   std::optional<WaitReason> for_all{};
   // Like jobs have like reasons, and there may be very many of them. By lane, GPUs and CPUs.
-  std::map<std::tuple<WaitingLine::Lane, int, int, int>, WaitReason> limited{};
+  std::map<std::tuple<WaitingLine::Lane, int, int, int>, WaitReason> unexamined{};
 };
 
 WaitReasons::WaitReasons(Settings settings, const Machine& machine, Store& store, Jobs running,
@@ -58,15 +58,17 @@ WaitReason WaitReasons::cause_for(const JobRecord& job) const {
   auto& moment = *moment_;
   if (moment.for_all) return *moment.for_all;
   if (!moment.planned.examined.contains(job.id)) {
-    const auto overdraft = moment.standing->overdraft(job);
-    if (!overdraft) return moment.planned.of(job);
     const Claimed claimed(job.spec.request);
-    const auto [known, is_new] = moment.limited.try_emplace(
+    const auto [known, is_new] = moment.unexamined.try_emplace(
         {WaitingLine::lane_of(job), claimed.gpus, claimed.card_parts, claimed.cpus});
     const auto name_of_job = [&](JobId id) {
       return name_in_reasons(moment.store.find(id).value_or(JobRecord{.id = id}));
     };
-    if (is_new) known->second = waits_for_limit(*overdraft, moment.running, name_of_job);
+    if (is_new) {
+      const auto overdraft = moment.standing->overdraft(job);
+      known->second =
+          overdraft ? waits_for_limit(*overdraft, moment.running, name_of_job) : moment.planned.of(job);
+    }
     return known->second;
   }
   auto reason = moment.planned.of(job);
