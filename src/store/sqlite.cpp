@@ -2,6 +2,8 @@
 
 #include <sqlite3.h>
 
+#include <cerrno>
+
 #include "store/seal.h"
 
 namespace gpuq {
@@ -32,6 +34,7 @@ void Query::bind(int place, Blob value) {
 }
 
 bool Query::next() {
+  errno = 0;
   const int status = sqlite3_step(statement_.get());
   database_->check(status);
   return status == SQLITE_ROW;
@@ -69,11 +72,15 @@ Database::Database(const Path& file, std::function<void(const std::string&)> on_
 
 void Database::script(const char* sql) {
   require_sound();
+  errno = 0;
   check(sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr));
 }
 
 void Database::check(int status) {
   if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
+  // SQLite reports a failed read as damage, but a file server may well answer the next one.
+  if (status == SQLITE_CORRUPT && errno == EIO)
+    throw StoreError(fmt::format("{}: {}", file_.native(), sqlite3_errstr(SQLITE_IOERR)));
   if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB) give_up(sqlite3_errstr(status));
   if (sqlite3_extended_errcode(connection_.get()) == SQLITE_IOERR_SHORT_READ)
     give_up("it has been cut short");
@@ -113,6 +120,7 @@ sqlite3_stmt* Database::prepared(const char* sql) {
   require_sound();
   if (const auto found = statements_.find(sql); found != statements_.end()) return found->second.get();
   sqlite3_stmt* statement = nullptr;
+  errno = 0;
   check(sqlite3_prepare_v3(connection_.get(), sql, -1, SQLITE_PREPARE_PERSISTENT, &statement, nullptr));
   statements_[sql].reset(statement);
   return statement;

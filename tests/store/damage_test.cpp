@@ -1,6 +1,7 @@
 // The fault campaign damages the database at random. These are the exact answers.
 
 #include <fcntl.h>
+#include <sqlite3.h>
 #include <unistd.h>
 
 #include "job/packed.h"
@@ -66,6 +67,26 @@ TEST(Damage, OnceMetItEndsAllUseAndTheFilesStayAsTheyAre) {
   EXPECT_THAT(losses.records, IsEmpty());
   EXPECT_FALSE(losses.changes);
   EXPECT_EQ(Store(folder / "new").add({}, {}, "third"), JobId{3});
+}
+
+TEST(Damage, AReadThatFailsIsNone) {
+  const TempFolder folder;
+  {
+    Store store(folder / "db");
+    store.add({}, {.script = "true"}, "first");
+    store.commit();
+  }
+  Store store(folder / "db");
+  ssize_t (*const fails)(int, void*, size_t, off64_t) = [](int, void*, size_t, off64_t) -> ssize_t {
+    errno = EIO;
+    return -1;
+  };
+  auto* const files = sqlite3_vfs_find(nullptr);
+  for (const char* call : {"pread", "pread64"})
+    files->xSetSystemCall(files, call, reinterpret_cast<sqlite3_syscall_ptr>(fails));
+  EXPECT_THAT([&] { store.payload(JobId{1}); }, fails_with("disk I/O error"));
+  files->xSetSystemCall(files, nullptr, nullptr);
+  EXPECT_EQ(store.payload(JobId{1}).script, "true");
 }
 
 TEST(Damage, ALostHeaderCostsNothing) {
