@@ -35,11 +35,11 @@ bool store_is_sound(const Path& database) {
   }
 }
 
-// An attempt knows its job's number, cards and owner, which is enough to see it to its end.
-JobRecord record_from(const Attempt& attempt, const StartMark& mark, bool is_shared) {
+// An attempt knows its job's number, cards and owner, which is enough to see it to its end. One with no
+// socket has come out of a backup, and has nothing left to see to.
+std::optional<JobRecord> record_from(const Attempt& attempt, const StartMark& mark, bool is_shared) {
   struct stat socket{};
-  if (lstat(attempt.control_socket().c_str(), &socket) != 0)
-    fail_errno("cannot look at {}", attempt.control_socket().native());
+  if (lstat(attempt.control_socket().c_str(), &socket) != 0) return std::nullopt;
   const auto name = os::look_up_account(socket.st_uid, socket.st_gid).name;
   JobRecord job{.id = mark.job,
                 .user = name.empty() ? std::to_string(socket.st_uid) : name,
@@ -68,7 +68,8 @@ void adopt_attempts(const Instance& instance, Store& store, JobIds& lost) {
     const auto token = name.substr(name.find('-') + 1);
     auto job = store.find(mark->job);
     if (!job) job = record_from(attempt, *mark, instance.is_shared);
-    if (job->token == token || std::ranges::count(job->earlier_runs, token, &EarlierRun::token) > 0) continue;
+    if (!job || job->token == token || std::ranges::count(job->earlier_runs, token, &EarlierRun::token) > 0)
+      continue;
     // The task that starts under an array's own number is its last.
     if (job->array) job->array->tasks = Indices::of({job->array->tasks.back()});
     job->state = JobState::Running;
@@ -94,7 +95,8 @@ JobIds stop_waiting_jobs(const Instance& instance, Store& store, JobIds& without
     auto job = store.find(id).value();
     if (job.state == JobState::Running) {
       const Attempt attempt(instance.attempt(id, job.token));
-      if (os::connect_to(attempt.control_socket()) || attempt.has_started()) {
+      // The start mark is not synced, so after a reboot its absence tells nothing.
+      if (os::connect_to(attempt.control_socket()) || attempt.has_started() || job.boot_id != os::boot_id()) {
         std::erase(without_script, id);
         continue;
       }

@@ -107,6 +107,40 @@ TEST(Damage, ALostHeaderCostsNothing) {
   EXPECT_THAT(lab.gpuq({"daemon", "repair"}).out, HasSubstr("is sound"));
 }
 
+TEST(Damage, AJobThatMayHaveBegunBeforeAPowerCutDoesNotRunAgain) {
+  const QueueLab lab;
+  const auto job = lab.start({}, "echo once >>ran");
+  lab.gpuq({"daemon", "stop"});
+  const auto supervisor = lab.supervisor(job);
+  lab.let_go(job);
+  ASSERT_TRUE(eventually([&] { return !os::is_alive(supervisor); }));
+  std::filesystem::remove_all(lab.home() / "attempts");
+  {
+    Store store(lab.home() / "gpuq.db");
+    auto record = store.find(JobId{1}).value();
+    record.boot_id = "an earlier one";
+    store.update(record);
+    store.commit();
+  }
+  overwrite(lab.home() / "gpuq.db", 0, std::string(100, 'x'));
+  EXPECT_EQ(lab.gpuq({"daemon", "repair"}).status, 0);
+  lab.wait(job);
+  EXPECT_EQ(lab.state(job), "interrupted");
+  EXPECT_EQ(lab.read("ran"), "once\n");
+}
+
+TEST(Damage, AFolderFromABackupWhichHasNoSocketsCanBeRepaired) {
+  const QueueLab lab;
+  const auto job = lab.start({});
+  lab.gpuq({"daemon", "stop"});
+  const auto supervisor = lab.supervisor(job);
+  lab.let_go(job);
+  ASSERT_TRUE(eventually([&] { return !os::is_alive(supervisor); }));
+  ASSERT_EQ(lab.shell(R"(rm "$GPUQ_HOME"/gpuq.db "$GPUQ_HOME"/attempts/*/control)").status, 0);
+  EXPECT_THAT(lab.gpuq({"daemon", "repair"}).out, HasSubstr("Jobs with no record left: 1\n"));
+  EXPECT_EQ(lab.submit({}, "true"), "2");
+}
+
 TEST(Damage, OneThatAListingMeetsCanBeRepairedAtOnce) {
   const QueueLab lab;
   lab.wait(lab.submit({}, ": long ago"));
