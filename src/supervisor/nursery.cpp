@@ -87,7 +87,11 @@ void Nursery::start_supervisor(const Orders& orders, const os::Fd& listener,
   const auto packed = os::memory_file(pack_orders(orders));
   std::vector parcel{packed.get(), listener.get()};
   for (const auto& lease : leases) parcel.push_back(lease.get());
-  if (channel_ && os::send_descriptors(channel_, parcel)) return;
+  // One that fails to take it is given up, so that the next job does not wait for it too.
+  if (auto channel = std::move(channel_); channel && os::send_descriptors(channel, parcel)) {
+    channel_ = std::move(channel);
+    return;
+  }
   start_process();
   if (!os::send_descriptors(channel_, parcel)) fail("the process that starts supervisors ended at once");
 }
