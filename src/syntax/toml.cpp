@@ -1,11 +1,11 @@
 #include "syntax/toml.h"
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 
 #include "syntax/pasted.h"
+#include "syntax/toml_library.h"
 
 namespace gpuq {
 namespace {

@@ -22,6 +22,9 @@ TEST(Toml, ReadsTextAsEditorsSaveIt) {
 TEST(Toml, SyntaxErrorsNameTheLineAndTheLikelyCause) {
   EXPECT_THAT([] { toml_of("\nsize = 16G"); }, fails_with("a.toml:2:", "need quotes"));
   EXPECT_THAT([] { toml_of("a = [\"x\", \u201Cy\u201D]"); }, fails_with("a.toml:1:", "curly quotes"));
+  for (const auto* text : {"\n[\na]", "\n[{a]]", "\n[[=]]"})
+    EXPECT_THAT([&] { toml_of(text); }, fails_with("a.toml:2:", "key")) << text;
+  EXPECT_THAT([] { toml_of("a = 1 é"); }, fails_with("a.toml:1:", "expected a comment or whitespace"));
 }
 
 TEST(Toml, RefusesUnknownAndRepeatedKeys) {
