@@ -1,5 +1,6 @@
 #include "step/pmi_server.h"
 
+#include <fcntl.h>
 #include <sys/socket.h>
 
 #include <array>
@@ -22,6 +23,12 @@ std::string pmi_field(std::string_view line, std::string_view key) {
   return "";
 }
 
+// A rank awaits each answer, so one that lets them pile up is not speaking PMI, and must not hold up the
+// step.
+void answer_or_hang_up(os::Fd& socket, const std::string& line) {
+  if (socket && os::send_some(socket, line + '\n') != line.size() + 1) socket.close();
+}
+
 }  // namespace
 
 PmiServer::PmiServer(int ranks, MpiProgress& progress) : peers_(ranks), progress_(progress) {
@@ -33,6 +40,7 @@ os::Fd PmiServer::connect(int rank) {
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     fail_errno("cannot make a socket");
   peers_.at(rank).socket = os::Fd(ends[0]);
+  fcntl(ends[0], F_SETFL, O_NONBLOCK);
   return os::Fd(ends[1]);
 }
 
@@ -47,7 +55,7 @@ void PmiServer::listen_to(int rank) {
   if (!os::read_some(socket.get(), said) || said.size() > longest_pmi_line) socket.close();
   for (auto end = said.find('\n'); end != std::string::npos; end = said.find('\n')) {
     const auto reply = answer(rank, std::string_view(said).substr(0, end));
-    if (!reply.empty()) os::send_some(socket, reply + '\n');
+    if (!reply.empty()) answer_or_hang_up(socket, reply);
     said.erase(0, end + 1);
   }
 }
@@ -75,7 +83,7 @@ std::string PmiServer::answer(int rank, std::string_view line) {
   if (command == "barrier_in") {
     if (++at_barrier_ < peers_.size()) return "";
     at_barrier_ = 0;
-    for (const auto& peer : peers_) os::send_some(peer.socket, "cmd=barrier_out rc=0\n");
+    for (auto& peer : peers_) answer_or_hang_up(peer.socket, "cmd=barrier_out rc=0");
     return "";
   }
   if (command == "finalize") {
