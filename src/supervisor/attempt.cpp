@@ -40,11 +40,15 @@ std::string encode_attempt_file(Json contents) {
 // Nothing if the file is damaged.
 template <typename Contents>
 std::optional<Contents> decode_attempt_file(const std::string& text, const Path& file) {
-  if (!Json::accept(text)) return std::nullopt;
-  const auto contents = os::decode(text);
-  if (contents.at("format") > attempt_format)
-    fail("{} was written by a newer gpuq. Run that one.", file.native());
-  return contents.get<Contents>();
+  try {
+    const auto contents = os::decode(text);
+    if (contents.at("format") <= attempt_format) return contents.get<Contents>();
+  } catch (const Json::exception&) {
+    return std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+  fail("{} was written by a newer gpuq. Run that one.", file.native());
 }
 
 // One that cannot be read just now is an error, lest a true result be lost.

@@ -27,6 +27,17 @@ void edit_first_job(const QueueLab& lab, const std::function<void(JobRecord&)>& 
   store.commit();
 }
 
+TEST(Recovery, JsonOfAnotherShapeIsDamage) {
+  const TempFolder folder;
+  const Attempt attempt(folder.path());
+  for (const auto* text : {"{}", "[]", R"({"format":1,"steps":7})", R"({"format":1,"obstacle":"\u0100"})"}) {
+    folder.write("result", text);
+    EXPECT_FALSE(attempt.result()) << text;
+  }
+  folder.write("result", R"({"format":2})");
+  EXPECT_THAT([&] { attempt.result(); }, fails_with("newer gpuq"));
+}
+
 TEST(Recovery, JobsOutliveAKilledDaemon) {
   const QueueLab lab;
   const auto ends_meanwhile = lab.start({"-g2"}, note_run, "exit 7");

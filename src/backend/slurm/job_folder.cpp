@@ -66,6 +66,16 @@ std::optional<Json> read_shared(const Path& file) {
   return contents;
 }
 
+template <typename Contents>
+std::optional<Contents> read_shared_as(const Path& file) {
+  const auto contents = read_shared(file);
+  try {
+    return contents ? std::optional(contents->get<Contents>()) : std::nullopt;
+  } catch (const std::exception&) {
+    return std::nullopt;  // JSON of another shape is damage too.
+  }
+}
+
 std::optional<Time> time_written(const Path& path) {
   struct stat facts{};
   if (stat(path.c_str(), &facts) != 0) return std::nullopt;
@@ -139,13 +149,11 @@ Words JobFolder::stage(const Submission& submission, const Words& notices, const
 }
 
 std::optional<JobRecord> JobFolder::submitted() const {
-  const auto contents = read_shared(path_ / "job");
-  return contents ? std::optional(contents->get<JobRecord>()) : std::nullopt;
+  return read_shared_as<JobRecord>(path_ / "job");
 }
 
 std::optional<NodeRun> JobFolder::run(int task) const {
-  const auto contents = read_shared(path_ / "runs" / std::to_string(task));
-  return contents ? std::optional(contents->get<NodeRun>()) : std::nullopt;
+  return read_shared_as<NodeRun>(path_ / "runs" / std::to_string(task));
 }
 
 std::optional<NodeRun> JobFolder::expected_run(int task) const {
@@ -179,8 +187,7 @@ std::optional<JobHistory> JobFolder::history(const std::string& token) const {
 }
 
 std::optional<Machine> JobFolder::machine(const std::string& token) const {
-  const auto contents = token.empty() ? std::nullopt : read_shared(path_ / "machines" / token);
-  return contents ? std::optional(contents->get<Machine>()) : std::nullopt;
+  return token.empty() ? std::nullopt : read_shared_as<Machine>(path_ / "machines" / token);
 }
 
 std::optional<Time> JobFolder::last_change() const {
