@@ -124,6 +124,7 @@ std::array<std::string, 3> pack_in_pieces(Payload payload) {
 
 void unpack(std::string_view bytes, JobRecord& job) {
   packing::unpack_struct(bytes, job);
+  if (job.array) check_decoded(job.array->tasks);  // They may have been left out.
 }
 
 void unpack(std::string_view bytes, Payload& payload) {
@@ -132,6 +133,7 @@ void unpack(std::string_view bytes, Payload& payload) {
 
 void unpack(std::string_view bytes, Indices& tasks) {
   packing::unpack_struct(bytes, tasks);
+  check_decoded(tasks);
 }
 
 Submission unpack_submission(std::string_view bytes, std::size_t most_elements) {

@@ -40,6 +40,7 @@ TEST(Packed, WhatLaterCodeCouldNotWorkWithIsDamage) {
   EXPECT_THAT(unpacking({.state = static_cast<JobState>(99)}), fails_with("has no name"));
   EXPECT_THAT(unpacking({.array = ArrayPart{}}), fails_with("cannot be empty"));
   EXPECT_THAT(unpacking({.array = ArrayPart{.tasks = {{{1, 9, 0}}}}}), fails_with("must rise"));
+  EXPECT_THAT([] { unpacked<Indices>(pack(Indices{{{9, 1, 1}}})); }, fails_with("must rise"));
 }
 
 TEST(Packed, APayloadIsTheSumOfItsPieces) {
