@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include "backend/slurm/commands.h"
+#include "backend/slurm/job_folder.h"
+#include "backend/slurm/sinfo.h"
 #include "backend/slurm/wait_reasons.h"
 #include "support/expect.h"
+#include "support/files.h"
 
 namespace gpuq::test {
 namespace {
@@ -50,6 +53,27 @@ TEST(SlurmFields, ATableKeepsAnyTextAndPassesOverAWrappersBanner) {
   const auto text = fmt::format("Welcome\n1{0}a|b\n2\x1f{0}\n2{0}{0}\n", table.mark());
   EXPECT_THAT(table.cells(text, 2), ElementsAre("1", "a|b\n2\x1f", "2", ""));
   EXPECT_THAT([&] { table.cells(text, 3); }, fails_with("lacks some fields"));
+}
+
+TEST(SlurmFields, AJobsFileOfAnotherShapeIsDamaged) {
+  const TempFolder folder;
+  folder.write("job", R"({"format":1,"array":{"tasks":{}}})");
+  EXPECT_FALSE(cluster::JobFolder(folder.path()).submitted());
+}
+
+TEST(SlurmFields, FiguresPastAllReasonArePassedOver) {
+  EXPECT_EQ(cluster::time_in("10100646332"), Time(Seconds(10'100'646'332)));
+  EXPECT_EQ(cluster::time_in("9223372036854775807"), std::nullopt);
+  JobRecord job;
+  cluster::set_start(job, Time(), ",");
+  EXPECT_FALSE(job.started);
+
+  const cluster::Table table;
+  const auto row =
+      split("n1|idle|none|1|1|1|9223372036854775807|0|0|0/1|0|a|gpu:a:999999,gpu:b:2||q|1|up|1|", '|');
+  const auto node = cluster::read_sinfo(fmt::to_string(fmt::join(row, table.mark())), table).nodes.at(0);
+  EXPECT_EQ(node.memory, 0);
+  EXPECT_EQ(node.gpus.size(), 2);
 }
 
 }  // namespace

@@ -13,6 +13,7 @@ namespace gpuq::cluster {
 namespace {
 
 constexpr std::string_view tag_prefix = "gpuq:";
+constexpr std::size_t most_gpu_kinds = 64;
 
 struct StateName {
   std::string_view name;
@@ -92,8 +93,9 @@ int count_in(std::string_view text, int otherwise) {
 }
 
 std::optional<Time> time_in(std::string_view text) {
+  constexpr std::int64_t year_10000 = 253'402'300'800;
   const auto seconds = to_integer(text);
-  return seconds > 0 ? std::optional(Time(Seconds(*seconds))) : std::nullopt;
+  return seconds > 0 && seconds < year_10000 ? std::optional(Time(Seconds(*seconds))) : std::nullopt;
 }
 
 std::optional<Seconds> limit_in(std::string_view text) {
@@ -116,6 +118,7 @@ void set_array(JobRecord& job, JobId array, std::string_view tasks) {
 void set_start(JobRecord& job, std::optional<Time> started, std::string_view nodes) {
   if (!started || unless_blank(nodes).empty()) return;
   auto hosts = expand_hosts(nodes);
+  if (hosts.empty()) return;
   job.started = started;
   job.allocation = {.memory = job.spec.request.memory.value_or(0)};
   job.host = hosts.at(0);
@@ -165,6 +168,7 @@ std::vector<GpuEntry> gpus_in(std::string_view resources, std::string_view name)
     if (letter != ',' || in_brackets) {
       entry += letter;
     } else if (auto gpus = gpu_entry_in(std::exchange(entry, ""), name, next_card)) {
+      if (all.size() == most_gpu_kinds) break;
       all.push_back(std::move(*gpus));
     }
   }

@@ -82,6 +82,19 @@ Words sacct_filters(const JobQuery& query) {
 
 }  // namespace
 
+std::vector<JobRecord> read_sacct(std::string_view text, const Table& table) {
+  const auto cells = table.cells(text, accounted_fields.size());
+  std::vector<JobRecord> jobs;
+  std::vector<JobRecord> of_several;
+  for (std::size_t at = 0; at < cells.size(); at += accounted_fields.size()) {
+    auto job = accounted_job({&cells[at], accounted_fields.size()});
+    if (is_finished(job.state))
+      (job.array && job.array->tasks.size() > 1 ? of_several : jobs).push_back(std::move(job));
+  }
+  std::ranges::move(of_several, std::back_inserter(jobs));
+  return jobs;
+}
+
 std::vector<JobRecord> accounted_jobs(const Commands& slurm, const JobQuery& query) {
   if (!find_slurm_program("sacct")) return {};
   const Table table;
@@ -93,16 +106,7 @@ std::vector<JobRecord> accounted_jobs(const Commands& slurm, const JobQuery& que
   if (answer.mentions("accounting storage is disabled") || answer.mentions("Invalid user")) return {};
   if (answer.status != 0) fail("Slurm's accounts cannot be read: {}", answer.complaint());
 
-  const auto cells = table.cells(answer.out, accounted_fields.size());
-  std::vector<JobRecord> jobs;
-  std::vector<JobRecord> of_several;
-  for (std::size_t at = 0; at < cells.size(); at += accounted_fields.size()) {
-    auto job = accounted_job({&cells[at], accounted_fields.size()});
-    if (is_finished(job.state))
-      (job.array && job.array->tasks.size() > 1 ? of_several : jobs).push_back(std::move(job));
-  }
-  std::ranges::move(of_several, std::back_inserter(jobs));
-  return jobs;
+  return read_sacct(answer.out, table);
 }
 
 }  // namespace gpuq::cluster

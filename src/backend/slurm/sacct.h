@@ -11,4 +11,6 @@ namespace gpuq::cluster {
 // the cluster keeps no accounts. A record for several of an array's tasks comes last, and may be out of date.
 std::vector<JobRecord> accounted_jobs(const Commands& slurm, const JobQuery& query);
 
+std::vector<JobRecord> read_sacct(std::string_view text, const Table& table);
+
 }  // namespace gpuq::cluster

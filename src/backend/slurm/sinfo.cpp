@@ -42,7 +42,7 @@ struct SurveyedRow {
 
   std::optional<Bytes> size(Surveyed field) const {
     const auto megabytes = to_integer((*this)[field]);
-    return megabytes ? std::optional(*megabytes * mebibyte) : std::nullopt;
+    return megabytes >= 0 && megabytes <= UINT32_MAX ? std::optional(*megabytes * mebibyte) : std::nullopt;
   }
 
   Table::Row cells;
@@ -66,13 +66,16 @@ void read_node_state(std::string_view state, std::string_view reason, NodeUse& n
 }
 
 void read_node_gpus(std::string_view all, std::string_view used, NodeUse& node) {
-  for (const auto& kind : gpus_in(all))
+  constexpr std::ptrdiff_t most = 1024;  // Of cards or sockets, and beyond any node.
+  for (const auto& kind : gpus_in(all)) {
+    if (std::ssize(node.gpus) + kind.count > most || std::ssize(kind.numbers) > most) continue;
     node.gpus.insert(node.gpus.end(), kind.count, NodeGpu{.type = kind.type, .sockets = kind.numbers});
+  }
   for (const auto& kind : gpus_in(used)) {
     // Where gres.conf names no device files, Slurm only counts the cards.
     for (int left = kind.count, index = 0; auto& gpu : node.gpus) {
       const bool is_one = kind.numbers.empty() ? left > 0 && (kind.type.empty() || kind.type == gpu.type)
-                                               : std::ranges::count(kind.numbers, index) > 0;
+                                               : std::ranges::binary_search(kind.numbers, index);
       ++index;
       if (!is_one) continue;
       gpu.allocated = true;
@@ -126,10 +129,7 @@ ClusterQueue surveyed_queue(const SurveyedRow& row) {
 
 }  // namespace
 
-ClusterUse survey_cluster(const Commands& slurm) {
-  const Table table;
-  const auto text =
-      slurm.output_of("sinfo", {"--noheader", "--Node", "--all", "--local", table.format(surveyed_fields)});
+ClusterUse read_sinfo(std::string_view text, const Table& table) {
   const auto cells = table.cells(text, surveyed_fields.size());
   ClusterUse cluster;
   std::map<std::string_view, std::size_t> places;
@@ -146,6 +146,13 @@ ClusterUse survey_cluster(const Commands& slurm) {
   std::ranges::sort(cluster.queues, {}, [](const ClusterQueue& queue) { return queue.rules.name; });
   for (auto& node : cluster.nodes) std::ranges::sort(node.queues);
   return cluster;
+}
+
+ClusterUse survey_cluster(const Commands& slurm) {
+  const Table table;
+  const auto text =
+      slurm.output_of("sinfo", {"--noheader", "--Node", "--all", "--local", table.format(surveyed_fields)});
+  return read_sinfo(text, table);
 }
 
 }  // namespace gpuq::cluster

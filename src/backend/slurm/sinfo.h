@@ -8,4 +8,6 @@ namespace gpuq::cluster {
 // The nodes and the partitions, hidden ones too, in one call. It does not tell which job has a card.
 ClusterUse survey_cluster(const Commands& slurm);
 
+ClusterUse read_sinfo(std::string_view text, const Table& table);
+
 }  // namespace gpuq::cluster

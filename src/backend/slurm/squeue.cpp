@@ -107,7 +107,8 @@ void read_request(const QueuedRow& row, JobSpec& spec) {
   for (const auto& [field, times] :
        {std::pair(Queued::GpusPerJob, 1), {Queued::GpusPerTask, tasks}, {Queued::GpusPerNode, nodes}}) {
     for (const auto& gpus : gpus_in(row[field])) {
-      request.gpus = static_cast<int>(divide_up(std::int64_t{gpus.count} * times, nodes));
+      request.gpus = static_cast<int>(
+          std::min<std::int64_t>(divide_up(std::int64_t{gpus.count} * times, nodes), max_count));
       request.gpu_type = gpus.type;
     }
   }
@@ -127,8 +128,10 @@ void read_details(const QueuedRow& row, JobRecord& job) {
 // "1-02:03:04", "2:03:04" or "3:04".
 Seconds time_used_in(std::string_view text) {
   const auto dash = text.find('-');
+  const auto parts = split(text.substr(dash + 1), ':');
   Seconds used{};
-  for (const auto part : split(text.substr(dash + 1), ':')) used = 60 * used + Seconds(count_in(part, 0));
+  if (parts.size() > 3) return used;
+  for (const auto part : parts) used = 60 * used + Seconds(count_in(part, 0));
   return used + std::chrono::days(dash == std::string_view::npos ? 0 : count_in(text, 0));
 }
 
@@ -199,6 +202,8 @@ Words squeue_filters(const JobQuery& query) {
   return filters;
 }
 
+}  // namespace
+
 // The first node's cards in "JobId=7 ... Nodes=a CPU_IDs=0-1 Mem=2048 GRES=gpu:2(IDX:0-1) ...". A name can
 // pose as such a line, so a job that seems to have two gets none.
 std::map<JobId, std::vector<int>> cards_in_descriptions(std::string_view text) {
@@ -221,8 +226,6 @@ std::map<JobId, std::vector<int>> cards_in_descriptions(std::string_view text) {
   return cards;
 }
 
-}  // namespace
-
 std::string jobs_option(const std::vector<JobRef>& jobs) {
   constexpr std::size_t most_named = 1000;
   // Slurm would read a larger number as another job's. None has the largest.
@@ -232,17 +235,9 @@ std::string jobs_option(const std::vector<JobRef>& jobs) {
   return ids.size() > most_named ? "" : fmt::format("--jobs={}", fmt::join(ids, ","));
 }
 
-QueuedJobs queued_jobs(const Commands& slurm, const JobQuery& query) {
-  const Table table;
+QueuedJobs read_squeue(std::string_view text, const Table& table, const JobQuery& query) {
   const auto columns = columns_for(query);
-  auto arguments = squeue_filters(query);
-  arguments.insert(arguments.end(), {"--noheader", "--all", "--local", "--sort=i",
-                                     table.format(std::span(queued_fields).first(columns))});
-  const auto answer = slurm.run("squeue", arguments);
-  if (answer.mentions("Invalid job id") || answer.mentions("Invalid user")) return {};
-  if (answer.status != 0) fail("Slurm's squeue failed: {}", answer.complaint());
-
-  const auto cells = table.cells(answer.out, columns);
+  const auto cells = table.cells(text, columns);
   std::vector<QueuedRow> rows;
   rows.reserve(cells.size() / columns);
   for (std::size_t at = 0; at < cells.size(); at += columns) {
@@ -257,6 +252,18 @@ QueuedJobs queued_jobs(const Commands& slurm, const JobQuery& query) {
     queued.tags.push_back(tag_in(row[Queued::Comment]).value_or(Tag{}));
   }
   return queued;
+}
+
+QueuedJobs queued_jobs(const Commands& slurm, const JobQuery& query) {
+  const Table table;
+  auto arguments = squeue_filters(query);
+  arguments.insert(arguments.end(), {"--noheader", "--all", "--local", "--sort=i",
+                                     table.format(std::span(queued_fields).first(columns_for(query)))});
+  const auto answer = slurm.run("squeue", arguments);
+  if (answer.mentions("Invalid job id") || answer.mentions("Invalid user")) return {};
+  if (answer.status != 0) fail("Slurm's squeue failed: {}", answer.complaint());
+
+  return read_squeue(answer.out, table, query);
 }
 
 void add_held_cards(const Commands& slurm, std::vector<JobRecord>& jobs) {
