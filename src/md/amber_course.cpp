@@ -56,7 +56,7 @@ std::string inputs_digest(const Words& command, const Input& input, std::string_
   if (input.control().whole("ntr") > 0)
     digests += digest_of(os::read_file(folder / file_for(command, "-ref")));
   if (const auto file = input.redirection("disang"); file && input.control().whole("nmropt") > 0)
-    digests += digest_of(os::read_file(folder / *file));
+    digests += digest_of(read_restraints(folder / *file));
   return digest_of(digests);
 }
 

@@ -117,7 +117,7 @@ std::optional<std::string> obstacle_to_cutting(const Input& input, const Path& f
   if (!is_set(input.control(), "nmropt")) return std::nullopt;
   if (auto obstacle = obstacle_in_conditions(input)) return obstacle;
   if (const auto file = input.redirection("disang"))
-    return obstacle_in_restraints(input.control(), namelists_in(os::read_file(folder / *file), *file));
+    return obstacle_in_restraints(input.control(), namelists_in(read_restraints(folder / *file), *file));
   return obstacle_in_restraints(input.control(), input.namelists());
 }
 

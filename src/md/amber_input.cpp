@@ -15,6 +15,7 @@ namespace gpuq::md::amber {
 namespace {
 
 constexpr std::size_t largest_mdin = std::size_t{4} << 20U;
+constexpr std::size_t largest_restraints = std::size_t{64} << 20U;
 
 // Walks through an input. Amber looks for a namelist only at the start of a line, so titles are free text.
 class NamelistScanner {
@@ -220,6 +221,10 @@ std::string Input::with(const Changes& changes) const {
   const auto next = text.find_first_not_of(" \t\r\n", list.opening_end);
   if (!added.empty() && text[next] == ',') added.pop_back();
   return text.insert(list.opening_end, added);
+}
+
+std::string read_restraints(const Path& file) {
+  return os::read_file(file, largest_restraints);
 }
 
 Input read_mdin(const Path& file) {

@@ -65,6 +65,9 @@ class Input {
 
 Input read_mdin(const Path& file);
 
+// The text of the file that DISANG names.
+std::string read_restraints(const Path& file);
+
 // The file that this command reads or writes for a flag such as "-r", whether or not it has the flag.
 std::string file_for(const Words& command, std::string_view flag);
 

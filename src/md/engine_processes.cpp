@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <climits>
 #include <utility>
 
 #include "os/error.h"
@@ -125,7 +126,7 @@ std::vector<Invocation> invocations_in(std::string_view script, const Path& fold
   std::vector<Invocation> found;
   auto present = folder;
   for (const auto& words : simple_commands(script.substr(0, longest_script))) {
-    if (words.size() >= 2 && words[words.size() - 2] == "cd")
+    if (words.size() >= 2 && words[words.size() - 2] == "cd" && present.native().size() < PATH_MAX)
       present = (present / words.back()).lexically_normal();
     for (auto start = words.begin(); start != words.end() && start - words.begin() < longest_launcher;
          ++start) {

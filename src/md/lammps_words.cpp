@@ -4,6 +4,7 @@
 
 #include "md/command.h"
 #include "md/phrases.h"
+#include "md/trial_files.h"
 #include "os/environment.h"
 #include "syntax/amounts.h"
 
@@ -28,7 +29,7 @@ std::size_t unit_length(std::string_view text) {
   return end == std::string_view::npos ? text.size() : end + quote.size();
 }
 
-bool is_within_triple_quotes(std::string_view text) {
+bool has_odd_triple_quotes(std::string_view text) {
   bool within = false;
   for (auto at = text.find(triple_quote); at != std::string_view::npos; at = text.find(triple_quote, at + 3))
     within = !within;
@@ -50,8 +51,9 @@ struct Reference {
 Reference reference_at(std::string_view text) {
   if (text.size() < 2 || text[0] != '$' || text[1] == '(') return {};
   if (text[1] != '{') return {text.substr(1, 1), 2};
-  const auto end = text.find('}');
-  return end == std::string_view::npos ? Reference{} : Reference{text.substr(2, end - 2), end + 1};
+  const auto end = text.find_first_of("$}", 2);
+  return end == std::string_view::npos || text[end] == '$' ? Reference{}
+                                                           : Reference{text.substr(2, end - 2), end + 1};
 }
 
 }  // namespace
@@ -59,6 +61,7 @@ Reference reference_at(std::string_view text) {
 std::vector<Statement> statements_in(std::string_view script) {
   std::vector<Statement> statements;
   Statement open;
+  std::size_t quoted_until = 0;  // Where its text was last seen to be within triple quotes.
   int number = 0;
   auto lines = split(script, '\n');
   lines.emplace_back();
@@ -69,10 +72,12 @@ std::vector<Statement> statements_in(std::string_view script) {
     const bool continues = line.ends_with('&');
     open.text += line.substr(0, line.size() - (continues ? 1 : 0));
     if (continues) continue;
-    if (is_within_triple_quotes(open.text)) {
+    if (has_odd_triple_quotes(std::string_view(open.text).substr(quoted_until)) != (quoted_until > 0)) {
       open.text += '\n';
+      quoted_until = open.text.size();
       continue;
     }
+    quoted_until = 0;
     if (const auto text = before_comment(open.text); !text.empty())
       statements.push_back({open.line, std::string(text)});
     open.text.clear();
@@ -81,6 +86,7 @@ std::vector<Statement> statements_in(std::string_view script) {
 }
 
 Words words_of(std::string_view statement) {
+  check_command_size(statement);
   Words words;
   const auto is_blank = [&](std::size_t at) {
     return std::isspace(static_cast<unsigned char>(statement[at])) != 0;
@@ -154,6 +160,7 @@ std::string Variables::substitute(std::string_view text, bool constants_only) co
     const bool known = length > 0 && found != variables_.end() && !found->second.first.empty() &&
                        (found->second.constant || !constants_only);
     const auto unit = text.substr(0, length > 0 ? length : unit_length(text));
+    if (known) count_expansion(expanded_, found->second.first);
     result += known ? found->second.first : unit;
     text.remove_prefix(unit.size());
   }

@@ -49,6 +49,7 @@ class Variables {
   std::string substitute(std::string_view text, bool constants_only) const;
 
   std::map<std::string, Variable, std::less<>> variables_;
+  mutable std::size_t expanded_ = 0;
 };
 
 }  // namespace gpuq::md::lammps

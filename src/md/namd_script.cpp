@@ -53,11 +53,14 @@ bool opens_dead_block(const std::vector<Piece>& pieces) {
          trim(pieces[count - 1].text).empty();
 }
 
-std::vector<Piece> pieces_of(std::string_view text, Piece next) {
+std::vector<Piece> pieces_of(std::string_view text, Piece next, std::size_t& total) {
   std::vector<Piece> pieces;
   int live_depth = 0;
   for (next.line = 1; !text.empty();) {
-    const bool is_comment = trim(text.substr(0, text.find('\n'))).starts_with('#');
+    if (++total > most_trial_lines)
+      fail("with {}, the scripts pass the limit of {} commands", printable(next.file), most_trial_lines);
+    const bool is_comment =
+        text.substr(std::min(text.find_first_not_of(" \t\r"), text.size())).starts_with('#');
     const auto length = is_comment ? std::min(text.find('\n'), text.size()) : piece_length(text);
     next.text = is_comment ? "" : text.substr(0, length);
     next.end = text.substr(length, 1);
@@ -140,9 +143,12 @@ std::optional<std::pair<std::string_view, std::string_view>> charmm_conversion(s
 }
 
 std::string charmm_as_tcl(std::string_view stream) {
-  auto text = lower_case(stream);
-  for (auto at = text.find(" ="); at != std::string::npos; at = text.find(" =", at)) text.erase(at, 2);
-  return text;
+  std::string text;
+  for (auto at = stream.find(" ="); at != std::string_view::npos; at = stream.find(" =")) {
+    text += stream.substr(0, at);
+    stream.remove_prefix(at + 2);
+  }
+  return lower_case(text.append(stream));
 }
 
 bool is_namd_output(std::string_view name) {
@@ -185,20 +191,23 @@ class ConfigurationWalk {
     auto copy = fmt::format("{}{}.namd", own_trial_file, result_.texts.size());
     result_.texts[copy];
     const auto text = converted_.contains(file) ? converted_.at(file) : files_.script(file);
-    const auto pieces = pieces_of(text, {.depth = depth, .file = file, .copy = copy});
+    if (converted_.contains(file)) count_expansion(expanded_, text);
+    const auto pieces = pieces_of(text, {.depth = depth, .file = file, .copy = copy}, pieces_);
     agenda_.insert(agenda_.begin(), pieces.begin(), pieces.end());
     return copy;
   }
 
   // With the variables that are known, and without quotes or a comment.
-  std::string value_of(std::string_view text) const {
+  std::string value_of(std::string_view text) {
     text = trim(text.substr(0, std::min(text.find(" #"), text.find("\t#"))));
     std::string value;
     while (!text.empty()) {
       const auto [name, length] = variable_at(text);
       const auto found = variables_.find(name);
       const auto unit = text.substr(0, length);
-      if (unit != "\"") value += found == variables_.end() || !found->second ? unit : *found->second;
+      const bool is_known = found != variables_.end() && found->second;
+      if (is_known) count_expansion(expanded_, *found->second);
+      if (unit != "\"") value += is_known ? *found->second : unit;
       text.remove_prefix(unit.size());
     }
     return value;
@@ -206,8 +215,11 @@ class ConfigurationWalk {
 
   // The name and the length of "$name" or "${name}" at the start; else no name, and 1.
   static std::pair<std::string_view, std::size_t> variable_at(std::string_view text) {
-    if (text.starts_with("${") && mentions(text, {"}"}))
-      return {text.substr(2, text.find('}') - 2), text.find('}') + 1};
+    if (text.starts_with("${")) {
+      const auto end = text.find('}');
+      if (end == std::string_view::npos) fail("a variable's name has no closing brace");
+      return {text.substr(2, end - 2), end + 1};
+    }
     if (!text.starts_with('$')) return {"", 1};
     const auto* end =
         std::find_if(text.begin() + 1, text.end(), [](char letter) { return !is_alnum_or("_", letter); });
@@ -231,6 +243,7 @@ class ConfigurationWalk {
   std::string rewrite(const Piece& piece) {
     const auto text = trim(piece.text);
     if (text.empty()) return piece.text;
+    check_command_size(text);
     if (const auto files = charmm_conversion(text)) {
       converted_[known(value_of(files->second))] =
           charmm_as_tcl(files_.script(known(value_of(files->first))));
@@ -293,6 +306,8 @@ class ConfigurationWalk {
   std::deque<Piece> agenda_;
   std::map<std::string, std::optional<std::string>, std::less<>> variables_;
   std::map<std::string, std::string> converted_;  // What the real run would write and then source.
+  std::size_t pieces_ = 0;
+  std::size_t expanded_ = 0;
   TrialConfiguration result_;
 };
 

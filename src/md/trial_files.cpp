@@ -19,6 +19,16 @@ bool suits_any_input_language(char letter) {
 
 }  // namespace
 
+void count_expansion(std::size_t& total, std::string_view value) {
+  total += value.size();
+  if (total > largest_trial_script)
+    fail("the variables expand to more than the limit of {}", format_size(largest_trial_script));
+}
+
+void check_command_size(std::string_view command) {
+  if (std::ssize(command) > mebibyte) fail("it is longer than the limit of {}", format_size(mebibyte));
+}
+
 bool leaves_folder(std::string_view name) {
   return name.starts_with('/') || name.starts_with('~') || std::ranges::count(split(name, '/'), "..") > 0;
 }
@@ -67,7 +77,17 @@ std::string TrialFiles::output(std::string_view name) {
 }
 
 std::string TrialFiles::script(std::string_view name) {
-  auto text = unix_text(os::read_file(to_read(name), largest_trial_script), printable(name));
+  const auto path = to_read(name);
+  const auto check_totals = [&] {
+    if (script_size_ <= largest_trial_script && script_lines_ <= most_trial_lines) return;
+    fail("with {}, the scripts pass the limit of {} or {} lines", printable(name),
+         format_size(largest_trial_script), most_trial_lines);
+  };
+  script_size_ += file_size(path);
+  check_totals();
+  auto text = unix_text(os::read_file(path, largest_trial_script), printable(name));
+  script_lines_ += std::ranges::count(text, '\n');
+  check_totals();
   add_to_fingerprint(text);
   return text;
 }

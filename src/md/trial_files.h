@@ -22,7 +22,14 @@ inline constexpr std::string_view own_trial_file = "gpuq-";
 inline constexpr const char* absent_trial_file = "gpuq-absent";
 
 inline constexpr Bytes most_trial_input = Bytes{4} << 30U;
+
+// Of a script with all that it includes. Its variables may come to as many bytes again.
 inline constexpr std::size_t largest_trial_script = std::size_t{8} << 20U;
+inline constexpr std::size_t most_trial_lines = 200'000;
+
+// Each fails past its limit. Without one, a few lines that double a variable would take all memory.
+void count_expansion(std::size_t& total, std::string_view value);
+void check_command_size(std::string_view command);
 
 // Whether a file of this name might lie outside the folder from which it is opened.
 bool leaves_folder(std::string_view name);
@@ -69,6 +76,8 @@ class TrialFiles {
   Names inputs_;
   Names outputs_;
   Bytes size_ = 0;
+  std::size_t script_size_ = 0;
+  std::size_t script_lines_ = 0;
   os::Digest64 digest_;
 };
 

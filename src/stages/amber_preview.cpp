@@ -1,6 +1,8 @@
 #include "stages/amber_preview.h"
 
 #include <algorithm>
+#include <climits>
+#include <set>
 
 #include "md/amber_course.h"
 #include "md/command.h"
@@ -51,7 +53,7 @@ class AmberPreview {
         }))
       return false;
     const bool is_plain = words[0] == "cd" && (words.size() == 2 || (words.size() > 2 && words[2] == "||"));
-    if (is_plain && is_spelt_out(words[1]))
+    if (is_plain && is_spelt_out(words[1]) && folder_.native().size() + words[1].size() < PATH_MAX)
       folder_ /= words[1];
     else if (is_plain && md::mentions(words[1], {"SLURM_SUBMIT_DIR", "LS_SUBCWD"}) &&
              !md::mentions(words[1], {"/"}))
@@ -62,9 +64,10 @@ class AmberPreview {
   }
 
   // An input that another line names may be written by it.
-  std::optional<std::string> refusal_of_input(const Words& command) const try {
+  std::optional<std::string> refusal_of_input(const Words& command) try {
     const auto input = md::flag_value(command, {"-i"});
     if (!input || !is_spelt_out(*input) || !is_regular_file(folder_ / *input) ||
+        !seen_inputs_.insert({canonical(folder_), canonical(folder_ / *input)}).second ||
         md::mentions(other_lines_, {Path(*input).filename().native()}))
       return std::nullopt;
     return md::amber::refusal_to_cut(md::amber::read_mdin(folder_ / *input), folder_);
@@ -75,6 +78,7 @@ class AmberPreview {
   Path first_folder_;
   Path folder_;
   std::string other_lines_;
+  std::set<std::pair<Path, Path>> seen_inputs_;  // Each with the folder that it was run in.
   bool is_lost_ = false;
 };
 

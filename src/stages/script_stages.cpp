@@ -18,6 +18,9 @@ using Kind = ScriptStage::Kind;
 // No launcher has more words than this before its program.
 constexpr std::ptrdiff_t most_launcher_words = 40;
 
+// Later ones are passed over.
+constexpr std::size_t most_command_words = 100'000;
+
 bool is_word_in(std::string_view word, std::string_view names) {
   return std::ranges::count(split(names, ' '), word) > 0;
 }
@@ -80,7 +83,7 @@ class CommandScanner {
       if (assigns || is_word_in(word, "if then else elif while until do ! { time exec -p")) return;
       command.offset = start;
     }
-    command.words.push_back(std::move(word));
+    if (command.words.size() < most_command_words) command.words.push_back(std::move(word));
   }
 
   std::string take_word() {

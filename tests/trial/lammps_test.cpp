@@ -88,6 +88,18 @@ TEST(LammpsTrial, RefusesWhatItCannotMakeSafe) {
   EXPECT_THAT([&] { bench.study_as({}, {"lmp", "-in", "in"}); }, fails_with("no `run`"));
 }
 
+TEST(LammpsTrial, RefusesAnInputThatGrowsWithoutEnd) {
+  const Bench bench;
+  std::string doubling = "variable a string x\n";
+  for (int times = 0; times < 50; ++times) doubling += "variable a string $a$a\n";
+  for (const auto& [text, cause] : {std::pair(doubling, "longer than the limit of 1M"),
+                                    {"include in" + std::string(70'000, '\n'), "200000 lines"},
+                                    {"include in\n#" + std::string(1 << 20, ' '), "limit of 8M"}}) {
+    bench.folder.write("run/in", text + "\nrun 5\n");
+    EXPECT_THAT([&] { bench.study_as({}, {"lmp", "-in", "in"}); }, fails_with(cause));
+  }
+}
+
 TEST(LammpsTrial, VariantsFollowThePackagesAndKeepTheirOptions) {
   const Bench bench;
   bench.folder.write("run/in", "run 5\n");

@@ -74,5 +74,17 @@ TEST(NamdTrial, RefusesWhatItCannotMakeSafe) {
   }
 }
 
+TEST(NamdTrial, RefusesAConfigurationThatGrowsWithoutEnd) {
+  const Bench bench;
+  std::string doubling = "set a x\n";
+  for (int times = 0; times < 50; ++times) doubling += "set a $a$a\n";
+  for (const auto& [text, cause] : {std::pair(doubling, "expand to more than the limit of 8M"),
+                                    {std::string(200'001, ';'), "200000 commands"},
+                                    {"set a ${b", "no closing brace"}}) {
+    bench.folder.write("run/md.conf", "run 20\n" + text);
+    EXPECT_THAT([&] { bench.study_as({}, {"namd3", "md.conf"}); }, fails_with(cause));
+  }
+}
+
 }  // namespace
 }  // namespace gpuq::test
