@@ -1,5 +1,7 @@
 #include "config/cluster_settings.h"
 
+#include <fcntl.h>
+
 #include <algorithm>
 
 #include "syntax/amounts.h"
@@ -61,7 +63,8 @@ SlurmSettings slurm_setting(const TomlValue& table) {
 }
 
 std::optional<BackendKind> read_backend_setting(const Path& file) {
-  const auto text = os::try_read_file(file).value_or("").substr(0, max_toml_size);
+  const os::Fd opened(open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
+  const auto text = opened ? os::read_all(opened.get(), max_toml_size).substr(0, max_toml_size) : "";
   if (lower_case(text).find("backend") == std::string::npos) return std::nullopt;
   std::optional<TomlValue> value;
   try {

@@ -33,6 +33,9 @@ std::string without_colour(std::string_view text) {
 }  // namespace
 
 Listing::Listing(std::string_view text, std::string name) : source(std::move(name)) {
+  constexpr std::ptrdiff_t most_lines = 100'000;
+  if (std::ranges::count(text, '\n') > most_lines)
+    fail("{} has more than the limit of {} lines for a description", source, most_lines);
   const auto plain = without_colour(plain_punctuation(text));
   for (auto line : split(plain, '\n')) {
     line.remove_prefix(std::min(line.find_first_not_of("> \t"), line.size()));

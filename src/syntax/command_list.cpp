@@ -85,7 +85,10 @@ std::vector<ListedCommand> read_command_list(std::string_view text, std::string_
   std::vector<ListedCommand> commands;
   bool is_open = false;
   std::size_t number = 0;
-  for (auto line : split(clean, '\n')) {
+  // Not by `split`, which would take sixteen bytes for each blank line.
+  for (std::size_t start = 0; start < clean.size();) {
+    const auto line = std::string_view(clean).substr(start, clean.find('\n', start) - start);
+    start += line.size() + 1;
     ++number;
     if (!is_open) {
       if (trim(line).empty() || trim(line).starts_with('#')) continue;

@@ -27,6 +27,11 @@ Indices::Run parse_index_run(std::string_view text) {
 
 Indices parse_indices(std::string_view text) {
   if (text.empty()) fail("no task is named; write a range such as 0-15");
+  // One long range, as most are, need not be spelt out.
+  if (text.find(',') == std::string_view::npos) {
+    const auto [first, last, step] = parse_index_run(trim(text));
+    if (last - first >= 2 * step) return {{{first, last - (last - first) % step, step}}};
+  }
   std::vector<int> numbers;
   for (const auto part : split(text, ',')) {
     const auto more = Indices{{parse_index_run(trim(part))}}.numbers();

@@ -40,6 +40,7 @@ TEST(Indices, BehaveAsPlainSetsDo) {
 TEST(Indices, AreWrittenAsShortlyAsSlurmWritesThem) {
   EXPECT_EQ(format_indices(parse_indices("10,1-7:2,3")), "1-7:2,10");
   EXPECT_EQ(format_indices(parse_indices("0-1000000")), "0-1000000");
+  EXPECT_EQ(format_indices(parse_indices("1-8:3")), "1-7:3");
   EXPECT_EQ(format_indices(parse_indices("1,5,6")), "1,5-6");
   EXPECT_EQ(label_of(parse_job_ref("137_[3-6%2]")), "137_[3-6]");
   EXPECT_EQ(label_of(parse_job_ref("137_[4]")), "137_4");

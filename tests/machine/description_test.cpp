@@ -57,6 +57,7 @@ TEST(Description, OtherFilesAreRefusedWithTheFormats) {
   }
   EXPECT_THAT(reading(std::string("G\0P\0U\0", 6)), fails_with("UTF-16"));
   EXPECT_THAT([] { read_description("/dev/zero"); }, fails_with("limit"));
+  EXPECT_THAT(reading(std::string(100'001, '\n')), fails_with("limit of 100000 lines"));
 }
 
 TEST(Description, LineEndingsAndSpacesChangeNothing) {
