@@ -84,6 +84,10 @@ target_link_libraries(fill-store PRIVATE gpuq_core ${GPUQ_FMT})
 
 add_subdirectory(packaging)
 
+if(GPUQ_FUZZ)
+  include(cmake/Fuzzing.cmake)
+endif()
+
 if(GPUQ_TESTS)
   enable_testing()
   add_subdirectory(tests)

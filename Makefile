@@ -6,6 +6,7 @@
 #   make test-cluster  runs gpuq on private, real three-node Slurms; needs root
 #   make test-clients  runs submitit, dask-jobqueue and Snakemake, which you install, on gpuq
 #   make test-faults   injects faults into gpuq, and checks its promises; SEED and FAULTS vary that
+#   make fuzz          fuzzes the parsers; SECONDS is the CPU time for each target, and TARGETS chooses among them
 #   make demo          sends six GROMACS runs through the queue, and keeps their logs in build/demo
 #   make bench         measures gpuq beside task-spooler and, as root, Slurm; BENCH=--help lists its options
 #   make gpu-check     checks gpuq against this machine's NVIDIA cards
@@ -21,6 +22,7 @@
 
 JOBS ?= $(shell scripts/build-jobs)
 PREFIX ?= /usr/local
+SECONDS ?= 600
 MAKEFLAGS += --no-print-directory
 
 # Without a home for its cache, ccache fails instead of compiling.
@@ -28,7 +30,7 @@ ifeq ($(shell test -w "$${CCACHE_DIR:-$$HOME}" && echo writable),)
 export CCACHE_DISABLE = 1
 endif
 
-.PHONY: all test test-slurm test-cluster test-clients test-faults demo bench gpu-check install uninstall deb tarball test-install clean
+.PHONY: all test test-slurm test-cluster test-clients test-faults fuzz demo bench gpu-check install uninstall deb tarball test-install clean
 .NOTPARALLEL:
 
 # $(call build,PACKAGE_SETS,WITH_TESTS)
@@ -68,6 +70,12 @@ test-faults:
 	cmake --preset release -DGPUQ_TESTS=ON --log-level=WARNING >/dev/null
 	cmake --build build --parallel $(JOBS) --target gpuq fake_nvml shim
 	tests/faults/campaign build $(if $(SEED),--seed $(SEED)) $(if $(FAULTS),--faults $(FAULTS))
+
+fuzz:
+	@scripts/install-packages build fuzz
+	cmake --preset fuzz --log-level=WARNING >/dev/null
+	cmake --build build/fuzz --parallel $(JOBS) --target gpuq-fuzz
+	scripts/fuzz $(SECONDS) $(TARGETS)
 
 demo:
 	$(call build,build demo,OFF)

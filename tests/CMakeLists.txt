@@ -26,6 +26,11 @@ foreach(folder IN LISTS folders)
   endif()
 endforeach()
 
+# The fuzz targets' seeds and finds are replayed as a test.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cpp)
+set_target_properties(fuzz_test PROPERTIES SOURCES "${fuzz_sources}")
+gpuq_group_by_folder(fuzz_test)
+
 file(GLOB scenarios CONFIGURE_DEPENDS slurm/scenarios/*.txt)
 add_test(NAME Slurm.GpuqAnswersAsRecorded
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/slurm/compare --gpuq $<TARGET_FILE:gpuq> ${scenarios})
