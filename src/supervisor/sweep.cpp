@@ -47,11 +47,26 @@ void send_gently(os::ProcessId process, int signal) {
   os::send_signal(process, prefers_sigterm ? SIGTERM : signal);
 }
 
-void signal_all(JobProcesses& processes, int signal, void (*send)(os::ProcessId, int) = os::send_signal) {
+// Gives those that got it.
+std::set<os::ProcessId> signal_all(JobProcesses& processes, int signal,
+                                   void (*send)(os::ProcessId, int) = os::send_signal) {
   const auto frozen = freeze(processes);
   for (const auto process : frozen) send(process, signal);
   // Children first, so that no shell finds one stopped.
   for (const auto process : std::views::reverse(frozen)) os::send_signal(process, SIGCONT);
+  return {frozen.begin(), frozen.end()};
+}
+
+// A shell blocks SIGTERM while it forks, so it can bear one more child before it dies of it. The children of
+// a process that lives on are left alone, since they may be writing its checkpoint.
+void signal_new_orphans(JobProcesses& processes, std::set<os::ProcessId>& signalled) {
+  const auto all = processes.list();
+  std::set<pid_t> pids;
+  for (const auto& process : all) pids.insert(process.id.pid);
+  for (const auto& process : all) {
+    if (!pids.contains(process.parent) && signalled.insert(process.id).second)
+      os::send_signal(process.id, SIGTERM);
+  }
 }
 
 // SIGKILL for a job that is being ended takes away what is left of its grace.
@@ -87,7 +102,7 @@ void sweep(JobProcesses& processes, Milliseconds grace, Inbox& inbox,
            const std::vector<std::string>& cgroups) {
   if (processes.all_gone()) return;
   const os::AsRoot root;  // Through sudo, a process may have become a third user's.
-  signal_all(processes, SIGTERM);
+  auto signalled = signal_all(processes, SIGTERM);
 
   // The end of a child wakes the inbox at once. The pauses are for processes that are not children.
   const auto kill_at = os::SteadyClock::now() + grace;
@@ -96,6 +111,8 @@ void sweep(JobProcesses& processes, Milliseconds grace, Inbox& inbox,
     if (now >= kill_at || told_to_kill(inbox)) {
       for (const auto& group : cgroups) os::kill_cgroup(group);
       for (const auto& process : processes.list()) os::send_signal(process.id, SIGKILL);
+    } else {
+      signal_new_orphans(processes, signalled);
     }
     inbox.wait(now < kill_at ? std::min(kill_at, now + pause) : now + pause);
   }

@@ -89,6 +89,24 @@ TEST(JobLife, NoProcessMissesTheRequestToEndByBeingBornAtThatMoment) {
   EXPECT_FALSE(std::filesystem::exists(lab.folder / "missed"));
 }
 
+TEST(JobLife, NorDoesOneWhoseParentHadTheRequestBlocked) {
+  const QueueLab lab;
+  lab.configure("kill_wait = '2m'");
+  const auto job = lab.submit({}, R"sh(exec python3 -c '
+import os, signal, time
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+open("blocked", "w")
+while not signal.sigpending():
+    time.sleep(0.01)
+os.fork()
+signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
+time.sleep(100)
+open("missed", "w")')sh");
+  ASSERT_TRUE(eventually([&] { return std::filesystem::exists(lab.folder / "blocked"); }));
+  lab.gpuq({"cancel", "--wait", job});
+  EXPECT_FALSE(std::filesystem::exists(lab.folder / "missed"));
+}
+
 TEST(JobLife, ACancellationOutlivesTheDaemon) {
   const QueueLab lab;
   const auto job = lab.start({});
