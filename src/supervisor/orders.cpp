@@ -7,7 +7,7 @@
 namespace gpuq {
 
 // The members of Orders that have packed forms of their own, in those forms.
-struct PackedJob {
+struct PackedJob {  // NOLINT(misc-use-internal-linkage): its packing is looked up beside it.
   std::string job{};
   std::string payload{};
 };

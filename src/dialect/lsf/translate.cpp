@@ -169,6 +169,13 @@ std::string_view first_command(const Script& script) {
   return "bsub";
 }
 
+void choose_output(JobOptions& options, Remarks& remarks) {
+  const std::string name = options.array ? "lsf-%J_%I.out" : "lsf-%J.out";
+  remarks.notice(
+      fmt::format("there is no -o, so the output goes to {} (%J is the job's number), not to mail", name));
+  options.output = {name_pattern(name)};
+}
+
 }  // namespace
 
 Translation translate(Source source, const GivenOptions& command_line, const LsfSettings& site) {
@@ -196,12 +203,7 @@ Translation translate(Source source, const GivenOptions& directives, const Given
   }
   notice_gpu_slips(job, options, slots, remarks);
   notice_unread_directives(source.script, "BSUB", remarks);
-  if (!options.output) {
-    const std::string name = options.array ? "lsf-%J_%I.out" : "lsf-%J.out";
-    remarks.notice(
-        fmt::format("there is no -o, so the output goes to {} (%J is the job's number), not to mail", name));
-    options.output = {name_pattern(name)};
-  }
+  if (!options.output) choose_output(options, remarks);
 
   auto draft = draft_for(source, "lsf", first_command(source.script));
   auto& spec = draft.submission.spec;
