@@ -34,7 +34,7 @@ void packed_record(std::string_view bytes) {
   const auto job = unpacked<JobRecord>(bytes);
   label_of(job);
   name_of(job.state);
-  require(!job.array || job.array->tasks.size() > 0, "an array has tasks");
+  require(!job.array || !job.array->tasks.empty(), "an array has tasks");
   const auto again = pack(job);
   require_success("a record unpacks as it was packed",
                   [&] { require(pack(unpacked<JobRecord>(again)) == again, "it stays the same"); });
@@ -49,7 +49,7 @@ void packed_payload(std::string_view bytes) {
 
 void packed_tasks(std::string_view bytes) {
   const auto tasks = unpacked<Indices>(bytes);
-  require(tasks.size() >= 0 && (tasks - tasks).empty(), "tasks can be counted");
+  require(tasks.size() >= 0 && (tasks - Indices(tasks)).empty(), "tasks can be counted");
 }
 
 void listing_frames(std::string_view bytes) {
