@@ -78,7 +78,7 @@ void from_message(const Json& message, const std::array<const char*, sizeof...(B
     fail("unknown message {}", message.at("kind").dump());
 }
 
-// Writing and reading it as JSON would take a fifth of a submission's time.
+// Reading it as JSON would take a quarter of the daemon's time for it.
 std::string encode_submit(const Submit& submit, const std::optional<std::string>& machine) {
   const auto packed = pack(submit.submission) + '\n';
   const Json head{{"version", protocol_version},
