@@ -40,8 +40,10 @@ bool pass_on(const OptionRow& row, const Argument& argument, Job& job) {
   Remarks unsaid;
   if (row.set != nullptr && !is_slurms_alone(argument))
     row.set(job, {argument.option, argument.value, unsaid});
-  if (row.name == "nodelist" && !job.nodes && !argument.value.empty())
-    job.nodes = static_cast<int>(expand_hosts(argument.value).size());
+  if (row.name == "nodelist" && !job.nodes) {
+    if (const auto hosts = expand_hosts(argument.value); !hosts.empty())
+      job.nodes = static_cast<int>(hosts.size());
+  }
 
   SlurmOptions passed(job.passed_on);
   auto value = printable(plain_punctuation(argument.value));
