@@ -59,9 +59,13 @@ JobId Store::add(JobRecord job, Payload payload, const std::string& request_id) 
     change("INSERT INTO arrays (family, tasks) VALUES (?, ?)", job.id, Blob{pack(job.array->tasks)});
   }
   write(job, request_id);
-  for (const auto& piece : pack_in_pieces(std::move(payload)))
-    change("INSERT OR IGNORE INTO payloads (family, piece) VALUES (?, ?)", job.id, share_piece(piece));
+  add_payload(job.id, std::move(payload));
   return job.id;
+}
+
+void Store::add_payload(JobId family, Payload payload) {
+  for (const auto& piece : pack_in_pieces(std::move(payload)))
+    change("INSERT OR IGNORE INTO payloads (family, piece) VALUES (?, ?)", family, share_piece(piece));
 }
 
 JobId Store::add_part(JobRecord tasks) {

@@ -96,6 +96,7 @@ class Store {
 
   JobId next_id();
   void write(const JobRecord& job, std::optional<std::string_view> request_id);
+  void add_payload(JobId family, Payload payload);
   std::int64_t share_piece(const std::string& bytes);
 
   Tally tally_;
