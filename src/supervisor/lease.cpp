@@ -31,6 +31,7 @@ os::Fd open_lease(const Gpu& gpu, const Path& folder) {
 
 // flock can be tested only by trying it, and /proc/locks hides locks from containers. So a lessee also
 // marks one byte with a record lock, which lives exactly as long and which anyone can ask about.
+//
 // Shared leases mark a byte from here on, each queue its own.
 constexpr off_t first_queue_mark = 256;
 

@@ -21,7 +21,7 @@ class Nursery {
   Nursery& operator=(const Nursery&) = delete;
   ~Nursery();
 
-  // Does not wait. If no supervisor comes of it, the listener closes, just as when one dies.
+  // Does not wait for it. If no supervisor comes of it, the listener closes, just as when one dies.
   void start_supervisor(const Orders& orders, const os::Fd& listener, const std::vector<os::Fd>& leases);
 
  private:
