@@ -4,11 +4,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <array>
-
 #include "machine/codec.h"
 #include "os/error.h"
 #include "os/json.h"
+#include "os/socket.h"
 #include "os/spawn.h"
 #include "syntax/amounts.h"
 
@@ -31,11 +30,8 @@ bool readable_before(int fd, Deadline deadline) {
 Probe::Probe() : Probe(os::this_program, os::current_environment()) {}
 
 Probe::Probe(const std::string& program, const os::Environment& environment) {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    fail_errno("cannot make a socket");
-  channel_ = os::Fd(ends[0]);
-  const os::Fd theirs(ends[1]);
+  auto [ours, theirs] = os::socket_pair(SOCK_STREAM);
+  channel_ = std::move(ours);
   os::spawn({.program = program,
              .arguments = {"gpuq", "probe"},
              .descriptors = {{STDIN_FILENO, theirs.get()}, {STDOUT_FILENO, theirs.get()}},

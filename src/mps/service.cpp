@@ -3,7 +3,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
 #include <thread>
 
@@ -12,6 +11,7 @@
 #include "os/error.h"
 #include "os/poller.h"
 #include "os/random.h"
+#include "os/socket.h"
 
 namespace gpuq::mps {
 namespace {
@@ -38,11 +38,8 @@ void end_what_logs_to(const Path& logs) {
 
 Service::Service(os::Spawn keeper, const std::function<pid_t(const os::Spawn&)>& start)
     : folder_(std::string(folder_prefix) + os::random_token()) {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    fail_errno("cannot make a socket");
-  line_ = os::Fd(ends[0]);
-  const os::Fd far_end(ends[1]);
+  auto [ours, far_end] = os::socket_pair(SOCK_STREAM);
+  line_ = std::move(ours);
   keeper.arguments.push_back(folder_);
   keeper.descriptors[STDIN_FILENO] = keeper.descriptors[STDOUT_FILENO] = far_end.get();
   if (!keeper.environment) keeper.environment = os::current_environment();

@@ -6,6 +6,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <array>
+
 #include "os/error.h"
 
 namespace gpuq::os {
@@ -43,6 +45,12 @@ bool peer_is_trusted(const Fd& connection) {
 }
 
 }  // namespace
+
+std::pair<Fd, Fd> socket_pair(int type) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends.data()) != 0) fail_errno("cannot make a socket");
+  return {Fd(ends[0]), Fd(ends[1])};
+}
 
 Peer peer_of(const Fd& connection) {
   ucred peer{};

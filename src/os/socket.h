@@ -5,6 +5,7 @@
 
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "os/file.h"
 #include "os/peer.h"
@@ -25,6 +26,9 @@ Fd connect_to(const Path& path);
 
 // Never waits, and neither does the connection. Empty unless it is that user who listens.
 Fd connect_to_user(const Path& path, uid_t user);
+
+// Two ends joined to each other. `type` is as socket(2) takes it, with any flags.
+std::pair<Fd, Fd> socket_pair(int type);
 
 Peer peer_of(const Fd& connection);
 

@@ -3,8 +3,6 @@
 #include <fcntl.h>
 #include <sys/socket.h>
 
-#include <array>
-
 #include "os/error.h"
 #include "os/socket.h"
 #include "syntax/amounts.h"
@@ -36,12 +34,10 @@ PmiServer::PmiServer(int ranks, MpiProgress& progress) : peers_(ranks), progress
 }
 
 os::Fd PmiServer::connect(int rank) {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    fail_errno("cannot make a socket");
-  peers_.at(rank).socket = os::Fd(ends[0]);
-  fcntl(ends[0], F_SETFL, O_NONBLOCK);
-  return os::Fd(ends[1]);
+  auto [ours, theirs] = os::socket_pair(SOCK_STREAM);
+  fcntl(ours.get(), F_SETFL, O_NONBLOCK);
+  peers_.at(rank).socket = std::move(ours);
+  return std::move(theirs);
 }
 
 void PmiServer::watch(os::Poller& poller) {

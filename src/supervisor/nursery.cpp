@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
@@ -15,6 +14,7 @@
 
 #include "os/error.h"
 #include "os/passing.h"
+#include "os/socket.h"
 #include "os/spawn.h"
 
 namespace gpuq {
@@ -97,11 +97,8 @@ void Nursery::start_supervisor(const Orders& orders, const os::Fd& listener,
 }
 
 void Nursery::start_process() {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    fail_errno("cannot make a socket");
-  channel_ = os::Fd(ends[0]);
-  const os::Fd theirs(ends[1]);
+  auto [ours, theirs] = os::socket_pair(SOCK_SEQPACKET);
+  channel_ = std::move(ours);
   // A thousand jobs may start in one turn, and fill the socket. But a nursery that hangs must not hang the
   // daemon.
   const timeval patience{.tv_sec = 5, .tv_usec = 0};

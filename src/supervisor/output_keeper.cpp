@@ -5,12 +5,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <climits>
 #include <sstream>
+#include <tuple>
 
 #include "os/passing.h"
 #include "os/plain_file.h"
+#include "os/socket.h"
 #include "syntax/terminal.h"
 
 namespace gpuq {
@@ -63,11 +64,7 @@ void restore_stream(const os::Fd& kept, int stream, const Attempt& attempt, cons
 
 OutputKeeper::OutputKeeper(Attempt attempt, const Payload& payload) : attempt_(std::move(attempt)) {
   if (payload.closing_report.passages.empty()) return;
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends.data()) != 0)
-    fail_errno("cannot make a socket");
-  sender_ = os::Fd(ends[0]);
-  keeper_ = os::Fd(ends[1]);
+  std::tie(sender_, keeper_) = os::socket_pair(SOCK_DGRAM | SOCK_NONBLOCK);
 }
 
 void OutputKeeper::keep_streams() const {

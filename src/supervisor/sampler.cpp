@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <csignal>
+#include <tuple>
 #include <utility>
 
 #include "md/followed_file.h"
@@ -82,10 +82,12 @@ void Sampler::finish(const Outcome& outcome) {
 void Sampler::start() {
   ++starts_;
   next_start_.reset();
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends.data()) != 0) return;
-  channel_ = os::Fd(ends[0]);
-  const os::Fd theirs(ends[1]);
+  os::Fd theirs;
+  try {
+    std::tie(channel_, theirs) = os::socket_pair(SOCK_STREAM | SOCK_NONBLOCK);
+  } catch (const Error&) {
+    return;  // As if it had died at once.
+  }
   const pid_t supervisor = getpid();
   // A sibling, since a child would count as one of the job's processes.
   if (syscall(SYS_clone, CLONE_PARENT | SIGCHLD, 0, 0, 0, 0) != 0) return;
