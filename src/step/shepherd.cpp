@@ -1,7 +1,6 @@
 #include "step/shepherd.h"
 
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,6 +15,7 @@
 #include "step/tasks.h"
 #include "step/user_signals.h"
 #include "step/wire_up.h"
+#include "supervisor/ending.h"
 #include "supervisor/limit_watch.h"
 
 namespace gpuq::step {
@@ -265,15 +265,6 @@ StepMark opening_mark(const Charge& charge) {
   return mark;
 }
 
-void add_usage(Outcome& outcome) {
-  rusage usage{};
-  getrusage(RUSAGE_CHILDREN, &usage);
-  outcome.ended = current_time();
-  outcome.cpu_time = Seconds(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-                     Milliseconds((usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1000);
-  outcome.peak_memory = usage.ru_maxrss * 1024;
-}
-
 }  // namespace
 
 int shepherd(const Charge& charge, os::Fd line) {
@@ -295,7 +286,8 @@ int shepherd(const Charge& charge, os::Fd line) {
     charge.voice.error(error.what());
     outcome = {.state = JobState::Failed, .exit_code = 1, .cause = error.what()};
   }
-  add_usage(outcome);
+  outcome.ended = current_time();
+  add_usage_of_children(outcome);
   try {
     charge.site.attempt.save_step(mark);
   } catch (const Error& error) {

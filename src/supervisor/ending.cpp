@@ -17,6 +17,10 @@ Outcome own_outcome(const StartedJob& started, int wait_status, bool left_proces
 void add_status_and_usage(Outcome& outcome, int wait_status) {
   if (WIFSIGNALED(wait_status)) outcome.signal = WTERMSIG(wait_status);
   if (WIFEXITED(wait_status)) outcome.exit_code = WEXITSTATUS(wait_status);
+  add_usage_of_children(outcome);
+}
+
+void add_usage_of_children(Outcome& outcome) {
   rusage usage{};
   getrusage(RUSAGE_CHILDREN, &usage);
   outcome.cpu_time = Seconds(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +

@@ -14,6 +14,7 @@ Outcome own_outcome(const StartedJob& started, int wait_status, bool left_proces
 
 // The usage is that of all this process's children.
 void add_status_and_usage(Outcome& outcome, int wait_status);
+void add_usage_of_children(Outcome& outcome);
 
 // To the output file of `finished`, unless its report goes by mail.
 void add_closing_report(const Orders& orders, const JobRecord& finished);
