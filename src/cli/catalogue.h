@@ -3,8 +3,8 @@
 // All that the program says about its commands, from which man pages and completions are made.
 
 #include <optional>
+#include <span>
 #include <string_view>
-#include <vector>
 
 #include "cli/install.h"
 #include "cli/usage.h"
@@ -22,12 +22,12 @@ struct Command {
   // Nothing for another scheduler's command, which has that scheduler's ways.
   std::optional<Help> help() const;
 };
-using Commands = std::vector<Command>;
+using Commands = std::span<const Command>;
 
 // `gpuq complete`, which the shells' completion scripts call.
-int complete(const Words& words, const Commands& commands);
+int complete(const Words& words, Commands commands);
 
 // `gpuq write-files`, which an installation calls.
-int write_files(const Words& words, const Commands& commands);
+int write_files(const Words& words, Commands commands);
 
 }  // namespace gpuq::cli

@@ -19,7 +19,7 @@ struct Candidate {
 };
 using Candidates = std::vector<Candidate>;
 
-Candidates command_candidates(const Commands& commands) {
+Candidates command_candidates(Commands commands) {
   Candidates found;
   for (const auto& command : commands) {
     if (command.is_internal()) continue;
@@ -83,7 +83,7 @@ Candidates argument_candidates(const Help& help, const Words& before, std::strin
   return options;
 }
 
-Candidates candidates_for(const Words& words, const Commands& commands) {
+Candidates candidates_for(const Words& words, Commands commands) {
   if (words.size() == 1 && words[0].starts_with('-')) return {{"--help"}, {"--version"}};
   if (words.size() == 1 || (words.size() == 2 && words[0] == "help")) {
     auto found = command_candidates(commands);
@@ -97,7 +97,7 @@ Candidates candidates_for(const Words& words, const Commands& commands) {
 
 }  // namespace
 
-int complete(const Words& words, const Commands& commands) {
+int complete(const Words& words, Commands commands) {
   constexpr Usage usage{
       .synopsis = "complete -- WORD...",
       .about = "Prints what the last word could become, for a shell's completion.",

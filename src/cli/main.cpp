@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <map>
 #include <vector>
 
@@ -27,7 +28,7 @@ int install_links(const Words& words);
 int complete_word(const Words& words);
 int write_installed_files(const Words& words);
 
-const Commands commands{
+constexpr auto commands = std::to_array<Command>({
     // Submitting.
     {"submit", submit, "queue a command, or a script in any dialect"},
     {"check", check, "show what a script asks for, without submitting it"},
@@ -110,7 +111,7 @@ const Commands commands{
     {"complete", complete_word, ""},
     {"write-files", write_installed_files, ""},
     {"trial", trial, ""},
-};
+});
 
 int install_links(const Words& words) {
   Families families;

@@ -91,7 +91,7 @@ std::string man_page_of(const Command& command, const Help& help) {
   return page + roff_examples(help.examples) + ".SH SEE ALSO\n" + roff_line("`gpuq`(1), `gpuq.toml`(5)");
 }
 
-std::string roff_command_list(const Commands& commands) {
+std::string roff_command_list(Commands commands) {
   std::string list = ".SH COMMANDS\n" + roff_line("Each has a page of its own, such as `gpuq-submit`(1).");
   Families families;
   for (const auto& command : commands) {
@@ -110,7 +110,7 @@ std::string roff_command_list(const Commands& commands) {
   return list;
 }
 
-std::string overview_man_page(const Commands& commands) {
+std::string overview_man_page(Commands commands) {
   return man_page_head("gpuq", 1, "GPU-aware batch queue for molecular dynamics") + R"(.SH SYNOPSIS
 gpuq COMMAND [OPTION...]
 .SH DESCRIPTION
@@ -155,7 +155,7 @@ std::string settings_man_page(std::string_view example) {
 
 }  // namespace
 
-std::map<std::string, std::string> man_pages(const Commands& commands, std::string_view example_settings) {
+std::map<std::string, std::string> man_pages(Commands commands, std::string_view example_settings) {
   std::map<std::string, std::string> pages{{"man1/gpuq.1", overview_man_page(commands)},
                                            {"man5/gpuq.toml.5", settings_man_page(example_settings)}};
   for (const auto& command : commands) {

@@ -6,7 +6,7 @@
 
 namespace gpuq::cli {
 
-int write_files(const Words& words, const Commands& commands) {
+int write_files(const Words& words, Commands commands) {
   constexpr Usage usage{
       .synopsis = "write-files [OPTION...] PREFIX",
       .about = "Writes the files of an installation that are made from the program's own tables.",

@@ -44,8 +44,13 @@ Deed in_two_steps(std::string_view participle, JobAction first, JobAction second
           }};
 }
 
-const Deed stopping = in_two_steps("stopped", JobAction::Hold, JobAction::Suspend);
-const Deed resuming = in_two_steps("resumed", JobAction::Resume, JobAction::Release);
+Deed stopping() {
+  return in_two_steps("stopped", JobAction::Hold, JobAction::Suspend);
+}
+
+Deed resuming() {
+  return in_two_steps("resumed", JobAction::Resume, JobAction::Release);
+}
 
 Deed terminating(bool at_once) {
   return {"terminated", [=](Backend& backend, const Refs& jobs) {
@@ -75,8 +80,8 @@ Deed sending(const std::string& name) {
   const auto signal = read_signal(name);
   if (!signal) fail("{}: Illegal signal value. `bkill -l` lists the names.", name);
   if (signal == SIGKILL) return terminating(true);
-  if (signal == SIGSTOP) return stopping;
-  if (signal == SIGCONT) return resuming;
+  if (signal == SIGSTOP) return stopping();
+  if (signal == SIGCONT) return resuming();
   return {"signaled",
           [=](Backend& backend, const Refs& jobs) { return signal_jobs(*signal, backend, jobs); }};
 }
@@ -161,7 +166,7 @@ int run_bstop(const Invocation& invocation) {
   selection.read(invocation, manual, {flag("a", "all that pass the filters, like job 0", all)});
   if (all && !selection.named.empty()) fail("-a stands for all jobs, so none can be named with it.");
   selection.zero_named |= all;
-  return perform(stopping, selection, invocation);
+  return perform(stopping(), selection, invocation);
 }
 
 int run_bresume(const Invocation& invocation) {
@@ -169,7 +174,7 @@ int run_bresume(const Invocation& invocation) {
   Selection selection;
   selection.statuses = {Status::Held, Status::Suspended};
   selection.read(invocation, manual, {});
-  return perform(resuming, selection, invocation);
+  return perform(resuming(), selection, invocation);
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "backend/ownership.h"
 #include "dialect/lsf/job.h"
 #include "dialect/lsf/labels.h"
@@ -88,7 +90,7 @@ struct JobField {
   Text (*value)(const Subject&);
 };
 
-const std::vector<JobField> job_fields{
+constexpr auto job_fields = std::to_array<JobField>({
     {{"jobid id", 7}, [](const Subject& of) { return as_number(format_as(of.element.id())); }},
     {{"jobindex", 8}, [](const Subject& of) { return as_number(of.element.index.value_or(0)); }},
     {{"stat", 5}, [](const Subject& of) { return Text(status_names.of(status_of(of.job))); }},
@@ -174,7 +176,7 @@ const std::vector<JobField> job_fields{
     {{"swap", 15}, never_known},
     {{"swaplimit", 15}, never_known},
     {{"exec_home", 10}, never_known},
-};
+});
 
 }  // namespace
 
