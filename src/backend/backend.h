@@ -100,7 +100,7 @@ class Backend {
 
   // Returns once the job is safely stored. Throws MisfitError if it can never run, and Error for any other
   // refusal: a folder or program that is missing, an output file that cannot be written, a limit passed.
-  virtual Receipt submit(const Submission& submission) = 0;
+  virtual Receipt submit(Submission submission) = 0;
 
   // What names no job is left out. A record that stands for several tasks is cut down to those meant.
   virtual std::vector<JobRecord> jobs(const JobQuery& query) = 0;

@@ -28,9 +28,9 @@ class LocalBackend : public Backend {
  public:
   explicit LocalBackend(Instance instance) : daemon_(std::move(instance)) {}
 
-  Receipt submit(const Submission& submission) override {
+  Receipt submit(Submission submission) override {
     preflight(submission);
-    protocol::Submit call{os::random_token(), submission};
+    protocol::Submit call{os::random_token(), std::move(submission)};
     // So that gpuq's commands in the job find this queue, from whatever folder.
     for (const auto& [name, value] : daemon_.instance().variables())
       call.submission.payload.environment[name] = value;

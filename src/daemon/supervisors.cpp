@@ -58,7 +58,6 @@ void Supervisors::launch(const Launch& launch) {
                       .first->second;
   try {
     spawn({.job = job,
-           .payload = queue_.store().payload(ref_of(job).id),
            .visible_devices = launch.visible_devices,
            .scratch_roots = {settings_.scratch.begin(), settings_.scratch.end()},
            .bind = settings_.bind,
@@ -205,12 +204,15 @@ void Supervisors::spawn(Orders orders, const std::vector<os::Fd>& leases, Contac
   orders.stages_folder = home_of(orders.job).state / "stages" / first_token(orders.job);
   orders.kill_wait = settings_.kill_wait;
 
+  const auto packed =
+      pack_orders(orders, orders.inherit ? "" : queue_.store().packed_payload(ref_of(orders.job).id));
+
   // The socket listens before the supervisor exists, so there is no moment at which a live one looks dead.
   os::make_private_folder(contact.attempt.folder());
   const auto listener = os::listen_at(contact.attempt.control_socket());
   auto control = os::connect_to(contact.attempt.control_socket());
   if (orders.job.owner) let_owner_call(contact.attempt, *orders.job.owner);
-  nursery_.start_supervisor(orders, listener, leases);
+  nursery_.start_supervisor(packed, listener, leases);
   contact.control = std::move(control);
 }
 

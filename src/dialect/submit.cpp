@@ -35,7 +35,8 @@ Receipt send_draft(Backend& backend, const Draft& draft) {
   const auto asked = draft.submission.spec.request.cpus;
   auto submission = draft.submission;
   if (draft.settle) draft.settle(submission, backend);
-  if (!(draft.threads_per_core && asked) && !draft.memory_per_cpu) return backend.submit(submission);
+  if (!(draft.threads_per_core && asked) && !draft.memory_per_cpu)
+    return backend.submit(std::move(submission));
 
   const auto sizes = core_sizes(backend);
   const int threads = *sizes.rbegin();
@@ -46,7 +47,7 @@ Receipt send_draft(Backend& backend, const Draft& draft) {
     request.memory = submission.spec.memory_limit =
         times_size(most_cpus_given(request, sizes), *draft.memory_per_cpu);
   try {
-    return backend.submit(submission);
+    return backend.submit(std::move(submission));
   } catch (const MisfitError& error) {
     auto misfit = error.misfit;
     if (misfit.part != Misfit::Part::Cpus || used == threads) throw;

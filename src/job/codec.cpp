@@ -1,6 +1,6 @@
 #include "job/codec.h"
 
-#include <utility>
+#include <algorithm>
 
 #include "job/packed.h"
 #include "job/packing.h"
@@ -116,10 +116,17 @@ std::string pack(const Submission& submission) {
   return packing::pack_struct(submission);
 }
 
-std::array<std::string, 3> pack_in_pieces(Payload payload) {
-  return {packing::pack_member(packing::field_named("environment"), std::exchange(payload.environment, {})),
-          packing::pack_member(packing::field_named("script"), std::exchange(payload.script, {})),
-          packing::pack_struct(payload)};
+std::array<std::string, 3> pack_in_pieces(const Payload& payload) {
+  constexpr std::array apart{packing::field_named("environment"), packing::field_named("script")};
+  const auto whole = pack(payload);
+  std::array<std::string, 3> pieces;
+  protozero::pbf_reader members(whole);
+  for (const char* start = whole.data(); members.next(); start = members.data().data()) {
+    auto& piece = pieces.at(std::ranges::find(apart, members.tag()) - apart.begin());
+    members.skip();
+    piece.append(start, members.data().data());
+  }
+  return pieces;
 }
 
 void unpack(std::string_view bytes, JobRecord& job) {

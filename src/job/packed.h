@@ -16,7 +16,7 @@ std::string pack(const Payload& payload);
 std::string pack(const Submission& submission);
 
 // Its environment, its script and the rest, which may be unpacked in any order.
-std::array<std::string, 3> pack_in_pieces(Payload payload);
+std::array<std::string, 3> pack_in_pieces(const Payload& payload);
 
 // Each sets the members that `bytes` has, and leaves the others. They fail on damage.
 void unpack(std::string_view bytes, JobRecord& job);

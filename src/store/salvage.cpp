@@ -86,7 +86,7 @@ void Store::rescue_job(Store& wreck, JobId id, Losses& losses) {
   Payload script;
   Indices tasks;
   // An array's other records need these even if its first is lost.
-  if (family == id && can_read([&] { script = wreck.payload(id); })) add_payload(id, std::move(script));
+  if (family == id && can_read([&] { script = wreck.payload(id); })) add_payload(id, script);
   if (family == id && can_read([&] { tasks = wreck.all_tasks(id); }) && !tasks.empty())
     change("INSERT INTO arrays (family, tasks) VALUES (?, ?)", id, Blob{pack(tasks)});
   if (!job || job->id != id) return losses.records.push_back(id);

@@ -52,19 +52,19 @@ void Store::roll_back() {
   if (database_.in_transaction()) database_.query("ROLLBACK").next();
 }
 
-JobId Store::add(JobRecord job, Payload payload, const std::string& request_id) {
+JobId Store::add(JobRecord job, const Payload& payload, const std::string& request_id) {
   job.id = next_id();
   if (job.array) {
     job.array->id = job.id;
     change("INSERT INTO arrays (family, tasks) VALUES (?, ?)", job.id, Blob{pack(job.array->tasks)});
   }
   write(job, request_id);
-  add_payload(job.id, std::move(payload));
+  add_payload(job.id, payload);
   return job.id;
 }
 
-void Store::add_payload(JobId family, Payload payload) {
-  for (const auto& piece : pack_in_pieces(std::move(payload)))
+void Store::add_payload(JobId family, const Payload& payload) {
+  for (const auto& piece : pack_in_pieces(payload))
     change("INSERT OR IGNORE INTO payloads (family, piece) VALUES (?, ?)", family, share_piece(piece));
 }
 
@@ -124,11 +124,15 @@ std::optional<JobRecord> Store::find_request(const std::string& request_id) {
 }
 
 Payload Store::payload(JobId id) {
+  return unpacked<Payload>(packed_payload(id));
+}
+
+std::string Store::packed_payload(JobId id) {
   auto rows = database_.query("SELECT bytes FROM payloads JOIN pieces ON id = piece WHERE family = ?", id);
   if (!rows.next()) throw StoreError(fmt::format("the database has lost the script of job {}", id));
-  auto payload = unpacked<Payload>(rows.text(0));
-  while (rows.next()) unpack(rows.text(0), payload);
-  return payload;
+  std::string packed(rows.text(0));
+  while (rows.next()) packed += rows.text(0);
+  return packed;
 }
 
 bool Store::is_array(JobId id) {

@@ -23,13 +23,14 @@ class Store {
   void roll_back();
 
   // Gives the job a number that was never used before. That is also its array's, if it is one.
-  JobId add(JobRecord job, Payload payload, const std::string& request_id);
+  JobId add(JobRecord job, const Payload& payload, const std::string& request_id);
   JobId add_part(JobRecord tasks);  // Of an array, whose payload it shares.
   void update(const JobRecord& job);
 
   std::optional<JobRecord> find(JobId id);
   std::optional<JobRecord> find_request(const std::string& request_id);
   Payload payload(JobId id);
+  std::string packed_payload(JobId id);
 
   // In the order of their numbers, and of their ends.
   Rows unfinished(JobId after = {});
@@ -96,7 +97,7 @@ class Store {
 
   JobId next_id();
   void write(const JobRecord& job, std::optional<std::string_view> request_id);
-  void add_payload(JobId family, Payload payload);
+  void add_payload(JobId family, const Payload& payload);
   std::int64_t share_piece(const std::string& bytes);
 
   Tally tally_;

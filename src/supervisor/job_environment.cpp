@@ -36,10 +36,8 @@ os::Environment mpi_settings_for(const Orders& orders) {
   return orders.job.hosts.empty() ? md::mpi_placement_settings() : os::Environment();
 }
 
-}  // namespace
-
-os::Environment job_environment(const Orders& orders, const std::vector<ScratchFolder>& scratch) {
-  auto environment = orders.payload.environment;
+// Those that take the place of the submitter's, or join them.
+os::Environment added_variables(const Orders& orders, const std::vector<ScratchFolder>& scratch) {
   auto added = own_variables(orders);
   if (const auto share = share_as_ratio(orders.job.allocation->card_parts))
     added["GPUQ_GPU_SHARE"] = fmt::format("{:.4g}", *share);
@@ -49,23 +47,50 @@ os::Environment job_environment(const Orders& orders, const std::vector<ScratchF
     added["GPUQ_ARRAY_TASK"] = std::to_string(array->tasks.front());
   }
   for (const auto& [name, pattern] : orders.payload.variables) {
-    environment.erase(name);
     if (auto value = expand(pattern, orders.job, {orders.attempt_folder, getpid()}); !value.empty())
       added.emplace(name, std::move(value));
   }
   for (const auto& [name, value] : mpi_settings_for(orders)) {
-    if (!environment.contains(name)) added.emplace(name, value);
+    if (!orders.payload.environment.contains(name) || orders.payload.variables.contains(name))
+      added.emplace(name, value);
   }
 
   std::string names = job_variables_variable;
   for (const auto& [name, value] : added) {
-    environment[name] = value;
     // Every job gets its own of these, and `env | grep CUDA` is the first thing that people try.
     if (!name.starts_with("CUDA_")) names += ' ' + name;
   }
-  environment[job_variables_variable] = names;
-  environment["PWD"] = orders.job.spec.folder;
+  added[job_variables_variable] = names;
+  added["PWD"] = orders.job.spec.folder;
+  return added;
+}
+
+// In the order of their names. A dialect's variable that came out empty is unset.
+void visit_variables(const Orders& orders, const std::vector<ScratchFolder>& scratch, const auto& visit) {
+  const auto added = added_variables(orders, scratch);
+  auto next = added.begin();
+  for (const auto& [name, value] : orders.payload.environment) {
+    for (; next != added.end() && next->first <= name; ++next) visit(next->first, next->second);
+    if (!added.contains(name) && !orders.payload.variables.contains(name)) visit(name, value);
+  }
+  for (; next != added.end(); ++next) visit(next->first, next->second);
+}
+
+}  // namespace
+
+os::Environment job_environment(const Orders& orders, const std::vector<ScratchFolder>& scratch) {
+  os::Environment environment;
+  visit_variables(orders, scratch, [&](const auto& name, const auto& value) { environment[name] = value; });
   return environment;
+}
+
+std::string job_environment_block(const Orders& orders, const std::vector<ScratchFolder>& scratch) {
+  std::string block;
+  visit_variables(orders, scratch, [&](const auto& name, const auto& value) {
+    // As exec would, a value ends at a zero byte, so that the rest cannot pass for another variable.
+    block.append(name.c_str()).append(1, '=').append(value.c_str()).append(1, '\0');
+  });
+  return block;
 }
 
 }  // namespace gpuq

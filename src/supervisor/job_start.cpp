@@ -77,7 +77,7 @@ void cross_threshold(const Orders& orders, const StartMark& mark) {
   become_owner(orders.job);
 }
 
-[[noreturn]] void become_job(const Orders& orders, const os::Environment& environment, const Words& notices,
+[[noreturn]] void become_job(const Orders& orders, std::string environment, const Words& notices,
                              const OutputKeeper& output, const std::string& refusal) {
   const auto& job = orders.job;
   umask(orders.payload.umask);
@@ -90,9 +90,11 @@ void cross_threshold(const Orders& orders, const StartMark& mark) {
   leave_descriptors_open(orders);
 
   const auto words = command_line_of(orders);
-  const auto variables = os::assignments(environment);
   const auto argv = os::c_strings(words);
-  auto envp = os::c_strings(variables);
+  std::vector<char*> envp;
+  for (std::size_t at = 0; at < environment.size(); at = environment.find('\0', at) + 1)
+    envp.push_back(&environment[at]);
+  envp.push_back(nullptr);
   environ = envp.data();  // execvp searches the PATH that it finds here.
   os::set_soft_limits(orders.payload.soft_limits);
   sigset_t none;
@@ -119,12 +121,12 @@ StartedJob start_job(const Orders& orders, const Confinement& confinement,
   if (leader != 0) return {leader, std::move(failure.read), std::move(output)};
   try {
     if (!orders.under_slurm) setsid();  // Slurm may know its processes by their group.
-    const auto environment = job_environment(orders, scratch);
+    auto environment = job_environment_block(orders, scratch);
     // This process holds the control socket until it execs, so no daemon can find the attempt both
     // abandoned and unmarked while it may still go on to run.
     cross_threshold(orders, {orders.job.boot_id, os::find_process(getpid()).value().id, confinement.cgroups(),
                              scratch, orders.job.id, *orders.job.allocation, orders.visible_devices});
-    become_job(orders, environment, notices, output, refusal);
+    become_job(orders, std::move(environment), notices, output, refusal);
   } catch (const std::exception& error) {
     const std::string_view cause = std::string_view(error.what()).substr(0, PIPE_BUF);
     [[maybe_unused]] const auto written = write(failure.write.get(), cause.data(), cause.size());

@@ -82,9 +82,9 @@ Nursery::~Nursery() {
   await_word(channel_, Seconds(1));
 }
 
-void Nursery::start_supervisor(const Orders& orders, const os::Fd& listener,
+void Nursery::start_supervisor(std::string_view packed_orders, const os::Fd& listener,
                                const std::vector<os::Fd>& leases) {
-  const auto packed = os::memory_file(pack_orders(orders));
+  const auto packed = os::memory_file(packed_orders);
   std::vector parcel{packed.get(), listener.get()};
   for (const auto& lease : leases) parcel.push_back(lease.get());
   // One that fails to take it is given up, so that the next job does not wait for it too.

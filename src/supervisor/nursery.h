@@ -22,7 +22,8 @@ class Nursery {
   ~Nursery();
 
   // Does not wait for it. If no supervisor comes of it, the listener closes, just as when one dies.
-  void start_supervisor(const Orders& orders, const os::Fd& listener, const std::vector<os::Fd>& leases);
+  void start_supervisor(std::string_view packed_orders, const os::Fd& listener,
+                        const std::vector<os::Fd>& leases);
 
  private:
   void start_process();

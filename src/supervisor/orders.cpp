@@ -38,9 +38,9 @@ Orders decode_orders(std::string_view text) {
   return orders;
 }
 
-std::string pack_orders(const Orders& orders) {
+std::string pack_orders(const Orders& orders, std::string packed_payload) {
   return packing::pack_struct(orders) +
-         packing::pack_struct(PackedJob{pack(orders.job), pack(orders.payload)});
+         packing::pack_struct(PackedJob{pack(orders.job), std::move(packed_payload)});
 }
 
 Orders unpack_orders(std::string_view bytes) {

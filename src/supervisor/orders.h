@@ -45,8 +45,9 @@ struct Orders {
 std::string encode_orders(const Orders& orders);
 Orders decode_orders(std::string_view text);
 
-// Quicker, for the way from the daemon to a supervisor, which is the same build.
-std::string pack_orders(const Orders& orders);
+// Quicker, for the way from the daemon to a supervisor, which is the same build. The daemon has no use for
+// the payload, so it passes on what the store holds, which takes the place of the orders' own.
+std::string pack_orders(const Orders& orders, std::string packed_payload);
 Orders unpack_orders(std::string_view bytes);
 
 }  // namespace gpuq

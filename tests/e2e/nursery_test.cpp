@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "job/packed.h"
 #include "supervisor/orders.h"
 #include "support/expect.h"
 #include "support/queue_lab.h"
@@ -96,7 +97,7 @@ TEST(Nursery, OrdersArriveAsTheyWereGiven) {
   orders.fences = {{.memory = "/m"}, {1, 2}};
   for (const auto& warn_after : {std::optional<Seconds>(), std::optional(Seconds(3))}) {
     orders.sampling.idle.warn_after = warn_after;
-    EXPECT_EQ(encode_orders(unpack_orders(pack_orders(orders))), encode_orders(orders));
+    EXPECT_EQ(encode_orders(unpack_orders(pack_orders(orders, pack(orders.payload)))), encode_orders(orders));
   }
 }
 

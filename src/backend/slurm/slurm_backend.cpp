@@ -48,11 +48,10 @@ class SlurmBackend : public Backend {
         own_(shared_folder(instance, settings_.slurm)),
         finder_(slurm_, own_, settings_.slurm) {}
 
-  Receipt submit(const Submission& submission) override {
+  Receipt submit(Submission submission) override {
     preflight(submission);
-    auto settled = submission;
-    settled.spec.dependencies = still_to_be_met(submission.spec.dependencies, *this);
-    return submit_to(slurm_, own_, settings_, std::move(settled));
+    submission.spec.dependencies = still_to_be_met(submission.spec.dependencies, *this);
+    return submit_to(slurm_, own_, settings_, std::move(submission));
   }
 
   std::vector<JobRecord> jobs(const JobQuery& query) override { return finder_.find(query); }
