@@ -61,9 +61,10 @@ std::optional<Contents> read_attempt_file(const Path& file) {
 template <typename Contents>
 std::optional<Contents> read_jobs_own_file(const Path& file, std::size_t& budget) {
   try {
-    const auto text = os::read_plain_file(file, budget).value_or("");
-    budget -= text.size();
-    return decode_attempt_file<Contents>(text, file);
+    const auto text = os::read_plain_file(file, budget);
+    if (!text) return std::nullopt;
+    budget -= text->size();
+    return decode_attempt_file<Contents>(*text, file);
   } catch (const std::exception&) {
     return std::nullopt;
   }

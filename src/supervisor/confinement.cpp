@@ -75,7 +75,8 @@ void Confinement::add_fence(const Path& folder, const SetUp& set_up) {
 
 pid_t Confinement::fork_inside() const {
   const os::AsRoot root;
-  auto complaint = os::make_pipe();
+  const bool may_be_refused = std::ranges::any_of(groups_, &Group::is_fence);
+  auto complaint = may_be_refused ? os::make_pipe() : os::Pipe{};
   const auto unified = std::ranges::find_if(groups_, os::is_unified_cgroup, &Group::folder);
   pid_t child = unified != groups_.end() ? os::fork_into_cgroup(unified->folder) : -1;
   const Group* born_in = child >= 0 ? &*unified : nullptr;
@@ -90,6 +91,7 @@ pid_t Confinement::fork_inside() const {
       _exit(1);
     }
   }
+  if (!may_be_refused) return child;
   complaint.write.close();
   const auto cause = os::read_all(complaint.read.get());
   if (cause.empty()) return child;

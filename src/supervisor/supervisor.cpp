@@ -1,5 +1,8 @@
 #include "supervisor/supervisor.h"
 
+#include <sched.h>
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "job/pattern.h"
@@ -199,8 +202,9 @@ int supervise() {
   for (const auto& lease : leases) end_lease(lease);
   deliver(result, trusted_attempt(orders), inbox);
   inbox.close();
+  sched_yield();  // The daemon may have woken on this CPU, and the next job waits for it.
   remove_job_side(orders);
-  return 0;
+  _exit(0);  // Freeing the orders would only fault on pages that the job's fork left read-only.
 }
 
 }  // namespace gpuq
