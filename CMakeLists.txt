@@ -52,6 +52,9 @@ add_executable(gpuq src/cli/main.cpp)
 target_link_libraries(gpuq PRIVATE gpuq_core ${GPUQ_FMT})
 # Every command and every job starts this binary, and loading libstdc++ would double its start-up time.
 target_link_options(gpuq PRIVATE "$<$<CONFIG:Release>:-static-libstdc++;-static-libgcc;-Wl,--gc-sections>")
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+  include(cmake/StartOrder.cmake)
+endif()
 set_target_properties(gpuq PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 
 # The tests' own code is left out, as it would double the build. So are the checks of globals, since relocating and
