@@ -30,7 +30,7 @@ struct QueueQuestion {
 
   std::string_view usual_order() const {
     if (steps) return "P";
-    return start ? "S" : "P,t,-p";
+    return start ? "S" : "P,t,-Q";  // Slurm's has p, which sorts alike but is slower to write.
   }
 };
 

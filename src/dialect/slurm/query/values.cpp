@@ -1,6 +1,6 @@
 #include "dialect/slurm/query/values.h"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <array>
 #include <cstdlib>
@@ -42,8 +42,9 @@ std::string short_duration(Seconds duration) {
 std::string long_duration(Seconds duration) {
   const auto days = std::chrono::floor<std::chrono::days>(duration);
   const std::chrono::hh_mm_ss clock(duration - days);
-  return fmt::format("{}{:02}:{:02}:{:02}", days.count() > 0 ? fmt::format("{}-", days.count()) : "",
-                     clock.hours().count(), clock.minutes().count(), clock.seconds().count());
+  return fmt::format(FMT_COMPILE("{}{:02}:{:02}:{:02}"),
+                     days.count() > 0 ? fmt::format("{}-", days.count()) : "", clock.hours().count(),
+                     clock.minutes().count(), clock.seconds().count());
 }
 
 std::string cpu_duration(Milliseconds duration) {
