@@ -37,6 +37,7 @@ struct JobQuery {
   std::string only_user{};           // Empty for everybody's jobs.
   std::vector<std::string> names{};  // Empty for any. Letter case does not count.
   bool without_waiting = false;      // Nor held.
+  bool brief_reasons = false;        // Of a wait reason, the kind and the summary are enough.
   bool overview = false;             // Ids, names, users, queues, states, hosts, sizes and times are enough.
 };
 

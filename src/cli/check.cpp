@@ -5,6 +5,7 @@
 #include "dialect/translate.h"
 #include "syntax/amounts.h"
 #include "syntax/card_share.h"
+#include "syntax/table.h"
 #include "syntax/terminal.h"
 
 namespace gpuq::cli {

@@ -23,6 +23,7 @@
 #include "os/limits.h"
 #include "os/socket.h"
 #include "syntax/amounts.h"
+#include "syntax/table.h"
 #include "syntax/terminal.h"
 
 namespace gpuq::cli {

@@ -22,6 +22,7 @@
 #include "os/program.h"
 #include "syntax/paragraph.h"
 #include "syntax/sharing_text.h"
+#include "syntax/table.h"
 #include "syntax/terminal.h"
 
 namespace gpuq::cli {

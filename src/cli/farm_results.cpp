@@ -7,6 +7,7 @@
 #include "os/error.h"
 #include "os/json.h"
 #include "syntax/amounts.h"
+#include "syntax/table.h"
 #include "syntax/terminal.h"
 
 namespace gpuq::cli {
@@ -82,7 +83,7 @@ void FarmResults::print_table() const {
       rows.push_back({number, "-", "-", {"not run", Colour::Yellow}, command});
     }
   }
-  fmt::print("{}", format_table({"N", "ON", "TIME", "STATUS", "COMMAND"}, std::move(rows)));
+  fmt::print("{}", format_table({"N", "ON", "TIME", "STATUS", "COMMAND"}, rows));
 }
 
 int FarmResults::highest_status() const {

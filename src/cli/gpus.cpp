@@ -11,6 +11,7 @@
 #include "syntax/amounts.h"
 #include "syntax/card_share.h"
 #include "syntax/sharing_text.h"
+#include "syntax/table.h"
 #include "syntax/terminal.h"
 
 namespace gpuq::cli {

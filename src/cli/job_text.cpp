@@ -8,6 +8,7 @@
 #include "report/segments.h"
 #include "syntax/card_share.h"
 #include "syntax/idle_cards.h"
+#include "syntax/table.h"
 
 namespace gpuq::cli {
 namespace {
@@ -15,10 +16,6 @@ namespace {
 // The clock may have been set back in between.
 Milliseconds time_between(Time from, Time to) {
   return std::max(to - from, Milliseconds(0));
-}
-
-Time end_or_now(const JobRecord& job) {
-  return job.outcome ? job.outcome->ended : current_time();
 }
 
 std::string_view ending_verb(JobState state) {
@@ -34,9 +31,9 @@ std::string_view ending_verb(JobState state) {
 
 }  // namespace
 
-Milliseconds time_waited(const JobRecord& job) {
+Milliseconds time_waited(const JobRecord& job, Time now) {
   const auto since = report::has_segments(job) ? job.earlier_runs.back().outcome.ended : job.submitted;
-  return time_between(since, job.started.value_or(end_or_now(job)));
+  return time_between(since, job.started.value_or(job.outcome ? job.outcome->ended : now));
 }
 
 std::optional<Milliseconds> time_run(const JobRecord& job) {

@@ -6,12 +6,13 @@
 #include <string>
 
 #include "job/record.h"
+#include "syntax/table.h"
 #include "syntax/terminal.h"
 
 namespace gpuq::cli {
 
 // So far, if it has not ended. Of a job in segments, for the latest.
-Milliseconds time_waited(const JobRecord& job);
+Milliseconds time_waited(const JobRecord& job, Time now = current_time());
 std::optional<Milliseconds> time_run(const JobRecord& job);
 
 Cell state_cell(const JobRecord& job);

@@ -19,6 +19,7 @@
 #include "dialect/slurm/srun.h"
 #include "node/requeue.h"
 #include "os/error.h"
+#include "syntax/table.h"
 #include "syntax/terminal.h"
 
 namespace gpuq::cli {

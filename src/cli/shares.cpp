@@ -8,6 +8,7 @@
 #include "cli/usage.h"
 #include "syntax/amounts.h"
 #include "syntax/card_share.h"
+#include "syntax/table.h"
 #include "syntax/terminal.h"
 
 namespace gpuq::cli {

@@ -11,6 +11,7 @@
 #include "syntax/amounts.h"
 #include "syntax/card_share.h"
 #include "syntax/host_list.h"
+#include "syntax/table.h"
 
 namespace gpuq::cli {
 namespace {

@@ -8,6 +8,7 @@
 #include "schedule/linked_groups.h"
 #include "syntax/amounts.h"
 #include "syntax/paragraph.h"
+#include "syntax/table.h"
 #include "syntax/terminal.h"
 
 namespace gpuq::cli {

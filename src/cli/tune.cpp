@@ -9,6 +9,7 @@
 #include "syntax/amounts.h"
 #include "syntax/pasted_words.h"
 #include "syntax/slurm_options.h"
+#include "syntax/table.h"
 #include "syntax/terminal.h"
 #include "tune/preparation.h"
 #include "tune/session.h"
@@ -146,7 +147,7 @@ void print_candidates(const tune::Tuning& tuning, bool json) {
   rows.reserve(tuning.candidates.size());
   for (const auto& candidate : tuning.candidates)
     rows.push_back({label_of(candidate), shell_join(candidate.variant.launch_arguments())});
-  fmt::print("{}", format_table({"OPTION", "GPUQ LAUNCH"}, std::move(rows)));
+  fmt::print("{}", format_table({"OPTION", "GPUQ LAUNCH"}, rows));
   tell_all("gpuq", "notice", tuning.notes);
 }
 

@@ -159,6 +159,8 @@ class Listing : public RecordSource {
     // The rest may be many files to read, so it is only for those who ask about particular jobs.
     if (runs && !named_.empty() && !is_private) state_.supervisors.complete_record(job);
     if (!runs && !is_finished(job.state)) job.wait_reason = reason_for(job);
+    if (auto& reason = job.wait_reason; reason && query_.brief_reasons)
+      reason = WaitReason{reason->kind, std::move(reason->summary)};
     if (is_private) withhold(job);
     if (runs || is_private || stored.empty()) return write_frame(slice_, Frame::Record, pack(job));
     write_frame(slice_, Frame::Record, stored, job.wait_reason ? pack_wait_reason(*job.wait_reason) : "");

@@ -7,6 +7,7 @@
 #include "report/segment_wording.h"
 #include "report/table_text.h"
 #include "syntax/paragraph.h"
+#include "syntax/table.h"
 #include "syntax/terminal.h"
 
 namespace gpuq::report {

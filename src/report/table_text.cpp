@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "syntax/table.h"
 #include "syntax/terminal.h"
 #include "syntax/text.h"
 
@@ -13,7 +14,7 @@ std::string table_text(const Table& table) {
   std::vector<Row> rows;
   rows.reserve(table.rows.size());
   for (const auto& cells : table.rows) rows.emplace_back(cells.begin(), cells.end());
-  return format_table(headings, std::move(rows));
+  return format_table(headings, rows);
 }
 
 }  // namespace gpuq::report

@@ -1,5 +1,6 @@
 #include "syntax/amounts.h"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -118,12 +119,14 @@ Seconds parse_duration(std::string_view text) {
 
 std::string format_duration(Milliseconds duration) {
   const auto tenths = std::max<std::int64_t>(duration.count(), 0) / 100;
-  if (tenths < 100) return fmt::format("{}s", static_cast<double>(tenths) / 10);
   const auto seconds = tenths / 10;
+  // Compiled, since a long list has one in each row.
   const auto two_units = [](auto large, char large_unit, auto small, char small_unit) {
-    return fmt::format("{}{}", large, large_unit) + (small > 0 ? fmt::format("{}{}", small, small_unit) : "");
+    return small > 0 ? fmt::format(FMT_COMPILE("{}{}{}{}"), large, large_unit, small, small_unit)
+                     : fmt::format(FMT_COMPILE("{}{}"), large, large_unit);
   };
-  if (seconds < 60) return fmt::format("{}s", seconds);
+  if (seconds < 10 && tenths % 10 > 0) return two_units(seconds, '.', tenths % 10, 's');
+  if (seconds < 60) return two_units(seconds, 's', 0, ' ');
   if (seconds < 3600) return two_units(seconds / 60, 'm', seconds % 60, 's');
   if (seconds < 86400) return two_units(seconds / 3600, 'h', seconds / 60 % 60, 'm');
   return two_units(seconds / 86400, 'd', seconds / 3600 % 24, 'h');

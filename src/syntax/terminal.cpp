@@ -3,14 +3,12 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <cstdio>
 
 #include "os/environment.h"
 #include "os/error.h"
 #include "syntax/text.h"
-#include "syntax/width.h"
 
 namespace gpuq {
 namespace {
@@ -21,11 +19,11 @@ bool stdout_takes_colour() {
   return takes;
 }
 
+}  // namespace
+
 bool is_painted(Colour colour) {
   return colour != Colour::Plain && stdout_takes_colour();
 }
-
-}  // namespace
 
 std::string paint(std::string_view text, Colour colour) {
   constexpr std::array codes{0, 1, 2, 32, 33, 31};
@@ -46,36 +44,6 @@ void tell_all(std::string_view program, std::string_view label, const Words& tex
 
 void flush_stdout() {
   if (std::fflush(stdout) != 0) fail_errno("cannot write the output");
-}
-
-std::string format_table(const std::vector<std::string>& headings, std::vector<Row> rows) {
-  if (!headings.empty()) {
-    auto& top = *rows.emplace(rows.begin());
-    for (const auto& heading : headings) top.emplace_back(heading, Colour::Bold);
-  }
-  std::vector<std::size_t> widths;
-  for (auto& row : rows) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t at = 0; at < row.size(); ++at) {
-      row[at].text = printable(row[at].text);
-      widths[at] = std::max(widths[at], width_of(row[at].text));
-    }
-  }
-  std::string table;
-  for (const auto& row : rows) {
-    for (std::size_t at = 0; at < row.size(); ++at) {
-      const auto& [text, colour] = row[at];
-      if (is_painted(colour)) {
-        table += paint(text, colour);
-      } else {
-        table += text;
-      }
-      table.append(widths[at] - width_of(text) + 2, ' ');
-    }
-    table.erase(table.find_last_not_of(' ') + 1);
-    table += '\n';
-  }
-  return table;
 }
 
 }  // namespace gpuq

@@ -10,7 +10,10 @@ namespace gpuq {
 
 enum class Colour { Plain, Bold, Dim, Green, Yellow, Red };
 
-// Printable text for standard output, coloured if that is a terminal and NO_COLOR is not set.
+// Whether standard output shows that colour: it is a terminal, and NO_COLOR is not set.
+bool is_painted(Colour colour);
+
+// Printable text for standard output, coloured if it can be.
 std::string paint(std::string_view text, Colour colour);
 
 // Writes "PROGRAM: LABEL: TEXT" to standard error. The text may have several lines.
@@ -19,16 +22,5 @@ void tell_all(std::string_view program, std::string_view label, const std::vecto
 
 // Sends on what has been printed to standard output. Fails if that cannot be written.
 void flush_stdout();
-
-struct Cell {
-  Cell(std::string content, Colour shade = Colour::Plain) : text(std::move(content)), colour(shade) {}
-  Cell(const char* content) : Cell(std::string(content)) {}
-  std::string text;
-  Colour colour;
-};
-using Row = std::vector<Cell>;
-
-// Left-aligned columns, two blanks apart, under `headings` if there are any.
-std::string format_table(const std::vector<std::string>& headings, std::vector<Row> rows);
 
 }  // namespace gpuq

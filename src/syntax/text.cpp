@@ -94,8 +94,7 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 std::string printable(std::string_view text) {
-  const auto is_ordinary = [](char letter) { return letter >= ' ' && letter <= '~'; };
-  std::string safe(text.begin(), std::ranges::find_if_not(text, is_ordinary));
+  std::string safe(text.begin(), std::ranges::find_if_not(text, is_plain_ascii));
   text.remove_prefix(safe.size());
   while (!text.empty()) {
     const auto length = printable_length(text);

@@ -25,6 +25,10 @@ bool is_plain_name(std::string_view name, std::string_view punctuation);
 // Keeps empty parts, but gives none for empty text.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
+constexpr bool is_plain_ascii(char letter) {
+  return letter >= ' ' && letter <= '~';
+}
+
 // Writes control characters and bytes that are not UTF-8 as \xNN, so that text cannot drive a terminal.
 std::string printable(std::string_view text);
 

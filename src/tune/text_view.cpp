@@ -3,6 +3,7 @@
 #include "report/table_text.h"
 #include "syntax/amounts.h"
 #include "syntax/paragraph.h"
+#include "syntax/table.h"
 #include "syntax/terminal.h"
 #include "tune/views.h"
 #include "tune/wording.h"
@@ -63,8 +64,7 @@ std::string list_text(const std::vector<Tuning>& tunings) {
                     speed(verdict.fastest), speed(verdict.sampling), tuning.folder,
                     shell_join(tuning.command)});
   }
-  return format_table({"TUNING", "BEGAN", "ENDING", "FASTEST", "SAMPLING", "FOLDER", "COMMAND"},
-                      std::move(rows));
+  return format_table({"TUNING", "BEGAN", "ENDING", "FASTEST", "SAMPLING", "FOLDER", "COMMAND"}, rows);
 }
 
 }  // namespace gpuq::tune

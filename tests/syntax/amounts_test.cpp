@@ -38,6 +38,9 @@ TEST(Amounts, DurationsNeedUnits) {
 
 TEST(Amounts, DurationsPrintTheirTwoLargestUnits) {
   EXPECT_EQ(format_duration(1250ms), "1.2s");
+  EXPECT_EQ(format_duration(99ms), "0s");
+  EXPECT_EQ(format_duration(9s), "9s");
+  EXPECT_EQ(format_duration(10'500ms), "10s");
   EXPECT_EQ(format_duration(59s), "59s");
   EXPECT_EQ(format_duration(1h), "1h");
   EXPECT_EQ(format_duration(1h + 5min + 9s), "1h5m");

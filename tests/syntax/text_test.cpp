@@ -2,6 +2,7 @@
 
 #include "support/expect.h"
 #include "syntax/pasted.h"
+#include "syntax/table.h"
 #include "syntax/terminal.h"
 
 namespace gpuq::test {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "syntax/terminal.h"
+#include "syntax/table.h"
 
 namespace gpuq::cli {
 

@@ -11,6 +11,7 @@
 #include "report/figures.h"
 #include "syntax/amounts.h"
 #include "syntax/card_share.h"
+#include "syntax/table.h"
 #include "syntax/text.h"
 
 namespace gpuq::cli {

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "syntax/pasted_words.h"
+#include "syntax/table.h"
 #include "syntax/terminal.h"
 
 namespace gpuq::lsf {

@@ -7,6 +7,7 @@
 #include "report/table_text.h"
 #include "report/usage/wording.h"
 #include "syntax/amounts.h"
+#include "syntax/table.h"
 #include "syntax/terminal.h"
 
 namespace gpuq::report {

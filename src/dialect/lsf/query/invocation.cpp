@@ -4,6 +4,7 @@
 
 #include "os/error.h"
 #include "syntax/pasted_words.h"
+#include "syntax/table.h"
 #include "syntax/terminal.h"
 
 namespace gpuq::lsf::query {
