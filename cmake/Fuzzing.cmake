@@ -11,7 +11,6 @@ list(JOIN whole_folders | whole_folders)
 list(JOIN single_files | single_files)
 list(FILTER core_sources INCLUDE REGEX "/src/((${whole_folders})/[^/]+|${single_files})\\.cpp$")
 set_target_properties(gpuq_core PROPERTIES SOURCES "${core_sources}")
-target_compile_options(gpuq_core PRIVATE -fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/tests/fuzz/libfuzzer/unchecked.txt)
 
 file(GLOB_RECURSE fuzz_sources CONFIGURE_DEPENDS tests/fuzz/*.cpp)
 list(FILTER fuzz_sources EXCLUDE REGEX "_test\\.cpp$")

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 namespace gpuq {
 using Json = nlohmann::json;
@@ -37,6 +38,20 @@ Json decode(std::string_view line, std::size_t max_values = SIZE_MAX);
 #define GPUQ_JSON_WRITE_MEMBER(member) json[#member] = value.member;
 #define GPUQ_JSON_READ_MEMBER(member) \
   if (const auto found = json.find(#member); found != json.end()) found->get_to(value.member);
+
+// Left alone, the library would cast 1.5 or 1e30 to an integer, and the second cast is undefined.
+template <typename T>
+struct nlohmann::adl_serializer<T, std::enable_if_t<std::is_integral_v<T> || std::is_enum_v<T>>> {
+  template <typename AnyJson>
+  static void to_json(AnyJson& out, T value) {
+    nlohmann::to_json(out, value);
+  }
+  template <typename AnyJson>
+  static void from_json(const AnyJson& in, T& value) {
+    if (in.is_number_float()) throw json::type_error::create(302, "a number must be whole", &in);
+    nlohmann::from_json(in, value);
+  }
+};
 
 template <typename T>
 struct nlohmann::adl_serializer<std::optional<T>> {

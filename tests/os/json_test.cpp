@@ -25,5 +25,19 @@ TEST(JsonText, OnlyRealNestingCountsAgainstTheLimit) {
   EXPECT_TRUE(os::decode(os::encode(brackets)) == brackets);
 }
 
+TEST(JsonText, OnlyAWholeNumberIsReadAsAnInteger) {
+  for (const auto* text : {"1e30", "1.5", "2.0", "18446744073709551616"}) {
+    const auto number = os::decode(text);
+    EXPECT_THROW(number.get<int>(), Json::type_error) << text;
+    EXPECT_THROW(number.get<std::byte>(), Json::type_error) << text;
+    EXPECT_THROW(number.get<std::optional<std::chrono::seconds>>(), Json::type_error) << text;
+    EXPECT_THROW(Json::array({number}).get<std::vector<std::uint64_t>>(), Json::type_error) << text;
+    EXPECT_EQ(number.get<double>(), std::stod(text));
+  }
+  EXPECT_EQ(os::decode("-2").get<int>(), -2);
+  EXPECT_EQ(os::decode("2").get<std::byte>(), std::byte{2});
+  EXPECT_EQ(os::decode("2").get<double>(), 2);
+}
+
 }  // namespace
 }  // namespace gpuq::test
