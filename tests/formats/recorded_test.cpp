@@ -4,16 +4,18 @@
 #include "job/codec.h"
 #include "job/history.h"
 #include "os/json.h"
+#include "stages/stage_book.h"
 #include "support/expect.h"
 #include "support/queue_lab.h"
 
 namespace gpuq::test {
 namespace {
 
-Words recorded_releases() {
+Words releases_with(const Path& part) {
   Words names;
-  for (const auto& folder : std::filesystem::directory_iterator(source_path("tests/formats/data")))
-    names.push_back(folder.path().filename());
+  for (const auto& folder : std::filesystem::directory_iterator(source_path("tests/formats/data"))) {
+    if (exists(folder.path() / part)) names.push_back(folder.path().filename());
+  }
   return names;
 }
 
@@ -112,9 +114,45 @@ TEST_P(RecordedQueue, TheSupervisorsFilesSayHowRunningJobsEnded) {
   EXPECT_EQ(lab.state(named("running")), "interrupted");
 }
 
+// The first releases were recorded without these.
+class RecordedRuns : public RecordedQueue {};
+
+TEST_P(RecordedRuns, AContinuedJobGoesOnAfterItsFinishedStage) {
+  EXPECT_EQ(lab.wait(named("continued")), 5);
+}
+
+TEST_P(RecordedRuns, BooksAreUnderstoodInFull) {
+  const stages::StageBook copy(lab.home() / "copy");
+  std::filesystem::create_directories(copy.folder() / "notes");
+  Words engines;
+  for (const auto& folder : std::filesystem::directory_iterator(file("state/stages"))) {
+    const auto expect_page_kept = [&](const Path& page) {
+      auto then = os::decode(os::read_file(folder / page));
+      then.erase("format");
+      expect_kept(then, os::decode(os::read_file(copy.folder() / page)));
+    };
+    const stages::StageBook book(folder);
+    copy.save(book.tally().value());
+    expect_page_kept("tally");
+    for (const auto& note : book.notes()) {
+      copy.save(note);
+      expect_page_kept(Path("notes") / note.name);
+      engines.push_back(note.engine);
+    }
+  }
+  EXPECT_THAT(engines, testing::UnorderedElementsAre("", "gromacs"));
+}
+
+TEST_P(RecordedRuns, ATuningLooksAsItDid) {
+  expect_kept(Json::parse(os::read_file(file("tuning.json"))),
+              Json::parse(lab.gpuq({"tune", "--show", "--json"}).out));
+}
+
 const auto name_of_release = [](const auto& info) { return info.param; };
-INSTANTIATE_TEST_SUITE_P(Formats, Recorded, testing::ValuesIn(recorded_releases()), name_of_release);
-INSTANTIATE_TEST_SUITE_P(Formats, RecordedQueue, testing::ValuesIn(recorded_releases()), name_of_release);
+INSTANTIATE_TEST_SUITE_P(Formats, Recorded, testing::ValuesIn(releases_with("state")), name_of_release);
+INSTANTIATE_TEST_SUITE_P(Formats, RecordedQueue, testing::ValuesIn(releases_with("state")), name_of_release);
+INSTANTIATE_TEST_SUITE_P(Formats, RecordedRuns, testing::ValuesIn(releases_with("tuning.json")),
+                         name_of_release);
 
 }  // namespace
 }  // namespace gpuq::test
