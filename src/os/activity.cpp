@@ -11,6 +11,7 @@
 #include "os/affinity.h"
 #include "os/error.h"
 #include "os/file.h"
+#include "os/kernel_text.h"
 
 namespace gpuq::os {
 namespace {
@@ -26,66 +27,12 @@ std::string text_in_proc(const std::string& path, std::size_t limit = std::strin
   }
 }
 
-std::vector<std::int64_t> leading_numbers(const char* text, std::size_t most = std::string::npos) {
-  std::vector<std::int64_t> numbers;
-  for (char* end = nullptr; numbers.size() < most; text = end) {
-    const auto number = std::strtoll(text, &end, 10);
-    if (end == text) break;
-    numbers.push_back(number);
-  }
-  return numbers;
-}
-
-milliseconds from_ticks(std::int64_t ticks) {
-  return milliseconds(ticks * 1000 / sysconf(_SC_CLK_TCK));
-}
-
-struct TaskStat {
-  std::string name;
-  bool has_exited;
-  Process process;
-  milliseconds cpu_time;
-  milliseconds children_cpu_time;
-};
-
-std::optional<TaskStat> read_task_stat(pid_t id, const std::string& folder) {
-  const auto text = text_in_proc(folder + "/stat");
-  const auto name_start = text.find('(') + 1;
-  const auto name_end = text.rfind(") ");  // The name itself may hold anything.
-  if (name_end == std::string::npos) return std::nullopt;
-  const char state = text[name_end + 2];
-  const auto numbers = leading_numbers(&text[name_end + 3], 21);
-  if (numbers.size() < 21) return std::nullopt;
-
-  // Numbered as in proc(5).
-  enum Field {
-    Parent = 4,
-    Session = 6,
-    User = 14,
-    System = 15,
-    ChildUser = 16,
-    ChildSystem = 17,
-    Threads = 20,
-    Start = 22,
-    Pages = 24
-  };
-  const auto field = [&](Field number) { return numbers[number - Parent]; };
-  return TaskStat{.name = text.substr(name_start, name_end - name_start),
-                  .has_exited = (state == 'Z' || state == 'X') && field(Threads) <= 1,
-                  .process = {.id = {id, static_cast<std::uint64_t>(field(Start))},
-                              .parent = static_cast<pid_t>(field(Parent)),
-                              .session = static_cast<pid_t>(field(Session)),
-                              .resident_bytes = field(Pages) * sysconf(_SC_PAGESIZE)},
-                  .cpu_time = from_ticks(field(User) + field(System)),
-                  .children_cpu_time = from_ticks(field(ChildUser) + field(ChildSystem))};
-}
-
 std::optional<ThreadReading> read_thread(pid_t id, const std::string& folder) {
-  auto stat = read_task_stat(id, folder);
+  auto stat = task_stat_in(text_in_proc(folder + "/stat"), id);
   if (!stat) return std::nullopt;
   ThreadReading thread{stat->process.id, std::move(stat->name), stat->cpu_time, {}, allowed_cpus(id)};
   // Nanoseconds run, nanoseconds waited and turns had. A kernel that does not count gives three zeros.
-  const auto counts = leading_numbers(text_in_proc(folder + "/schedstat").c_str());
+  const auto counts = leading_numbers(text_in_proc(folder + "/schedstat"));
   if (counts.size() >= 3 && counts[2] > 0) thread.wait_time = milliseconds(counts[1] / 1'000'000);
   return thread;
 }
@@ -113,8 +60,7 @@ class ChildFinder {
     }
     if (!kernel_lists_) return;
     for (const auto& [id, folder] : threads) {
-      for (const auto child : leading_numbers(text_in_proc(folder + "/children").c_str()))
-        found.push_back(static_cast<pid_t>(child));
+      for (const pid_t child : leading_pids(text_in_proc(folder + "/children"))) found.push_back(child);
     }
   }
 
@@ -131,13 +77,13 @@ milliseconds time_since_boot() {
 
 ProcessReading read_living(const TaskStat& stat, const std::map<pid_t, std::string>& threads) {
   const auto [pid, start_time] = stat.process.id;
-  const auto pages = leading_numbers(text_in_proc(fmt::format("/proc/{}/statm", pid)).c_str(), 3);
+  const auto pages = leading_numbers(text_in_proc(fmt::format("/proc/{}/statm", pid)));
   ProcessReading reading{.process = stat.process,
                          .short_name = stat.name,
-                         .age = time_since_boot() - from_ticks(static_cast<std::int64_t>(start_time)),
+                         .age = time_since_boot() - time_of_ticks(static_cast<std::int64_t>(start_time)),
                          .cpu_time = stat.cpu_time};
-  if (pages.size() == 3)
-    reading.shared_bytes = std::min(pages[2] * sysconf(_SC_PAGESIZE), stat.process.resident_bytes);
+  if (pages.size() >= 3)
+    reading.shared_bytes = std::min(bytes_of_pages(pages[2]), stat.process.resident_bytes);
   for (const auto& [id, folder] : threads) {
     if (auto thread = read_thread(id, folder)) reading.threads.push_back(std::move(*thread));
   }
@@ -152,7 +98,7 @@ FamilyReading read_from(pid_t ancestor, bool with_ancestor) {
   std::set<pid_t> met;  // An orphan can be listed under two parents in turn.
   for (std::size_t at = 0; at < pids.size(); ++at) {
     const pid_t pid = pids[at];
-    const auto stat = read_task_stat(pid, fmt::format("/proc/{}", pid));
+    const auto stat = task_stat_in(text_in_proc(fmt::format("/proc/{}/stat", pid)), pid);
     if (!stat || !met.insert(pid).second) continue;
     const auto threads = thread_folders(pid);
     finder.add_children(pid, threads, pids);

@@ -14,6 +14,7 @@
 #include <string>
 
 #include "os/error.h"
+#include "os/kernel_text.h"
 #include "os/newer_calls.h"
 
 namespace gpuq::os {
@@ -126,10 +127,7 @@ void join_cgroup(const Path& group) {
 }
 
 std::vector<pid_t> direct_cgroup_members(const Path& group) {
-  std::vector<pid_t> members;
-  std::istringstream pids(try_read_file(group / "cgroup.procs").value_or(""));
-  for (pid_t pid = 0; pids >> pid;) members.push_back(pid);
-  return members;
+  return leading_pids(try_read_file(group / "cgroup.procs").value_or(""));
 }
 
 std::vector<pid_t> cgroup_members(const Path& group) {

@@ -1,29 +1,22 @@
 #include "os/cgroup_limits.h"
 
 #include <algorithm>
-#include <sstream>
 #include <string>
 
 #include "os/cgroup.h"
 #include "os/device_filter.h"
 #include "os/error.h"
+#include "os/kernel_text.h"
 
 namespace gpuq::os {
 namespace {
 
-// The number on the line that starts with `key`, or without a key the only one. 0 if there is none.
 std::int64_t cgroup_number(const Path& file, std::string_view key = "") {
-  std::istringstream words;
   try {
-    words.str(read_file(file));
+    return labelled_number(read_file(file), key);
   } catch (const Error&) {
     return 0;
   }
-  for (std::string word; word != key && words >> word;) {
-  }
-  std::int64_t number = 0;
-  words >> number;
-  return number;
 }
 
 }  // namespace

@@ -4,28 +4,18 @@
 #include <utmpx.h>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
-#include <map>
 #include <numeric>
-#include <sstream>
 #include <thread>
 
 #include "os/file.h"
+#include "os/kernel_text.h"
 
 namespace gpuq::os {
 namespace {
 
-std::istringstream proc_text(const char* path) {
-  return std::istringstream(try_read_file(path).value_or(""));
-}
-
-// The first number on each line, by the word before it.
-std::map<std::string, std::int64_t> proc_figures(const char* path) {
-  std::map<std::string, std::int64_t> figures;
-  auto text = proc_text(path);
-  for (std::string name, rest; text >> name; std::getline(text, rest)) text >> figures[name];
-  return figures;
+std::string proc_text(const char* path) {
+  return try_read_file(path).value_or("");
 }
 
 struct ActivityCounters {
@@ -37,16 +27,14 @@ struct ActivityCounters {
 };
 
 ActivityCounters read_activity_counters() {
-  auto text = proc_text("/proc/stat");
-  std::string name;
-  std::array<double, 8> ticks{};  // user, nice, system, idle, iowait, irq, softirq, steal
-  text >> name;
-  for (auto& count : ticks) text >> count;
-  auto paging = proc_figures("/proc/vmstat");
-  return {.ticks = std::reduce(ticks.begin(), ticks.end()),
-          .idle_ticks = ticks[3] + ticks[4],
-          .pages_swapped = static_cast<double>(paging["pswpin"] + paging["pswpout"]),
-          .disk_kibibytes = static_cast<double>(paging["pgpgin"] + paging["pgpgout"])};
+  auto ticks = leading_numbers(proc_text("/proc/stat").erase(0, std::strlen("cpu")));
+  ticks.resize(8);  // user, nice, system, idle, iowait, irq, softirq, steal
+  const auto paging = proc_text("/proc/vmstat");
+  const auto count = [&](const char* label) { return static_cast<double>(labelled_number(paging, label)); };
+  return {.ticks = std::accumulate(ticks.begin(), ticks.end(), 0.0),
+          .idle_ticks = static_cast<double>(ticks[3]) + static_cast<double>(ticks[4]),
+          .pages_swapped = count("pswpin") + count("pswpout"),
+          .disk_kibibytes = count("pgpgin") + count("pgpgout")};
 }
 
 void measure_rates(std::chrono::milliseconds window, HostLoad& load) {
@@ -61,8 +49,7 @@ void measure_rates(std::chrono::milliseconds window, HostLoad& load) {
 }
 
 void count_logins(HostLoad& load) {
-  std::time_t idle = 0;
-  proc_text("/proc/uptime") >> idle;
+  std::time_t idle = labelled_number(proc_text("/proc/uptime"));
   setutxent();
   while (const auto* entry = getutxent()) {
     if (entry->ut_type != USER_PROCESS) continue;
@@ -81,22 +68,23 @@ void count_logins(HostLoad& load) {
 HostLoad measure_host_load(std::chrono::milliseconds window) {
   HostLoad load;
   measure_rates(window, load);
-  double five_minutes = 0;
-  proc_text("/proc/loadavg") >> load.one_minute >> five_minutes >> load.fifteen_minutes >> load.runnable;
-  load.runnable = std::max(load.runnable - 1, 0);
+  const auto averages = load_averages_in(proc_text("/proc/loadavg"));
+  load.one_minute = averages.one_minute;
+  load.fifteen_minutes = averages.fifteen_minutes;
+  load.runnable = std::max(averages.runnable - 1, 0);
   count_logins(load);
 
   std::error_code no_tmp;
   const auto tmp = std::filesystem::space("/tmp", no_tmp);
   if (!no_tmp) load.free_tmp = static_cast<std::int64_t>(tmp.available);
-  auto kibibytes = proc_figures("/proc/meminfo");
-  load.free_swap = kibibytes["SwapFree:"] * 1024;
-  load.available_memory = kibibytes["MemAvailable:"] * 1024;
+  const auto memory = proc_text("/proc/meminfo");
+  load.free_swap = labelled_bytes(memory, "SwapFree:");
+  load.available_memory = labelled_bytes(memory, "MemAvailable:");
   return load;
 }
 
 std::int64_t total_swap() {
-  return proc_figures("/proc/meminfo")["SwapTotal:"] * 1024;
+  return labelled_bytes(proc_text("/proc/meminfo"), "SwapTotal:");
 }
 
 }  // namespace gpuq::os

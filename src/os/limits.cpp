@@ -6,10 +6,10 @@
 
 #include <algorithm>
 #include <array>
-#include <sstream>
 #include <vector>
 
 #include "os/fd.h"
+#include "os/kernel_text.h"
 
 namespace gpuq::os {
 namespace {
@@ -46,16 +46,6 @@ std::string read_in_folder(const Fd& folder, const char* name) {
   return file ? read_all(file.get()) : "";
 }
 
-// After its heading, /proc/PID/limits has a line for each resource in order, in columns of fixed width.
-std::vector<rlim_t> hard_column(const std::string& table) {
-  constexpr std::size_t column = 47;
-  std::vector<rlim_t> values;
-  std::istringstream lines(table.substr(table.find('\n') + 1));
-  for (std::string line; std::getline(lines, line) && line.size() > column;)
-    values.push_back(line[column] == 'u' ? RLIM_INFINITY : std::stoull(line.substr(column)));
-  return values;
-}
-
 void set_soft_limit(int resource, rlim_t wanted) {
   rlimit limit{};
   getrlimit(resource, &limit);
@@ -82,7 +72,7 @@ void set_soft_limits(const SoftLimits& limits) {
 std::optional<HardLimits> hard_limits_of(const Peer& process) {
   // Through one descriptor, which cannot pass to another process as the pid can.
   const Fd folder(open(fmt::format("/proc/{}", process.pid).c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
-  const auto values = hard_column(read_in_folder(folder, "limits"));
+  const auto values = hard_limits_in(read_in_folder(folder, "limits"));
   const auto ids = fmt::format("\nUid:\t{0}\t{0}\t{0}\t", process.uid);
   if (values.size() < RLIM_NLIMITS || read_in_folder(folder, "status").find(ids) == std::string::npos)
     return std::nullopt;

@@ -4,24 +4,16 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <csignal>
 #include <cstdlib>
 #include <map>
 
 #include "os/error.h"
 #include "os/file.h"
+#include "os/kernel_text.h"
 #include "os/newer_calls.h"
 
 namespace gpuq::os {
-namespace {
-
-std::int64_t number_after(const std::string& text, std::string_view label) {
-  const auto at = text.find(label);
-  return at == std::string::npos ? 0 : std::strtoll(&text[at + label.size()], nullptr, 10);
-}
-
-}  // namespace
 
 std::string boot_id() {
   static const auto line = read_file("/proc/sys/kernel/random/boot_id");
@@ -37,28 +29,8 @@ std::string read_process_file(pid_t pid, std::string_view name) {
 }
 
 std::optional<Process> find_process(pid_t pid) {
-  auto stat = read_process_file(pid, "stat");
-  const auto name_end = stat.rfind(") ");  // The name itself may hold anything.
-  if (name_end == std::string::npos) return std::nullopt;
-
-  // Numbered as in proc(5).
-  constexpr std::size_t parent = 4;
-  constexpr std::size_t session = 6;
-  constexpr std::size_t threads = 20;
-  constexpr std::size_t start_time = 22;
-  constexpr std::size_t resident_pages = 24;
-  std::array<std::int64_t, resident_pages + 1> fields{};
-  char* cursor = &stat[name_end + 2];
-  const char state = *cursor++;
-  for (auto field = parent; field < fields.size(); ++field)
-    fields.at(field) = std::strtoll(cursor, &cursor, 10);
-
-  // A process whose first thread has exited looks like a zombie while its other threads run on.
-  if ((state == 'Z' || state == 'X') && fields[threads] <= 1) return std::nullopt;
-  return Process{.id = {pid, static_cast<std::uint64_t>(fields[start_time])},
-                 .parent = static_cast<pid_t>(fields[parent]),
-                 .session = static_cast<pid_t>(fields[session]),
-                 .resident_bytes = fields[resident_pages] * sysconf(_SC_PAGESIZE)};
+  const auto stat = task_stat_in(read_process_file(pid, "stat"), pid);
+  return stat && !stat->has_exited ? std::optional(stat->process) : std::nullopt;
 }
 
 bool is_alive(ProcessId id) {
@@ -107,7 +79,7 @@ bool holds_memory_file(pid_t pid, std::string_view name) {
 
 std::int64_t proportional_bytes(pid_t pid) {
   const auto totals = read_process_file(pid, "smaps_rollup");
-  return 1024 * (number_after(totals, "\nPss:") - number_after(totals, "\nPss_File:"));
+  return labelled_bytes(totals, "Pss:") - labelled_bytes(totals, "Pss_File:");
 }
 
 void send_signal(ProcessId id, int signal) {

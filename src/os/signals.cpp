@@ -5,10 +5,9 @@
 
 #include <array>
 #include <csignal>
-#include <cstdlib>
-#include <fstream>
 
 #include "os/error.h"
+#include "os/kernel_text.h"
 
 namespace gpuq::os {
 
@@ -28,16 +27,7 @@ std::optional<int> SignalQueue::next() {
 }
 
 Readiness readiness_for(int signal, pid_t pid) {
-  std::ifstream status(fmt::format("/proc/{}/status", pid));
-  auto readiness = Readiness::None;
-  for (std::string line; std::getline(status, line);) {
-    const auto label = line.substr(0, line.find('\t'));
-    if (label != "SigCgt:" && label != "SigIgn:" && label != "SigBlk:") continue;
-    if ((std::strtoull(&line[label.size()], nullptr, 16) >> (signal - 1) & 1U) == 0) continue;
-    if (label != "SigBlk:") return Readiness::CatchesOrIgnores;
-    readiness = Readiness::Blocks;
-  }
-  return readiness;
+  return readiness_in(read_process_file(pid, "status"), signal);
 }
 
 bool is_ignored(int signal) {

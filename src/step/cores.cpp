@@ -3,16 +3,19 @@
 #include <algorithm>
 #include <map>
 
+#include "os/kernel_text.h"
+
 namespace gpuq::step {
 namespace {
 
 // A core goes by the number of its first thread.
-std::map<int, int> cores_of(const std::vector<int>& cpus, const Path& sysfs) {
-  std::map<int, int> cores;
+std::map<int, std::int64_t> cores_of(const std::vector<int>& cpus, const Path& sysfs) {
+  std::map<int, std::int64_t> cores;
   for (const int cpu : cpus) {
     const auto threads =
         os::try_read_file(sysfs / ("cpu" + std::to_string(cpu)) / "topology/thread_siblings_list");
-    cores[cpu] = threads && !threads->empty() ? std::stoi(*threads) : cpu;
+    const auto first = os::leading_numbers(threads.value_or(""));
+    cores[cpu] = first.empty() ? cpu : first[0];
   }
   return cores;
 }

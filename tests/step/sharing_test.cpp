@@ -10,6 +10,7 @@ TEST(Cores, ThreadsOfOneCoreStayTogether) {
   const TempFolder sysfs;
   for (const int cpu : {0, 1, 2, 3})
     sysfs.write(fmt::format("cpu{}/topology/thread_siblings_list", cpu), cpu % 2 == 0 ? "0,2\n" : "1,3\n");
+  sysfs.write("cpu9/topology/thread_siblings_list", "\n");
   const auto cpus = step::core_by_core({0, 1, 2, 3, 8, 9}, sysfs.path());
   EXPECT_THAT(cpus, ElementsAre(0, 2, 1, 3, 8, 9));
   EXPECT_THAT(step::one_per_core(cpus, sysfs.path()), ElementsAre(0, 1, 8, 9));
