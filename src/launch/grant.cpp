@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "config/instance.h"
+#include "launch/terms.h"
 #include "machine/look.h"
 #include "mps/control.h"
 #include "os/affinity.h"
@@ -17,17 +18,6 @@ constexpr const char* devices_variable = "CUDA_VISIBLE_DEVICES";
 
 Machine this_machine() {
   return look_at_machine(Instance::from_environment().machine).machine;
-}
-
-// As CUDA reads it: an entry that names no card, such as -1 or Slurm's NoDevFiles, ends the list.
-Words devices_in(std::string_view list) {
-  Words devices;
-  for (auto entry : split(list, ',')) {
-    entry = trim(entry);
-    if (!(to_integer(entry) >= 0) && !entry.starts_with("GPU-") && !entry.starts_with("MIG-")) break;
-    devices.emplace_back(entry);
-  }
-  return devices;
 }
 
 bool is_uuid_of(std::string_view device, std::string_view uuid) {

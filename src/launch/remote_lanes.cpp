@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <iterator>
 
 #include "job/variables.h"
 #include "mps/control.h"
@@ -63,6 +65,15 @@ std::string describe_lanes(const std::vector<step::Lane>& lanes, bool are_bound)
   return text;
 }
 
+std::vector<step::Lane> lanes_described(std::string_view text, const std::string& host,
+                                        const SlurmSpan& span) {
+  std::vector<step::Lane> lanes;
+  for (const auto line : split(text, '\n')) {
+    if (auto lane = lane_in(line, span); lane && lane->host == host) lanes.push_back(std::move(*lane));
+  }
+  return lanes;
+}
+
 std::vector<step::Lane> remote_lanes(const SlurmSpan& span, const Words& describer) {
   constexpr Seconds patience{300};
   auto others = span.hosts;
@@ -72,11 +83,8 @@ std::vector<step::Lane> remote_lanes(const SlurmSpan& span, const Words& describ
   const auto answer = os::capture(command, patience);
   if (answer.status != 0) fail("cannot farm on the job's other nodes: {}", trim(answer.output));
   std::vector<step::Lane> lanes;
-  for (const auto& host : others) {
-    for (const auto line : split(answer.output, '\n')) {
-      if (auto lane = lane_in(line, span); lane && lane->host == host) lanes.push_back(std::move(*lane));
-    }
-  }
+  for (const auto& host : others)
+    std::ranges::move(lanes_described(answer.output, host, span), std::back_inserter(lanes));
   return lanes;
 }
 

@@ -14,6 +14,10 @@ Words whole_node_step(const std::string& srun, const Words& hosts);
 // A line for each of this node's lanes, for `remote_lanes` to read.
 std::string describe_lanes(const std::vector<step::Lane>& lanes, bool are_bound);
 
+// The lanes of that host in such lines, among whatever else srun prints.
+std::vector<step::Lane> lanes_described(std::string_view text, const std::string& host,
+                                        const SlurmSpan& span);
+
 // Runs `describer` on each of the other nodes, where it is to print that.
 std::vector<step::Lane> remote_lanes(const SlurmSpan& span, const Words& describer);
 

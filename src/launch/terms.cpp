@@ -78,4 +78,14 @@ Terms read_terms(const os::Environment& environment) {
   return terms;
 }
 
+Words devices_in(std::string_view list) {
+  Words devices;
+  for (auto entry : split(list, ',')) {
+    entry = trim(entry);
+    if (!(to_integer(entry) >= 0) && !entry.starts_with("GPU-") && !entry.starts_with("MIG-")) break;
+    devices.emplace_back(entry);
+  }
+  return devices;
+}
+
 }  // namespace gpuq::launch

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "os/environment.h"
+#include "syntax/text.h"
 
 namespace gpuq::launch {
 
@@ -25,5 +26,9 @@ struct Terms {
 };
 
 Terms read_terms(const os::Environment& environment);
+
+// CUDA_VISIBLE_DEVICES as CUDA reads it: an entry that names no card, such as -1 or Slurm's NoDevFiles, ends
+// the list.
+Words devices_in(std::string_view list);
 
 }  // namespace gpuq::launch

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <utility>
 
 #include "job/units.h"
 #include "os/capture.h"
@@ -26,6 +27,15 @@ std::optional<Path> own_pipe_folder() {
   return folder && folder->starts_with(folder_prefix) ? std::optional<Path>(*folder) : std::nullopt;
 }
 
+std::vector<pid_t> pids_in(std::string_view answer) {
+  std::vector<pid_t> found;
+  for (const auto line : split(answer, '\n')) {
+    const auto pid = to_integer(trim(line)).value_or(0);
+    if (pid > 0 && std::in_range<pid_t>(pid)) found.push_back(static_cast<pid_t>(pid));
+  }
+  return found;
+}
+
 std::optional<std::string> Control::ask(const std::string& request) const {
   const auto program = find_control_program();
   if (!program) return std::nullopt;
@@ -38,15 +48,6 @@ std::optional<std::string> Control::ask(const std::string& request) const {
   } catch (const Error&) {
     return std::nullopt;
   }
-}
-
-std::vector<pid_t> Control::pids(const std::string& request) const {
-  const auto answer = ask(request).value_or("");
-  std::vector<pid_t> found;
-  for (const auto line : split(answer, '\n')) {
-    if (const auto pid = to_integer(trim(line))) found.push_back(static_cast<pid_t>(*pid));
-  }
-  return found;
 }
 
 void Control::terminate_clients(const std::optional<std::vector<pid_t>>& only) const {

@@ -29,6 +29,9 @@ std::optional<Path> find_control_program();
 // The pipe folder that this process would join, if it is one of gpuq's.
 std::optional<Path> own_pipe_folder();
 
+// An answer that lists servers or clients has a line for each, perhaps among warnings.
+std::vector<pid_t> pids_in(std::string_view answer);
+
 class Control {
  public:
   explicit Control(Path pipe_folder) : pipe_folder_(std::move(pipe_folder)) {}
@@ -43,7 +46,7 @@ class Control {
   void terminate_clients(const std::optional<std::vector<pid_t>>& only = std::nullopt) const;
 
  private:
-  std::vector<pid_t> pids(const std::string& request) const;
+  std::vector<pid_t> pids(const std::string& request) const { return pids_in(ask(request).value_or("")); }
 
   Path pipe_folder_;
 };

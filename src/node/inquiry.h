@@ -3,6 +3,7 @@
 // The few questions that a job puts to Slurm's controller, all of them near its end.
 
 #include <optional>
+#include <string_view>
 
 #include "job/units.h"
 
@@ -20,5 +21,9 @@ std::optional<Standing> ask_standing(JobId job);
 
 // From Slurm's SIGTERM to its SIGKILL.
 Seconds ask_kill_wait();
+
+// The same two, from what `squeue` and `scontrol show config` answer.
+std::optional<Standing> standing_in(std::string_view answer, JobId job);
+Seconds kill_wait_in(std::string_view settings);
 
 }  // namespace gpuq::node

@@ -1,6 +1,8 @@
 #include "node/slurm_job.h"
 
 #include <algorithm>
+#include <limits>
+#include <utility>
 
 #include "os/error.h"
 #include "syntax/amounts.h"
@@ -14,17 +16,21 @@ SlurmJob read_slurm_job(const os::Environment& environment) {
     return found == environment.end() ? std::string() : found->second;
   };
   const auto number = [&](const char* name) { return to_integer(text(name)); };
+  const auto count = [&](const char* name) {
+    const auto value = number(name).value_or(-1);
+    return value >= 0 && std::in_range<int>(value) ? std::optional(static_cast<int>(value)) : std::nullopt;
+  };
   const auto node = text("SLURMD_NODENAME");
   if (!number("SLURM_JOB_ID") || node.empty())
     fail("`gpuq agent` is for Slurm to run, in a job's batch script");
 
   SlurmJob job{.id = JobId{*number("SLURM_JOB_ID")},
-               .task = static_cast<int>(number("SLURM_ARRAY_TASK_ID").value_or(0)),
-               .restarts = static_cast<int>(number("SLURM_RESTART_COUNT").value_or(0)),
+               .task = count("SLURM_ARRAY_TASK_ID").value_or(0),
+               .restarts = count("SLURM_RESTART_COUNT").value_or(0),
                .partition = text("SLURM_JOB_PARTITION"),
                .hosts = expand_hosts(text("SLURM_JOB_NODELIST")),
                .tasks = counts_by_host(text("SLURM_TASKS_PER_NODE")),
-               .cpus = static_cast<int>(number("SLURM_CPUS_ON_NODE").value_or(1))};
+               .cpus = count("SLURM_CPUS_ON_NODE").value_or(1)};
   if (const auto array = number("SLURM_ARRAY_JOB_ID")) job.array_id = JobId{*array};
 
   if (std::ranges::count(job.hosts, node) == 0) job.hosts = {node};
@@ -39,10 +45,13 @@ SlurmJob read_slurm_job(const os::Environment& environment) {
   for (const auto device : split(devices, ',')) job.devices.emplace_back(device);
   if (job.devices.size() != job.gpus.size()) job.devices.clear();
 
-  job.memory =
-      mebibyte * number("SLURM_MEM_PER_NODE")
-                     .value_or(std::max(number("SLURM_MEM_PER_CPU").value_or(0) * job.cpus,
-                                        number("SLURM_MEM_PER_GPU").value_or(0) * std::ssize(job.gpus)));
+  const auto mebibytes = [&](const char* name, std::int64_t times) {
+    return std::min<std::int64_t>(count(name).value_or(0) * times, std::numeric_limits<int>::max());
+  };
+  job.memory = mebibyte * (count("SLURM_MEM_PER_NODE")
+                               ? mebibytes("SLURM_MEM_PER_NODE", 1)
+                               : std::max(mebibytes("SLURM_MEM_PER_CPU", job.cpus),
+                                          mebibytes("SLURM_MEM_PER_GPU", std::ssize(job.gpus))));
   return job;
 }
 

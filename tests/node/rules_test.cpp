@@ -4,6 +4,7 @@
 #include "launch/slurm_span.h"
 #include "machine/description.h"
 #include "node/card_check.h"
+#include "node/inquiry.h"
 #include "node/slurm_payload.h"
 #include "support/expect.h"
 #include "support/files.h"
@@ -27,6 +28,25 @@ Machine demo_cut_to(const std::vector<int>& kept) {
     for (const int other : kept) links.push_back(whole.links[card][other]);
   }
   return machine;
+}
+
+TEST(NodeRules, SlurmsAnswersAreReadAndAbsurdNumbersPassedOver) {
+  const auto standing = node::standing_in("8|PENDING|0|5:00|None|\n7|RUNNING|2|1-00:01:41|None|\n", JobId{7});
+  EXPECT_TRUE(standing.value().running);
+  EXPECT_EQ(standing.value().restarts, 2);
+  EXPECT_EQ(standing.value().time_left, Seconds(86'501));
+  EXPECT_EQ(node::kill_wait_in("KillOnBadExit = 0\nKillWait      = 45 sec\n"), Seconds(45));
+
+  const auto absurd = node::standing_in("7|RUNNING|-1|1:9223372036854775807|None|", JobId{7}).value();
+  EXPECT_EQ(absurd.restarts, 0);
+  EXPECT_EQ(absurd.time_left, Seconds(60));
+  EXPECT_EQ(node::kill_wait_in("KillWait = 9223372036854775807 sec"), Seconds(30));
+}
+
+TEST(NodeRules, MemoryCannotOverflow) {
+  EXPECT_EQ(job_with({{"SLURM_MEM_PER_NODE", "9223372036854775807"}}).memory, 0);
+  EXPECT_EQ(job_with({{"SLURM_MEM_PER_CPU", "2000000000"}, {"SLURM_CPUS_ON_NODE", "2000000000"}}).memory,
+            mebibyte * INT32_MAX);
 }
 
 TEST(NodeRules, CardsAreKnownWithAndWithoutAFence) {

@@ -47,17 +47,6 @@ os::Environment environment_for(const std::string& program) {
   return environment;
 }
 
-Words complaints_in(std::string_view text, const std::string& program) {
-  Words lines;
-  for (auto line : split(text, '\n')) {
-    for (const auto& prefix : {program + ": ", std::string("error: ")}) {
-      if (line.starts_with(prefix)) line.remove_prefix(prefix.size());
-    }
-    if (!trim(line).empty()) lines.emplace_back(trim(line));
-  }
-  return lines;
-}
-
 // False if the other end is still open at the deadline, or once the text holds `enough`.
 bool read_until_closed(int fd, std::string& text, os::Instant deadline, std::string_view enough) {
   for (bool open = true; open;) {
@@ -93,6 +82,17 @@ void check_it_was_answered(const Answer& answer, const std::string& program) {
 }
 
 }  // namespace
+
+Words complaints_in(std::string_view text, const std::string& program) {
+  Words lines;
+  for (auto line : split(text, '\n')) {
+    for (const auto& prefix : {program + ": ", std::string("error: ")}) {
+      if (line.starts_with(prefix)) line.remove_prefix(prefix.size());
+    }
+    if (!trim(line).empty()) lines.emplace_back(trim(line));
+  }
+  return lines;
+}
 
 bool Answer::mentions(std::string_view words) const {
   return std::ranges::any_of(complaints,

@@ -30,6 +30,8 @@ struct Answer {
   std::string complaint() const;
 };
 
+Words complaints_in(std::string_view text, const std::string& program);
+
 // What a listing command printed. Jobs' names may hold any byte, so each field is followed by a mark that is
 // made up for the one call.
 class Table {

@@ -62,28 +62,6 @@ Answer call_for(const Commands& slurm, const Order& order, std::span<const std::
   return answer;
 }
 
-// One that has just ended is no cause for an error.
-std::set<JobId> jobs_denied_in(const Answer& answer) {
-  std::set<JobId> denied;
-  bool is_explained = answer.status == 0;
-  for (const auto& line : answer.complaints) {
-    const auto has = [&](const char* text) { return line.find(text) != std::string::npos; };
-    const auto job = job_named_in(line);
-    if (!job) continue;
-    if (has("permission denied") || has("Invalid user id")) {
-      denied.insert(*job);
-    } else if (has("Invalid partition")) {
-      throw MisfitError({Misfit::Part::Queue, "Slurm has no such partition"});
-    } else if (answer.status != 0 && !has("already") && !has("Invalid job id specified") &&
-               !has("no longer")) {
-      fail("Slurm refused: {}", line);
-    }
-    is_explained = true;
-  }
-  if (!is_explained) fail("Slurm refused: {}", answer.complaint());
-  return denied;
-}
-
 // Gives the jobs for which Slurm denied permission.
 std::set<JobId> give(const Commands& slurm, const Order& order, const std::set<std::string>& jobs) {
   std::set<JobId> denied;
@@ -206,6 +184,27 @@ Words update_words(const Amendment& amendment) {
 }
 
 }  // namespace
+
+std::set<JobId> jobs_denied_in(const Answer& answer) {
+  std::set<JobId> denied;
+  bool is_explained = answer.status == 0;
+  for (const auto& line : answer.complaints) {
+    const auto has = [&](const char* text) { return line.find(text) != std::string::npos; };
+    const auto job = job_named_in(line);
+    if (!job) continue;
+    if (has("permission denied") || has("Invalid user id")) {
+      denied.insert(*job);
+    } else if (has("Invalid partition")) {
+      throw MisfitError({Misfit::Part::Queue, "Slurm has no such partition"});
+    } else if (answer.status != 0 && !has("already") && !has("Invalid job id specified") &&
+               !has("no longer")) {
+      fail("Slurm refused: {}", line);
+    }
+    is_explained = true;
+  }
+  if (!is_explained) fail("Slurm refused: {}", answer.complaint());
+  return denied;
+}
 
 std::vector<Unaffected> act_on(const Commands& slurm, JobAction action, const Targets& jobs) {
   return carry_out(slurm, orders_for(action), jobs);

@@ -49,15 +49,6 @@ std::string queue_for(const JobSpec& spec, const SlurmOptions& options, const Cl
   fail("{}", cause);
 }
 
-// "7", or "7;cluster". A site's wrapper may print more lines.
-std::optional<JobId> job_announced_in(std::string_view text) {
-  std::optional<JobId> id;
-  for (const auto line : split(text, '\n')) {
-    if (const auto number = to_integer(trim(line.substr(0, line.find(';'))))) id = JobId{*number};
-  }
-  return id;
-}
-
 std::optional<JobId> job_listed_with(const Commands& slurm, const std::string& request) {
   try {
     const auto [jobs, tags] = own_queued_jobs(slurm);
@@ -124,6 +115,14 @@ void keep_track_of(Receipt& receipt, const std::string& request, const Commands&
 }
 
 }  // namespace
+
+std::optional<JobId> job_announced_in(std::string_view text) {
+  std::optional<JobId> id;
+  for (const auto line : split(text, '\n')) {
+    if (const auto number = to_integer(trim(line.substr(0, line.find(';'))))) id = JobId{*number};
+  }
+  return id;
+}
 
 Receipt submit_to(const Commands& slurm, const OwnJobs& own, const Settings& settings,
                   Submission submission) {

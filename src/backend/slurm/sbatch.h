@@ -11,4 +11,7 @@ namespace gpuq::cluster {
 // cannot be found, it is made unable to run.
 Receipt submit_to(const Commands& slurm, const OwnJobs& own, const Settings& settings, Submission submission);
 
+// sbatch prints "7", or "7;cluster". A site's wrapper may print more lines.
+std::optional<JobId> job_announced_in(std::string_view text);
+
 }  // namespace gpuq::cluster
