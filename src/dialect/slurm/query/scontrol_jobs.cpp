@@ -8,10 +8,15 @@
 namespace gpuq::slurm::query {
 namespace {
 
+struct ControlledJobs {
+  Words names{};
+  std::vector<JobRef> numbered{};
+};
+
 // Each word is a list of jobs, with or without "JobId=", or else "JobName=NAME".
-std::vector<JobRef> controlled_jobs(const Words& words, Backend& backend) {
+ControlledJobs read_controlled_jobs(const Words& words) {
+  ControlledJobs controlled;
   Words lists;
-  std::vector<JobRef> jobs;
   for (const auto& word : words) {
     const auto equals = word.find('=');
     const auto key = equals == std::string::npos ? "JobId" : word.substr(0, equals);
@@ -19,17 +24,26 @@ std::vector<JobRef> controlled_jobs(const Words& words, Backend& backend) {
     if (abbreviates(key, "JobId", 3)) {
       lists.push_back(value);
     } else if (abbreviates(key, "JobName", 4) || abbreviates(key, "Name")) {
-      for (const auto& job : backend.jobs({})) {
-        if (job.spec.name == value && !job.withheld) jobs.push_back(ref_of(job));
-      }
+      controlled.names.push_back(value);
     } else {
       fail("'{}' is not supported here; name jobs by number, or with JobName=NAME", word);
     }
   }
   for (const auto& [job, step] : parse_job_list(lists)) {
     if (step) fail("{}.{} is a step; name its job", label_of(job), *step);
-    jobs.push_back(job);
+    controlled.numbered.push_back(job);
   }
+  return controlled;
+}
+
+std::vector<JobRef> look_up_controlled_jobs(const ControlledJobs& controlled, Backend& backend) {
+  std::vector<JobRef> jobs;
+  for (const auto& name : controlled.names) {
+    for (const auto& job : backend.jobs({})) {
+      if (job.spec.name == name && !job.withheld) jobs.push_back(ref_of(job));
+    }
+  }
+  jobs.insert(jobs.end(), controlled.numbered.begin(), controlled.numbered.end());
   return jobs;
 }
 
@@ -76,8 +90,9 @@ int report_not_updated(std::vector<Unaffected> jobs, Backend& backend) {
 
 int control_jobs(JobAction action, const Words& words, const Invocation& invocation) {
   if (words.empty()) throw BareError("too few arguments: name a job by its number");
+  const auto controlled = read_controlled_jobs(words);
   const auto backend = open_backend();
-  const auto jobs = controlled_jobs(words, *backend);
+  const auto jobs = look_up_controlled_jobs(controlled, *backend);
   if (jobs.empty()) {
     invocation.notice("no unfinished job has that name");
     return 0;
