@@ -27,9 +27,10 @@ foreach(folder IN LISTS folders)
 endforeach()
 
 # The fuzz targets' seeds and finds are replayed as a test.
-file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cpp)
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cpp ${PROJECT_SOURCE_DIR}/bench/replay/trace.cpp)
 set_target_properties(fuzz_test PROPERTIES SOURCES "${fuzz_sources}")
 gpuq_group_by_folder(fuzz_test)
+target_include_directories(fuzz_test PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 
 file(GLOB scenarios CONFIGURE_DEPENDS slurm/scenarios/*.txt)
 add_test(NAME Slurm.GpuqAnswersAsRecorded

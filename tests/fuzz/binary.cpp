@@ -11,6 +11,7 @@
 #include "md/amber_files.h"
 #include "md/gromacs_checkpoint.h"
 #include "os/error.h"
+#include "store/seal.h"
 
 namespace gpuq::fuzz {
 namespace {
@@ -52,6 +53,11 @@ void packed_tasks(std::string_view bytes) {
   require(tasks.size() >= 0 && (tasks - Indices(tasks)).empty(), "tasks can be counted");
 }
 
+void sealed_value(std::string_view bytes) {
+  require(unsealed(sealed(bytes)) == bytes, "a value unseals as it was sealed");
+  if (!unsealed(bytes)) fail("it is damaged");
+}
+
 void listing_frames(std::string_view bytes) {
   const auto jobs = protocol::read_job_stream(os::memory_file("").get(), std::string(bytes));
   if (!jobs) fail("it has no end");
@@ -67,8 +73,12 @@ Words packed_seeds() {
   for (const auto& job : {record, pack(folder.submitted().value())})
     protocol::write_frame(listing, protocol::Frame::Record, job);
   protocol::write_frame(listing, protocol::Frame::End);
-  return {"record\n" + record, fmt::format("payload\n{}", fmt::join(payload, "")),
-          "tasks\n" + pack(Indices::of({1, 3, 5, 8, 9})), listing};
+  return {"record\n" + record,
+          fmt::format("payload\n{}", fmt::join(payload, "")),
+          "tasks\n" + pack(Indices::of({1, 3, 5, 8, 9})),
+          listing,
+          "seal\n" + record,
+          "seal\n" + sealed(record)};
 }
 
 }  // namespace
@@ -80,6 +90,7 @@ Target binary_target() {
            {"record", packed_record},
            {"payload", packed_payload},
            {"tasks", packed_tasks},
+           {"seal", sealed_value},
            {"listing", listing_frames}},
           packed_seeds};
 }

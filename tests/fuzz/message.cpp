@@ -12,6 +12,7 @@
 #include "os/error.h"
 #include "stages/stage_book.h"
 #include "step/pmi_server.h"
+#include "store/tally.h"
 #include "supervisor/believable.h"
 #include "supervisor/instructions.h"
 #include "supervisor/orders.h"
@@ -96,6 +97,11 @@ void kept_tuning(std::string_view text) {
   tune::Archive(".").read(1);
 }
 
+void database_tally(std::string_view text) {
+  put(Tally::file_beside("jobs.db"), text);
+  Tally("jobs.db").damage();
+}
+
 void pmi_lines(std::string_view text) {
   step::MpiProgress progress;
   step::PmiServer server(1, progress);
@@ -133,6 +139,7 @@ Target message_target() {
            {"cluster", cluster_file},
            {"instructions", supervisors_instructions},
            {"tuning", kept_tuning},
+           {"tally", database_tally},
            {"pmi", pmi_lines}},
           recorded_messages};
 }

@@ -11,9 +11,9 @@
 namespace gpuq::fuzz {
 
 std::span<const Target> targets() {
-  static const std::array all{sbatch_target(),  bsub_target(),        gpuq_target(),     settings_target(),
-                              machine_target(), md_log_target(),      md_input_target(), binary_target(),
-                              message_target(), slurm_output_target()};
+  static const std::array all{sbatch_target(),  bsub_target(),         gpuq_target(),     settings_target(),
+                              machine_target(), md_log_target(),       md_input_target(), binary_target(),
+                              message_target(), slurm_output_target(), query_target(),    system_target()};
   return all;
 }
 

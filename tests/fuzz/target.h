@@ -35,6 +35,8 @@ Target md_input_target();
 Target binary_target();
 Target message_target();
 Target slurm_output_target();
+Target query_target();
+Target system_target();
 
 std::span<const Target> targets();
 
