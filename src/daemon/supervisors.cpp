@@ -176,12 +176,10 @@ SamplingOrders Supervisors::sampling_of(const JobRecord& job, const Launch& laun
           .notify_command = settings_.notify_command};
 }
 
-// The order matters: a result is final, but only once nobody listens is it certain that none will come.
+// The order matters: once nobody listens, the folder can no longer change.
 void Supervisors::inquire(const JobRecord& job, Contact& contact) {
   const auto& attempt = contact.attempt;
   contact.instructed.clear();
-  contact.result = attempt.result();
-  if (contact.result) return;
   contact.control = os::connect_to(attempt.control_socket());
   if (contact.control) return;
   contact.result = attempt.result();

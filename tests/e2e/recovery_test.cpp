@@ -58,6 +58,18 @@ TEST(Recovery, JobsOutliveAKilledDaemon) {
   EXPECT_TRUE(std::filesystem::is_empty(lab.home() / "attempts"));
 }
 
+TEST(Recovery, ALivingSupervisorCountsForMoreThanAnyResult) {
+  const QueueLab lab;
+  const auto job = lab.start({"-g4"}, note_run, "exit 9");
+  os::write_file(only_attempt(lab).folder() / "result", R"({"format":1})");
+  kill_now(lab.daemon());
+
+  EXPECT_EQ(lab.state(job), "running");
+  lab.let_go(job);
+  EXPECT_EQ(lab.wait(job), 9);
+  EXPECT_EQ(lab.read("ran"), "1\n");
+}
+
 TEST(Recovery, NothingIsLostOrRepeatedHoweverOftenTheDaemonIsKilled) {
   const QueueLab lab;
   const auto run = lab.shell(R"sh(
