@@ -20,7 +20,7 @@ namespace gpuq {
 //
 // Variables and files may also use what only its supervisor knows:
 //
-//   {attempt}    its attempt folder        {pid}        its first process
+//   {attempt}    its script's folder       {pid}        its first process
 //
 // And a closing report, what is known at the end. Times are as ctime(3) writes them:
 //

@@ -162,7 +162,7 @@ struct Payload {
   // What the job gets before SIGTERM when gpuq ends it, under the name of the state that it is to end in.
   std::map<std::string, std::vector<StopSignal>> stop_signals{};
   ClosingReport closing_report{};
-  std::map<std::string, std::string> files{};  // Patterns, by name, for files to put in its attempt folder.
+  std::map<std::string, std::string> files{};  // Patterns, by name, for files to put beside its script.
 
   bool operator==(const Payload&) const = default;
 };

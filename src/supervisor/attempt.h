@@ -39,7 +39,7 @@ struct AttemptResult {
 // The folder through which one run of a job is known, whichever of gpuq's processes have died:
 //
 //   control  a socket that the supervisor listens on for as long as it lives
-//   script   the job's copy of its script
+//   job/     the job's copy of its script, and its dialect's files. A script may well work beside itself.
 //   started  made, exclusively, before anything of the job runs
 //   steps/   a mark for each step, named after its number
 //   streams  where in its output files the job began, if that matters
@@ -56,7 +56,8 @@ class Attempt {
 
   const Path& folder() const { return folder_; }
   Path control_socket() const { return folder_ / "control"; }
-  Path script() const { return folder_ / "script"; }
+  Path job_files() const { return folder_ / "job"; }
+  Path script() const { return job_files() / "script"; }
 
   void mark_started(const StartMark& mark) const;
   bool has_started() const;

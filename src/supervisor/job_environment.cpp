@@ -6,6 +6,7 @@
 #include "job/pattern.h"
 #include "job/variables.h"
 #include "md/mpi.h"
+#include "supervisor/attempt.h"
 #include "syntax/amounts.h"
 #include "syntax/card_share.h"
 
@@ -46,9 +47,9 @@ os::Environment added_variables(const Orders& orders, const std::vector<ScratchF
     added["GPUQ_ARRAY_ID"] = label_of(array->id);
     added["GPUQ_ARRAY_TASK"] = std::to_string(array->tasks.front());
   }
+  const RunFacts run{Attempt(orders.attempt_folder).job_files(), getpid()};
   for (const auto& [name, pattern] : orders.payload.variables) {
-    if (auto value = expand(pattern, orders.job, {orders.attempt_folder, getpid()}); !value.empty())
-      added.emplace(name, std::move(value));
+    if (auto value = expand(pattern, orders.job, run); !value.empty()) added.emplace(name, std::move(value));
   }
   for (const auto& [name, value] : mpi_settings_for(orders)) {
     if (!orders.payload.environment.contains(name) || orders.payload.variables.contains(name))

@@ -36,6 +36,16 @@ Words command_line_of(const Orders& orders) {
   return words;
 }
 
+void write_job_files(const Attempt& attempt, const Orders& orders) {
+  const auto& payload = orders.payload;
+  if (payload.script.empty() && payload.files.empty()) return;
+  const auto folder = attempt.job_files();
+  if (mkdir(folder.c_str(), 0700) != 0) fail_errno("cannot create {}", folder.native());
+  if (!payload.script.empty()) os::write_new_file(attempt.script(), payload.script, 0700);
+  for (const auto& [name, pattern] : payload.files)
+    os::write_new_file(folder / name, expand(pattern, orders.job, {.attempt = folder}));
+}
+
 void make_job_folder(const Path& folder) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
@@ -111,9 +121,7 @@ StartedJob start_job(const Orders& orders, const Confinement& confinement,
                      const std::vector<ScratchFolder>& scratch, const Words& notices,
                      const std::string& refusal) {
   const Attempt attempt(orders.attempt_folder);
-  if (!orders.payload.script.empty()) os::write_new_file(attempt.script(), orders.payload.script, 0700);
-  for (const auto& [name, pattern] : orders.payload.files)
-    os::write_new_file(attempt.folder() / name, expand(pattern, orders.job, {.attempt = attempt.folder()}));
+  write_job_files(attempt, orders);
   auto failure = os::make_pipe();
   OutputKeeper output(attempt, orders.payload);
 

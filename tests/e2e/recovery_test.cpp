@@ -70,6 +70,25 @@ TEST(Recovery, ALivingSupervisorCountsForMoreThanAnyResult) {
   EXPECT_EQ(lab.read("ran"), "1\n");
 }
 
+TEST(Recovery, AScriptMayDoAsItLikesBesideItself) {
+  const QueueLab lab;
+  lab.folder.write("job.sh", R"sh(#!/bin/sh
+echo $GPUQ_JOB_ID >>ran
+home=$PWD
+cd "$(dirname "$0")" && rm -rf ./* && mkdir result summary && touch "$home/ready"
+until test -e "$home/go"; do sleep 0.02; done
+exit 9
+)sh");
+  ASSERT_EQ(lab.gpuq({"submit", "job.sh"}).status, 0);
+  ASSERT_TRUE(eventually([&] { return exists(lab.folder.path() / "ready"); }));
+  kill_now(lab.daemon());
+
+  ASSERT_EQ(lab.state("1"), "running");
+  lab.folder.write("go", "");
+  EXPECT_EQ(lab.wait("1"), 9);
+  EXPECT_EQ(lab.read("ran"), "1\n");
+}
+
 TEST(Recovery, NothingIsLostOrRepeatedHoweverOftenTheDaemonIsKilled) {
   const QueueLab lab;
   const auto run = lab.shell(R"sh(
