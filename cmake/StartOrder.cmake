@@ -12,7 +12,8 @@ list(JOIN sections "\n" sections)
 file(CONFIGURE OUTPUT ${order_script} CONTENT
   "SECTIONS { .text.start : {\n*(.text.startup .text.startup.*)\n${sections}\n} } INSERT BEFORE .text;\n")
 
-# gold and mold do not read such a script.
+# gold and mold do not read such a script, and a tree may change its linker.
+unset(LINKER_TAKES_ORDER CACHE)
 check_linker_flag(CXX LINKER:-T,${order_script} LINKER_TAKES_ORDER)
 if(LINKER_TAKES_ORDER)
   target_link_options(gpuq PRIVATE LINKER:-T,${order_script})

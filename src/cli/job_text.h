@@ -7,7 +7,6 @@
 
 #include "job/record.h"
 #include "syntax/table.h"
-#include "syntax/terminal.h"
 
 namespace gpuq::cli {
 

@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "backend/choice.h"
@@ -9,7 +7,7 @@
 #include "cli/job_json.h"
 #include "cli/job_operands.h"
 #include "cli/jobs_table.h"
-#include "os/fd.h"
+#include "syntax/terminal.h"
 
 namespace gpuq::cli {
 namespace {
@@ -50,7 +48,7 @@ int jobs(const Words& words) {
   } else {
     std::ranges::for_each(find(), add);
   }
-  os::write_all(STDOUT_FILENO, table.text());  // fmt would copy it first.
+  write_stdout(table.text());
   return 0;
 }
 

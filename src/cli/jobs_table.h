@@ -32,7 +32,7 @@ class JobsTable {
   void put_in_order();
 
   Time now_ = current_time();
-  Table table_;
+  CellGrid table_;
   std::vector<Place> rows_;
   std::vector<bool> is_shown_;  // By column.
 };

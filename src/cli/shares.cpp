@@ -9,7 +9,6 @@
 #include "syntax/amounts.h"
 #include "syntax/card_share.h"
 #include "syntax/table.h"
-#include "syntax/terminal.h"
 
 namespace gpuq::cli {
 namespace {

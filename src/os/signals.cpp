@@ -8,6 +8,7 @@
 
 #include "os/error.h"
 #include "os/kernel_text.h"
+#include "os/process.h"
 
 namespace gpuq::os {
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "syntax/table.h"
-#include "syntax/terminal.h"
 #include "syntax/text.h"
 
 namespace gpuq::report {

@@ -87,7 +87,7 @@ pid_t Confinement::fork_inside() const {
       enter(born_in);
       return 0;
     } catch (const Error& error) {
-      os::write_all(complaint.write.get(), error.what());
+      if (may_be_refused) os::write_all(complaint.write.get(), error.what());
       _exit(1);
     }
   }

@@ -22,7 +22,7 @@ std::vector<std::size_t> first_places(std::size_t count) {
 std::string format_table(const std::vector<std::string>& headings, const std::vector<Row>& rows) {
   auto columns = std::max<std::size_t>(headings.size(), 1);
   for (const auto& row : rows) columns = std::max(columns, row.size());
-  Table table(columns);
+  CellGrid table(columns);
   const auto add_row = [&](const Row& row) {
     for (std::size_t at = 0; at < columns; ++at) table.add(at < row.size() ? row[at] : "");
   };
@@ -33,7 +33,7 @@ std::string format_table(const std::vector<std::string>& headings, const std::ve
   return table.text(first_places(table.rows()), first_places(columns));
 }
 
-void Table::add(const Cell& cell) {
+void CellGrid::add(const Cell& cell) {
   auto width = cell.text.size();
   if (std::ranges::all_of(cell.text, [](char letter) { return is_plain_ascii(letter); })) {
     texts_ += cell.text;
@@ -45,12 +45,12 @@ void Table::add(const Cell& cell) {
   cells_.push_back({texts_.size(), static_cast<std::uint32_t>(width), cell.colour});
 }
 
-std::string_view Table::text_at(std::size_t place) const {
+std::string_view CellGrid::text_at(std::size_t place) const {
   const auto start = place == 0 ? 0 : cells_[place - 1].end;
   return std::string_view(texts_).substr(start, cells_[place].end - start);
 }
 
-std::string Table::text(std::span<const std::size_t> rows, std::span<const std::size_t> columns) const {
+std::string CellGrid::text(std::span<const std::size_t> rows, std::span<const std::size_t> columns) const {
   std::vector<std::uint32_t> widths(columns_);
   for (const auto row : rows) {
     for (const auto column : columns)

@@ -24,9 +24,9 @@ using Row = std::vector<Cell>;
 std::string format_table(const std::vector<std::string>& headings, const std::vector<Row>& rows);
 
 // For a long list: its cells share one buffer, and what is shown is chosen at the end.
-class Table {
+class CellGrid {
  public:
-  explicit Table(std::size_t columns) : columns_(columns) {}
+  explicit CellGrid(std::size_t columns) : columns_(columns) {}
 
   // Row after row, from the left.
   void add(const Cell& cell);

@@ -42,6 +42,10 @@ void tell_all(std::string_view program, std::string_view label, const Words& tex
   for (const auto& text : texts) tell(program, label, text);
 }
 
+void write_stdout(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) < text.size()) fail_errno("cannot write the output");
+}
+
 void flush_stdout() {
   if (std::fflush(stdout) != 0) fail_errno("cannot write the output");
 }

@@ -23,4 +23,7 @@ void tell_all(std::string_view program, std::string_view label, const std::vecto
 // Sends on what has been printed to standard output. Fails if that cannot be written.
 void flush_stdout();
 
+// For long text, which fmt::print would first copy. Fails likewise.
+void write_stdout(std::string_view text);
+
 }  // namespace gpuq

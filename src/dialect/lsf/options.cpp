@@ -5,7 +5,6 @@
 
 #include "syntax/pasted_words.h"
 #include "syntax/table.h"
-#include "syntax/terminal.h"
 
 namespace gpuq::lsf {
 namespace {
