@@ -151,7 +151,7 @@ void print_overview() {
 }
 
 const Command& command_named(std::string_view name) {
-  const auto found = std::ranges::find(commands, name, &Command::name);
+  const auto* const found = std::ranges::find(commands, name, &Command::name);
   if (found != commands.end()) return *found;
   Words names;
   for (const auto& command : commands) {

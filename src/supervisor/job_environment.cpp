@@ -89,7 +89,7 @@ std::string job_environment_block(const Orders& orders, const std::vector<Scratc
   std::string block;
   visit_variables(orders, scratch, [&](const auto& name, const auto& value) {
     // As exec would, a value ends at a zero byte, so that the rest cannot pass for another variable.
-    block.append(name.c_str()).append(1, '=').append(value.c_str()).append(1, '\0');
+    block.append(name, 0, name.find('\0')).append(1, '=').append(value, 0, value.find('\0')).append(1, '\0');
   });
   return block;
 }
