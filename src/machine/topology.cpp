@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 
 #include "os/error.h"
 
@@ -23,6 +24,17 @@ std::vector<int> cpus_in(hwloc_const_bitmap_t set) {
   std::vector<int> cpus;
   for (int cpu = hwloc_bitmap_first(set); cpu >= 0; cpu = hwloc_bitmap_next(set, cpu)) cpus.push_back(cpu);
   return cpus;
+}
+
+// hwloc takes a file's word for it, but two jobs would then be given one CPU.
+void refuse_shared_cpus(const std::vector<Core>& cores) {
+  std::set<int> seen;
+  for (const auto& core : cores) {
+    for (const int cpu : core.cpus) {
+      if (!seen.insert(cpu).second)
+        fail("CPU {} is in two cores; `lstopo machine.xml` writes the description afresh", cpu);
+    }
+  }
 }
 
 }  // namespace
@@ -59,6 +71,7 @@ Machine Topology::without_gpus() const {
                              .numa_node = std::max(0, hwloc_bitmap_first(core->nodeset))});
   }
   if (machine.cores.empty()) fail("hwloc finds no CPUs");
+  refuse_shared_cpus(machine.cores);
   return machine;
 }
 

@@ -223,6 +223,7 @@ TEST(HwlocDescription, ADamagedFileIsRefused) {
   EXPECT_THAT(reading(replaced(fixture("two-sockets.xml"), R"( complete_cpuset="0x4")", "")),
               fails_with("m.txt:", "writes it afresh"));
   EXPECT_THAT(reading(fixture("two-sockets.xml").substr(0, 2000)), fails_with("m.txt:", "cut short"));
+  EXPECT_THAT(reading(fixture("one-cpu-twice.xml")), fails_with("m.txt:", "CPU 0 is in two cores"));
 }
 
 }  // namespace
