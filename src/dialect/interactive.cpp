@@ -11,6 +11,7 @@
 #include "config/instance.h"
 #include "config/slurm_programs.h"
 #include "os/program.h"
+#include "os/signals.h"
 #include "os/spawn.h"
 #include "step/console.h"
 
@@ -99,9 +100,7 @@ pid_t start_console_step(const JobRecord& job, bool terminal) {
   if (child < 0) fail_errno("cannot start a process");
   if (child > 0) return child;
   prctl(PR_SET_PDEATHSIG, SIGTERM);
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
+  os::unblock_signals();
   execve(command[0].c_str(), os::c_strings(command).data(), os::c_strings(variables).data());
   _exit(127);
 }

@@ -86,9 +86,7 @@ class TrialProcess {
     pid_ = fork();
     if (pid_ < 0) fail_errno("cannot start the trial");
     if (pid_ > 0) return;
-    sigset_t none;
-    sigemptyset(&none);
-    pthread_sigmask(SIG_SETMASK, &none, nullptr);
+    os::unblock_signals();
     dup2(nothing.get(), STDIN_FILENO);
     dup2(screen.get(), STDOUT_FILENO);
     dup2(screen.get(), STDERR_FILENO);

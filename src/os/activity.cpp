@@ -18,21 +18,12 @@ namespace {
 
 using std::chrono::milliseconds;
 
-std::string text_in_proc(const std::string& path, std::size_t limit = std::string::npos) {
-  const Fd file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  try {
-    return file ? read_all(file.get(), limit) : "";
-  } catch (const Error&) {
-    return "";
-  }
-}
-
 std::optional<ThreadReading> read_thread(pid_t id, const std::string& folder) {
-  auto stat = task_stat_in(text_in_proc(folder + "/stat"), id);
+  auto stat = task_stat_in(read_kernel_file(folder + "/stat"), id);
   if (!stat) return std::nullopt;
   ThreadReading thread{stat->process.id, std::move(stat->name), stat->cpu_time, {}, allowed_cpus(id)};
   // Nanoseconds run, nanoseconds waited and turns had. A kernel that does not count gives three zeros.
-  const auto counts = leading_numbers(text_in_proc(folder + "/schedstat"));
+  const auto counts = leading_numbers(read_kernel_file(folder + "/schedstat"));
   if (counts.size() >= 3 && counts[2] > 0) thread.wait_time = milliseconds(counts[1] / 1'000'000);
   return thread;
 }
@@ -60,7 +51,7 @@ class ChildFinder {
     }
     if (!kernel_lists_) return;
     for (const auto& [id, folder] : threads) {
-      for (const pid_t child : leading_pids(text_in_proc(folder + "/children"))) found.push_back(child);
+      for (const pid_t child : leading_pids(read_kernel_file(folder + "/children"))) found.push_back(child);
     }
   }
 
@@ -77,7 +68,7 @@ milliseconds time_since_boot() {
 
 ProcessReading read_living(const TaskStat& stat, const std::map<pid_t, std::string>& threads) {
   const auto [pid, start_time] = stat.process.id;
-  const auto pages = leading_numbers(text_in_proc(fmt::format("/proc/{}/statm", pid)));
+  const auto pages = leading_numbers(read_process_file(pid, "statm"));
   ProcessReading reading{.process = stat.process,
                          .short_name = stat.name,
                          .age = time_since_boot() - time_of_ticks(static_cast<std::int64_t>(start_time)),
@@ -98,7 +89,7 @@ FamilyReading read_from(pid_t ancestor, bool with_ancestor) {
   std::set<pid_t> met;  // An orphan can be listed under two parents in turn.
   for (std::size_t at = 0; at < pids.size(); ++at) {
     const pid_t pid = pids[at];
-    const auto stat = task_stat_in(text_in_proc(fmt::format("/proc/{}/stat", pid)), pid);
+    const auto stat = task_stat_in(read_process_file(pid, "stat"), pid);
     if (!stat || !met.insert(pid).second) continue;
     const auto threads = thread_folders(pid);
     finder.add_children(pid, threads, pids);
@@ -122,7 +113,7 @@ FamilyReading read_family(pid_t ancestor) {
 
 std::string program_name(pid_t pid) {
   constexpr std::size_t longest_name = 255;
-  const auto command = text_in_proc(fmt::format("/proc/{}/cmdline", pid), 0);
+  const auto command = read_kernel_file(fmt::format("/proc/{}/cmdline", pid), 0);
   return Path(command.substr(0, command.find('\0'))).filename().native().substr(0, longest_name);
 }
 

@@ -10,13 +10,10 @@
 
 #include "os/file.h"
 #include "os/kernel_text.h"
+#include "os/process.h"
 
 namespace gpuq::os {
 namespace {
-
-std::string proc_text(const char* path) {
-  return try_read_file(path).value_or("");
-}
 
 struct ActivityCounters {
   double ticks = 0;
@@ -27,9 +24,9 @@ struct ActivityCounters {
 };
 
 ActivityCounters read_activity_counters() {
-  auto ticks = leading_numbers(proc_text("/proc/stat").erase(0, std::strlen("cpu")));
+  auto ticks = leading_numbers(read_kernel_file("/proc/stat").erase(0, std::strlen("cpu")));
   ticks.resize(8);  // user, nice, system, idle, iowait, irq, softirq, steal
-  const auto paging = proc_text("/proc/vmstat");
+  const auto paging = read_kernel_file("/proc/vmstat");
   const auto count = [&](const char* label) { return static_cast<double>(labelled_number(paging, label)); };
   return {.ticks = std::accumulate(ticks.begin(), ticks.end(), 0.0),
           .idle_ticks = static_cast<double>(ticks[3]) + static_cast<double>(ticks[4]),
@@ -49,7 +46,7 @@ void measure_rates(std::chrono::milliseconds window, HostLoad& load) {
 }
 
 void count_logins(HostLoad& load) {
-  std::time_t idle = labelled_number(proc_text("/proc/uptime"));
+  std::time_t idle = labelled_number(read_kernel_file("/proc/uptime"));
   setutxent();
   while (const auto* entry = getutxent()) {
     if (entry->ut_type != USER_PROCESS) continue;
@@ -68,7 +65,7 @@ void count_logins(HostLoad& load) {
 HostLoad measure_host_load(std::chrono::milliseconds window) {
   HostLoad load;
   measure_rates(window, load);
-  const auto averages = load_averages_in(proc_text("/proc/loadavg"));
+  const auto averages = load_averages_in(read_kernel_file("/proc/loadavg"));
   load.one_minute = averages.one_minute;
   load.fifteen_minutes = averages.fifteen_minutes;
   load.runnable = std::max(averages.runnable - 1, 0);
@@ -77,14 +74,14 @@ HostLoad measure_host_load(std::chrono::milliseconds window) {
   std::error_code no_tmp;
   const auto tmp = std::filesystem::space("/tmp", no_tmp);
   if (!no_tmp) load.free_tmp = static_cast<std::int64_t>(tmp.available);
-  const auto memory = proc_text("/proc/meminfo");
+  const auto memory = read_kernel_file("/proc/meminfo");
   load.free_swap = labelled_bytes(memory, "SwapFree:");
   load.available_memory = labelled_bytes(memory, "MemAvailable:");
   return load;
 }
 
 std::int64_t total_swap() {
-  return labelled_bytes(proc_text("/proc/meminfo"), "SwapTotal:");
+  return labelled_bytes(read_kernel_file("/proc/meminfo"), "SwapTotal:");
 }
 
 }  // namespace gpuq::os

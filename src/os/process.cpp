@@ -20,12 +20,17 @@ std::string boot_id() {
   return line.substr(0, line.find('\n'));
 }
 
-std::string read_process_file(pid_t pid, std::string_view name) {
+std::string read_kernel_file(const std::string& path, std::size_t limit) {
+  const Fd file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   try {
-    return try_read_file(fmt::format("/proc/{}/{}", pid, name)).value_or("");
+    return file ? read_all(file.get(), limit) : "";
   } catch (const Error&) {
-    return "";  // It has just changed owner, or is not ours to read.
+    return "";  // Its process has just changed owner, or is not ours to read.
   }
+}
+
+std::string read_process_file(pid_t pid, std::string_view name) {
+  return read_kernel_file(fmt::format("/proc/{}/{}", pid, name));
 }
 
 std::optional<Process> find_process(pid_t pid) {

@@ -29,7 +29,10 @@ struct Process {
 
 std::string boot_id();
 
-// Such as "comm" or "environ". Empty if it cannot be read.
+// One under /proc, up to about `limit` bytes. Empty if it cannot be read.
+std::string read_kernel_file(const std::string& path, std::size_t limit = std::string::npos);
+
+// Likewise, such as "comm" or "environ".
 std::string read_process_file(pid_t pid, std::string_view name);
 
 // A process that has exited and only awaits its parent counts as gone.

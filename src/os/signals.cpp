@@ -27,12 +27,18 @@ std::optional<int> SignalQueue::next() {
   return info.ssi_signo;
 }
 
+void unblock_signals() {
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+}
+
 Readiness readiness_for(int signal, pid_t pid) {
   return readiness_in(read_process_file(pid, "status"), signal);
 }
 
 bool is_ignored(int signal) {
-  struct sigaction action{};
+  struct sigaction action {};
   return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
 }
 

@@ -22,6 +22,9 @@ class SignalQueue {
   Fd queue_;
 };
 
+// All of them. One that is pending takes effect.
+void unblock_signals();
+
 // Blocking says less than a handler does. It may mean that the signal is awaited, but a shell also blocks
 // every signal while it starts a command.
 enum class Readiness { None, Blocks, CatchesOrIgnores };

@@ -10,6 +10,7 @@
 
 #include "os/affinity.h"
 #include "os/error.h"
+#include "os/signals.h"
 #include "os/spawn.h"
 
 namespace gpuq::step {
@@ -18,9 +19,7 @@ namespace {
 // A script's background commands start with SIGINT and SIGQUIT ignored, which would make them deaf to a step.
 void reset_signals() {
   for (int number = 1; number < NSIG; ++number) std::signal(number, SIG_DFL);
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
+  os::unblock_signals();
 }
 
 // As in Slurm, the task's folder comes last: scripts say `srun a.out`.

@@ -10,6 +10,7 @@
 #include <map>
 #include <set>
 
+#include "os/signals.h"
 #include "os/spawn.h"
 #include "stages/script_stages.h"
 #include "stages/stage_book.h"
@@ -107,9 +108,7 @@ pid_t start_worker(const Site& site, const Farm& farm, const FarmRun& run) {
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   // Until its step has begun, a signal simply ends it.
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
+  os::unblock_signals();
   _exit(getppid() == parent ? run_in_lane(site, farm, run) : 1);
 }
 

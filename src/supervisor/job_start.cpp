@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include <climits>
-#include <csignal>
 
 #include "job/pattern.h"
 #include "os/limits.h"
 #include "os/plain_file.h"
+#include "os/signals.h"
 #include "os/spawn.h"
 #include "supervisor/job_environment.h"
 #include "supervisor/job_processes.h"
@@ -107,9 +107,7 @@ void cross_threshold(const Orders& orders, const StartMark& mark) {
   envp.push_back(nullptr);
   environ = envp.data();  // execvp searches the PATH that it finds here.
   os::set_soft_limits(orders.payload.soft_limits);
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
+  os::unblock_signals();
   execvp(argv[0], argv.data());
   environ = nullptr;
   fail_errno("cannot run {}", words[0]);
