@@ -23,12 +23,14 @@ bool is_abstract(const Path& path) {
   return path.native().starts_with('@');
 }
 
-// An address holds 107 bytes, so the folder is named through a descriptor. Gives errno, or 0.
+// An address holds 107 bytes, so a longer path's folder is named through a descriptor. Gives errno, or 0.
 int with_address(const Fd& socket, const Path& path, int (*call)(int, const sockaddr*, socklen_t)) {
   sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
   Fd folder;
   if (is_abstract(path)) {
     path.native().copy(&address.sun_path[1], sizeof address.sun_path - 1, 1);
+  } else if (path.is_absolute() && path.native().size() < sizeof address.sun_path) {
+    path.native().copy(address.sun_path, sizeof address.sun_path);
   } else {
     folder = Fd(open(path.parent_path().c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
     if (!folder) return errno;
