@@ -135,12 +135,10 @@ void JobsTable::keep_latest_of_each() {
 std::string JobsTable::text() {
   if (rows_.empty()) return "There are no jobs. `gpuq submit --help` shows how to add one.\n";
   put_in_order();
-  std::vector<std::size_t> rows{0};
+  std::vector rows{0};
   std::ranges::transform(rows_, std::back_inserter(rows), &Place::row);
-  std::vector<std::size_t> columns;
-  for (std::size_t at = 0; at < is_shown_.size(); ++at) {
-    if (is_shown_[at]) columns.push_back(at);
-  }
+  auto columns = numbers_below(is_shown_.size());
+  std::erase_if(columns, [&](int column) { return !is_shown_[column]; });
   return table_.text(rows, columns);
 }
 

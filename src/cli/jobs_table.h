@@ -24,7 +24,7 @@ class JobsTable {
  private:
   struct Place {
     JobId job;
-    std::size_t row;
+    int row;
 
     auto operator<=>(const Place&) const = default;
   };

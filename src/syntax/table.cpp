@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "job/indices.h"
 #include "syntax/text.h"
 #include "syntax/width.h"
 
@@ -10,12 +11,6 @@ namespace gpuq {
 namespace {
 
 constexpr std::size_t column_gap = 2;
-
-std::vector<std::size_t> first_places(std::size_t count) {
-  std::vector<std::size_t> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return numbers;
-}
 
 }  // namespace
 
@@ -30,7 +25,7 @@ std::string format_table(const std::vector<std::string>& headings, const std::ve
   for (const auto& heading : headings) top.emplace_back(heading, Colour::Bold);
   if (!top.empty()) add_row(top);
   std::ranges::for_each(rows, add_row);
-  return table.text(first_places(table.rows()), first_places(columns));
+  return table.text(numbers_below(table.rows()), numbers_below(columns));
 }
 
 void CellGrid::add(const Cell& cell) {
@@ -42,35 +37,37 @@ void CellGrid::add(const Cell& cell) {
     texts_ += safe;
     width = width_of(safe);
   }
-  cells_.push_back({texts_.size(), static_cast<std::uint32_t>(width), cell.colour});
+  cells_.push_back({texts_.size(), width, static_cast<std::uint64_t>(cell.colour)});
 }
 
-std::string_view CellGrid::text_at(std::size_t place) const {
-  const auto start = place == 0 ? 0 : cells_[place - 1].end;
-  return std::string_view(texts_).substr(start, cells_[place].end - start);
-}
-
-std::string CellGrid::text(std::span<const std::size_t> rows, std::span<const std::size_t> columns) const {
-  std::vector<std::uint32_t> widths(columns_);
-  for (const auto row : rows) {
-    for (const auto column : columns)
-      widths[column] = std::max(widths[column], cells_[(row * columns_) + column].width);
+std::string CellGrid::text(std::span<const int> rows, std::span<const int> columns) const {
+  const auto cells_of = [&](int row) { return cells_.begin() + static_cast<std::ptrdiff_t>(row * columns_); };
+  std::vector<std::size_t> widths(columns_);
+  for (const int row : rows) {
+    const auto cells = cells_of(row);
+    for (const int column : columns)
+      widths[column] = std::max<std::size_t>(widths[column], cells[column].width);
   }
+  const auto line_width = std::accumulate(widths.begin(), widths.end(), columns.size() * column_gap);
   std::string table;
-  // Exact for plain ASCII, but for the blanks at the lines' ends. Growing would take as long as filling.
-  table.reserve(rows.size() * std::accumulate(widths.begin(), widths.end(), columns.size() * column_gap));
-  for (const auto row : rows) {
-    for (const auto column : columns) {
-      const auto place = (row * columns_) + column;
-      const auto& cell = cells_[place];
-      if (cell.colour != Colour::Plain && is_painted(cell.colour)) {
-        table += paint(text_at(place), cell.colour);
-      } else {
-        table += text_at(place);
-      }
-      table.append(widths[column] - cell.width + column_gap, ' ');
+  table.reserve(rows.size() * line_width);
+  std::string painted;
+  for (const int row : rows) {
+    // Cells are copied over blanks, which is quicker than adding the blanks after each.
+    auto at = table.size();
+    table.append(line_width, ' ');
+    const auto cells = cells_of(row);
+    for (const int column : columns) {
+      const auto cell = cells + column;
+      const std::size_t start = cell == cells_.begin() ? 0 : cell[-1].end;
+      std::string_view text(&texts_[start], cell->end - start);
+      if (const auto colour = static_cast<Colour>(cell->colour);
+          colour != Colour::Plain && is_painted(colour))
+        text = painted = paint(text, colour);
+      if (text.size() > cell->width) table.append(text.size() - cell->width, ' ');
+      at += text.copy(&table[at], text.size()) + widths[column] - cell->width + column_gap;
     }
-    table.erase(table.find_last_not_of(' ') + 1);
+    table.resize(table.find_last_not_of(' ') + 1);
     table += '\n';
   }
   return table;

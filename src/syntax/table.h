@@ -30,19 +30,18 @@ class CellGrid {
 
   // Row after row, from the left.
   void add(const Cell& cell);
-  std::size_t rows() const { return cells_.size() / columns_; }
+  int rows() const { return static_cast<int>(cells_.size() / columns_); }
 
   // Those rows and columns, by their numbers from 0, in the order given.
-  std::string text(std::span<const std::size_t> rows, std::span<const std::size_t> columns) const;
+  std::string text(std::span<const int> rows, std::span<const int> columns) const;
 
  private:
+  // One word, since getting memory is a good part of a long list's time.
   struct Entry {
-    std::size_t end;  // In `texts_`.
-    std::uint32_t width;
-    Colour colour;
+    std::uint64_t end : 36;  // In `texts_`.
+    std::uint64_t width : 24;
+    std::uint64_t colour : 4;
   };
-
-  std::string_view text_at(std::size_t place) const;
 
   std::size_t columns_;
   std::deque<Entry> cells_;
