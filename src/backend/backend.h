@@ -38,6 +38,7 @@ struct JobQuery {
   std::vector<std::string> names{};  // Empty for any. Letter case does not count.
   bool without_waiting = false;      // Nor held.
   bool brief_reasons = false;        // Of a wait reason, the kind and the summary are enough.
+  bool unexplained_reasons = false;  // Or all but its explanation and blockers.
   bool overview = false;             // Ids, names, users, queues, states, hosts, sizes and times are enough.
 };
 

@@ -10,7 +10,7 @@
 namespace gpuq {
 GPUQ_JSON_MEMBERS(Receipt, id, notices, queue)
 GPUQ_JSON_MEMBERS(JobQuery, jobs, finished_since, most_finished, page_after, only_user, names,
-                  without_waiting, brief_reasons)
+                  without_waiting, brief_reasons, unexplained_reasons)
 GPUQ_JSON_MEMBERS(Unaffected, job, state, denied)
 GPUQ_JSON_MEMBERS(Amendment, name, time_limit, labels, queue, not_before, dependencies, array_throttle, nice)
 GPUQ_JSON_MEMBERS(FairShare, half_life, weight)

@@ -73,6 +73,10 @@ class Listing : public RecordSource {
  private:
   Queue& queue() { return state_.queue; }
 
+  const WaitReasons& reasons() {
+    return reasons_ ? *reasons_ : reasons_.emplace(state_.dispatcher.reasons());
+  }
+
   // Counts the row that is about to be read.
   bool has_room() { return slice_.size() < slice_bytes && rows_read_++ < slice_rows; }
 
@@ -86,7 +90,8 @@ class Listing : public RecordSource {
     }
     for (auto rows = queue().store().unfinished(reached_); rows.next(); reached_ = rows.id()) {
       if (!has_room()) return false;
-      if (is_wanted(rows)) write(unpacked<JobRecord>(rows.record()), rows.record());
+      if (is_wanted(rows) && !write_like_others(rows))
+        write(unpacked<JobRecord>(rows.record()), rows.record());
     }
     return true;
   }
@@ -151,6 +156,18 @@ class Listing : public RecordSource {
            (query_.names.empty() || std::ranges::count(query_.names, lower_case(row.name())) > 0);
   }
 
+  // Most of a long queue need not even be unpacked. False for a job that must be.
+  bool write_like_others(const Rows& row) {
+    if (!query_.brief_reasons || !caller_.is_administrator || state_.pause) return false;
+    const auto likeness = queue().likeness_if_ready(row.id());
+    if (!likeness || reasons().has_examined(row.id())) return false;
+    const auto record = row.record();
+    auto& reason = packed_reasons_[*likeness];
+    if (reason.empty()) reason = pack_wait_reason(reason_for(unpacked<JobRecord>(record)));
+    write_frame(slice_, Frame::Record, record, reason);
+    return true;
+  }
+
   // Where `stored` is the job as it stands, it goes out as it is.
   void write(JobRecord job, std::string_view stored = {}) {
     const bool runs = job.state == JobState::Running;
@@ -159,31 +176,50 @@ class Listing : public RecordSource {
     // The rest may be many files to read, so it is only for those who ask about particular jobs.
     if (runs && !named_.empty() && !is_private) state_.supervisors.complete_record(job);
     if (!runs && !is_finished(job.state)) job.wait_reason = reason_for(job);
-    if (auto& reason = job.wait_reason; reason && query_.brief_reasons)
-      reason = WaitReason{reason->kind, std::move(reason->summary)};
     if (is_private) withhold(job);
     if (runs || is_private || stored.empty()) return write_frame(slice_, Frame::Record, pack(job));
     write_frame(slice_, Frame::Record, stored, job.wait_reason ? pack_wait_reason(*job.wait_reason) : "");
   }
 
+  WaitReason as_asked_for(const WaitReason& reason) const {
+    if (query_.brief_reasons) return {reason.kind, reason.summary};
+    if (!query_.unexplained_reasons) return reason;
+    return {.kind = reason.kind,
+            .summary = reason.summary,
+            .limit = reason.limit,
+            .expected_start = reason.expected_start};
+  }
+
   WaitReason reason_for(const JobRecord& job) {
+    if (const auto reason = standstill_of(job)) return as_asked_for(*reason);
+    const bool is_ready = !has_gate(job) || queue().is_ready(job.id);
+    auto reason = is_ready ? as_asked_for(reasons().of(job)) : as_asked_for(gate_of(job));
+    if (!query_.brief_reasons) reason.rank = reasons().rank(job);
+    return reason;
+  }
+
+  std::optional<WaitReason> standstill_of(const JobRecord& job) const {
     using Kind = WaitReason::Kind;
     if (job.state == JobState::Held && job.held_by_administrator)
-      return {Kind::Held, "held", "An administrator holds it, and only one can release it."};
+      return WaitReason{Kind::Held, "held", "An administrator holds it, and only one can release it."};
     if (job.state == JobState::Held) {
-      return {Kind::Held, "held",
-              fmt::format("It is held. `gpuq release {}` lets it start.", shell_quote(label_of(job)))};
+      return WaitReason{
+          Kind::Held, "held",
+          fmt::format("It is held. `gpuq release {}` lets it start.", shell_quote(label_of(job)))};
     }
     if (state_.pause) {
-      return {Kind::Paused, "queue paused",
-              fmt::format("No job can start: {}. The queue goes on by itself once that is put right.",
-                          state_.pause->cause)};
+      return WaitReason{
+          Kind::Paused, "queue paused",
+          fmt::format("No job can start: {}. The queue goes on by itself once that is put right.",
+                      state_.pause->cause)};
     }
-    if (!reasons_) reasons_.emplace(state_.dispatcher.reasons());
-    if (!has_gate(job) || queue().is_ready(job.id)) return reasons_->of(job);
-    auto reason = judge_gate(job, queue(), current_time(), Inquiry::Full)
-                      .closed_by.value_or(WaitReason{Kind::Turn, "its start", "It is about to start."});
-    reason.rank = reasons_->rank(job);
+    return std::nullopt;
+  }
+
+  WaitReason gate_of(const JobRecord& job) {
+    auto reason =
+        judge_gate(job, queue(), current_time(), Inquiry::Full)
+            .closed_by.value_or(WaitReason{WaitReason::Kind::Turn, "its start", "It is about to start."});
     queue().shed();
     return reason;
   }
@@ -194,6 +230,7 @@ class Listing : public RecordSource {
   std::map<JobId, std::vector<const JobRef*>> named_;
   std::deque<bool (Listing::*)()> stages_;
   std::optional<WaitReasons> reasons_;  // One plan serves the whole listing.
+  std::map<Likeness, std::string> packed_reasons_;
 
   JobId reached_{};           // Among the unfinished jobs, or those named.
   std::vector<JobId> parts_;  // What is left of the one named last.

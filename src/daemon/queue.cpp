@@ -1,8 +1,11 @@
 #include "daemon/queue.h"
 
+#include <fmt/compile.h>
+
 #include <algorithm>
 
 #include "job/packed.h"
+#include "os/digest.h"
 
 namespace gpuq::daemon {
 namespace {
@@ -26,13 +29,21 @@ bool has_gate(const JobRecord& job) {
          (spec.not_before || spec.array_throttle || !spec.dependencies.empty());
 }
 
+Likeness likeness_of(const JobRecord& job) {
+  const Claimed claimed(job.spec.request);
+  return os::Digest64()
+      .add(fmt::format(FMT_COMPILE("{} {} {} {} {}"), claimed.gpus, claimed.card_parts, claimed.cpus,
+                       job.user, job.spec.queue))
+      .value();
+}
+
 Queue::Queue(const Path& database) : store_(database) {
   load();
 }
 
-bool Queue::is_ready(JobId id) const {
+std::optional<Likeness> Queue::likeness_if_ready(JobId id) const {
   const auto found = waiting_.find(id);
-  return found != waiting_.end() && found->second;
+  return found != waiting_.end() ? found->second : std::nullopt;
 }
 
 const JobRecord* Queue::unfinished(JobId id) const {
@@ -161,7 +172,7 @@ void Queue::index(const JobRecord& job, bool gate_is_open) {
   if (!job.spec.tether.empty()) tethered_.insert(job.id);
   if (job.state == JobState::Running) return;
   const bool ready = job.state == JobState::Waiting && (gate_is_open || !has_gate(job));
-  waiting_.emplace_hint(waiting_.end(), job.id, ready);
+  waiting_.emplace_hint(waiting_.end(), job.id, ready ? std::optional(likeness_of(job)) : std::nullopt);
   line_.enter(job, ready);
   if (ready && job.spec.request.gpus > 0) ++ready_for_gpus_;
 }

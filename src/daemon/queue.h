@@ -13,6 +13,10 @@
 
 namespace gpuq::daemon {
 
+// Jobs that share one, and that are too far back for a plan to examine, wait for the same reason.
+using Likeness = std::uint64_t;
+Likeness likeness_of(const JobRecord& job);
+
 // The unfinished jobs, in step with the store. Of one that has not started, only its place in a few indexes
 // stays in memory, and its record is read when it is needed. Nothing may be done on the strength of a change
 // until `commit` has returned.
@@ -27,7 +31,8 @@ class Queue {
   bool gpu_jobs_wait() const { return ready_for_gpus_ > 0; }
 
   // A waiting job with a dependency, a start time or a throttle is not ready until `set_gate` opens its gate.
-  bool is_ready(JobId id) const;
+  bool is_ready(JobId id) const { return likeness_if_ready(id).has_value(); }
+  std::optional<Likeness> likeness_if_ready(JobId id) const;
 
   // Null if it has finished. The pointers last until that job changes, or until `shed`.
   const JobRecord* unfinished(JobId id) const;
@@ -84,8 +89,8 @@ class Queue {
 
   mutable Store store_;
   Jobs running_;
-  std::map<JobId, bool> waiting_;  // Whether each is ready.
-  mutable Jobs read_;              // Some of their records.
+  std::map<JobId, std::optional<Likeness>> waiting_;  // Only those that are ready have one.
+  mutable Jobs read_;                                 // Some of their records.
   std::set<JobId> tethered_;
   WaitingLine line_;
   std::set<std::pair<JobId, JobId>> by_array_;

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <map>
 #include <optional>
-#include <tuple>
 #include <utility>
 
+#include "daemon/queue.h"
 #include "schedule/card_match.h"
 #include "schedule/order/limit_words.h"
 #include "syntax/sharing_text.h"
@@ -24,8 +24,7 @@ struct WaitReasons::Moment {
   std::optional<Standing> standing{};
   Reasons planned{};
   std::optional<WaitReason> for_all{};
-  // Like jobs have like reasons, and there may be very many of them. By lane, GPUs and CPUs.
-  std::map<std::tuple<WaitingLine::Lane, int, int, int>, WaitReason> unexamined{};
+  std::map<Likeness, WaitReason> unexamined{};
 };
 
 WaitReasons::WaitReasons(Settings settings, const Machine& machine, Store& store, Jobs running,
@@ -44,23 +43,19 @@ WaitReasons::WaitReasons(Settings settings, const Machine& machine, Store& store
   }
 }
 
-WaitReason WaitReasons::of(const JobRecord& ready) const {
-  auto reason = cause_for(ready);
-  reason.rank = rank(ready);
-  return reason;
+bool WaitReasons::has_examined(JobId job) const {
+  return moment_->planned.examined.contains(job);
 }
 
 Rank WaitReasons::rank(const JobRecord& job) const {
   return moment_->standing->rank(job);
 }
 
-WaitReason WaitReasons::cause_for(const JobRecord& job) const {
+const WaitReason& WaitReasons::of(const JobRecord& job) const {
   auto& moment = *moment_;
   if (moment.for_all) return *moment.for_all;
-  if (!moment.planned.examined.contains(job.id)) {
-    const Claimed claimed(job.spec.request);
-    const auto [known, is_new] = moment.unexamined.try_emplace(
-        {WaitingLine::lane_of(job), claimed.gpus, claimed.card_parts, claimed.cpus});
+  if (!has_examined(job.id)) {
+    const auto [known, is_new] = moment.unexamined.try_emplace(likeness_of(job));
     const auto name_of_job = [&](JobId id) {
       return name_in_reasons(moment.store.find(id).value_or(JobRecord{.id = id}));
     };
@@ -71,7 +66,7 @@ WaitReason WaitReasons::cause_for(const JobRecord& job) const {
     }
     return known->second;
   }
-  auto reason = moment.planned.of(job);
+  auto& reason = moment.planned.examined.at(job.id);
   const auto is_drained = [&](int card) { return moment.drains.of_cards.contains(card); };
   if (reason.kind == WaitReason::Kind::Unavailable &&
       std::ranges::any_of(suitable_cards(moment.machine, job.spec.request), is_drained)) {

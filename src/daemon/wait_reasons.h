@@ -17,15 +17,17 @@ class WaitReasons {
   WaitReasons(Settings settings, const Machine& machine, Store& store, Jobs running,
               const std::function<Reasons(Standing&)>& explain);
 
-  WaitReason of(const JobRecord& ready) const;
+  // Of a ready one, without the job's rank. It lasts as long as this does.
+  const WaitReason& of(const JobRecord& job) const;
+
+  // The others' reasons depend only on their likeness.
+  bool has_examined(JobId job) const;
 
   // Of any job that waits, ready or not.
   Rank rank(const JobRecord& job) const;
 
  private:
   struct Moment;
-
-  WaitReason cause_for(const JobRecord& job) const;
 
   std::shared_ptr<Moment> moment_;
 };

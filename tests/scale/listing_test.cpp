@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "backend/job_stream.h"
 #include "backend/paging.h"
@@ -48,6 +49,37 @@ TEST_F(LongQueue, CommandsFilterAndCancelItWhole) {
   EXPECT_EQ(lab.shell("gpuq squeue -h -n run7 -o '%i %r' | tail -1").out, "2907 JobHeldUser\n");
   EXPECT_EQ(lab.gpuq({"cancel", "--all"}).status, 0);
   EXPECT_EQ(lab.gpuq({"squeue", "-h"}).out, "");
+}
+
+TEST(Listing, AShorterReasonSaysWhatTheWholeOneDoes) {
+  const QueueLab lab;
+  lab.configure("[users.ana]\nrunning_jobs = 1\n");
+  {
+    Store store(lab.home() / "gpuq.db");
+    for (int id = 1; id <= 1500; ++id) {
+      JobRecord job{.user = id % 2 == 1 ? "ana" : "bo",
+                    .spec = {.folder = "/", .output = {"/dev/null"}, .request = {.gpus = 1 + (id % 3)}},
+                    .state = id % 7 == 0 ? JobState::Held : JobState::Waiting,
+                    .submitted = current_time()};
+      if (id % 5 == 0) job.spec.not_before = job.submitted + std::chrono::hours(1);
+      store.add(job, {.arguments = {"/bin/sleep", "1000"}}, std::to_string(id));
+    }
+    store.commit();
+  }
+  lab.gpuq({"daemon", "start"});
+  const auto queue = local_backend({.state = lab.home(), .is_private = true, .machine = "demo"});
+  const auto reasons = [&](const JobQuery& query) {
+    Words told;
+    for (const auto& job : queue->jobs(query)) {
+      const auto reason = job.wait_reason.value_or(WaitReason{});
+      told.push_back(fmt::format("{}: {}", name_of(reason.kind), reason.summary));
+    }
+    return told;
+  };
+  const auto whole = reasons({});
+  EXPECT_GE(std::set(whole.end() - 30, whole.end()).size(), 4);
+  EXPECT_EQ(reasons({.brief_reasons = true}), whole);
+  EXPECT_EQ(reasons({.unexplained_reasons = true}), whole);
 }
 
 TEST(JobStream, TheLaterOfTwoRecordsHoldsAndACutIsNoAnswer) {
