@@ -3,6 +3,7 @@
 #include <random>
 
 #include "dialect/slurm/query/layout.h"
+#include "dialect/slurm/query/sorted_lines.h"
 #include "dialect/slurm/query/values.h"
 #include "support/expect.h"
 #include "syntax/host_list.h"
@@ -40,6 +41,41 @@ TEST(QueryLayout, ATableMarksWhatItCuts) {
 TEST(QueryLayout, OnlyUsersTextHasItsDelimitersEscaped) {
   const auto layout = query::table_layout("jobid,name", sample_fields, {.delimited = true, .delimiter = ","});
   EXPECT_EQ(layout.line({"1_[1,3]", query::users_text("a,,b")}), "1_[1,3],a\\x2c\\x2cb\n");
+}
+
+TEST(QueryLayout, SortKeysOrderAsTheirValuesDo) {
+  std::mt19937 chance(1);
+  const auto draw = [&](const auto& choices) { return choices.at(chance() % choices.size()); };
+  const auto any_value = [&] {
+    return query::Value(draw(Words{"", "a", "ab", "b", "å"}),
+                        draw(std::vector<std::int64_t>{INT64_MIN, -1, 0, 255, 256, INT64_MAX}));
+  };
+  const auto tied = [](const query::Value& value) { return std::tie(value.rank, value.text); };
+  for (int round = 0; round < 5000; ++round) {
+    const std::array values{any_value(), any_value(), any_value(), any_value()};
+    const bool descending = round % 2 == 1;
+    std::array<std::string, 2> keys;
+    for (const int row : {0, 1}) {
+      query::add_to_sort_key(keys.at(row), values.at(row), descending);
+      query::add_to_sort_key(keys.at(row), values.at(row + 2));
+    }
+    const auto first = tied(values[descending ? 1 : 0]) <=> tied(values[descending ? 0 : 1]);
+    ASSERT_EQ(keys[0] < keys[1], std::is_eq(first) ? tied(values[2]) < tied(values[3]) : std::is_lt(first));
+  }
+}
+
+TEST(SortedLines, ARecordThatComesAgainHasOnlyItsLaterLines) {
+  query::SortedLines lines;
+  const auto add = [&](int record, const Words& texts) {
+    lines.begin_record(JobId{record});
+    for (const auto& text : texts) lines.add(text.substr(0, 1), text);
+  };
+  add(2, {"b early", "d early"});
+  add(5, {"a gone"});
+  add(1, {"c second", "c first"});
+  add(2, {"a late"});
+  add(5, {});
+  EXPECT_THAT(lines.in_order(), ElementsAre("a late", "c second", "c first"));
 }
 
 TEST(QueryLayout, BadFormatsAreRefused) {

@@ -116,7 +116,7 @@ std::optional<Time> JobView::expected_start() const {
   if (!is_pending()) return started();
   if (const auto& reason = record_->wait_reason; reason && reason->expected_start)
     return reason->expected_start;
-  return eligible() > now() ? eligible() : std::nullopt;
+  return eligible() > std::max(now(), submitted()) ? eligible() : std::nullopt;
 }
 
 std::optional<Time> JobView::expected_end() const {

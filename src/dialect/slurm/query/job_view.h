@@ -42,6 +42,9 @@ class JobView {
   std::int64_t array_id() const;
   int first_task() const;  // 0 outside an array.
 
+  // In the order of ids.
+  std::int64_t place() const { return array_id() * (max_task_index + 1) + first_task(); }
+
   State state() const;
   bool is_pending() const { return state() == pending; }
   bool is_batch() const { return spec().tether.empty(); }

@@ -1,6 +1,8 @@
 #include "dialect/slurm/query/layout.h"
 
-#include <numeric>
+#include <endian.h>
+
+#include <algorithm>
 #include <span>
 
 #include "dialect/slurm/query/invocation.h"
@@ -12,6 +14,7 @@ namespace {
 
 constexpr std::int64_t widest_column = 10'000;
 constexpr std::size_t named_width = 20;
+constexpr std::size_t usual_line_size = 100;
 
 // No more than `width` characters, none of them cut in two.
 std::string_view first_characters(std::string_view text, std::size_t width) {
@@ -21,19 +24,18 @@ std::string_view first_characters(std::string_view text, std::size_t width) {
   return text;
 }
 
-std::string fitted(std::string_view text, const Column& column, bool mark_cut) {
-  if (column.width == 0) return std::string(text);
-  const std::size_t length = std::ranges::count_if(text, starts_character);
-  if (length > column.width)
-    return fmt::format("{}{}", first_characters(text, column.width - (mark_cut ? 1 : 0)),
-                       mark_cut ? "+" : "");
-  std::string cell(text);
-  cell.insert(column.right ? 0 : cell.size(), column.width - length, ' ');
-  return cell;
+void add_fitted(std::string& line, std::string_view text, const Column& column, bool mark_cut) {
+  const std::size_t length = column.width == 0 ? 0 : std::ranges::count_if(text, starts_character);
+  if (length > column.width) {
+    line.append(first_characters(text, column.width - (mark_cut ? 1 : 0))).append(mark_cut ? "+" : "");
+  } else if (column.right) {
+    line.append(column.width - length, ' ').append(text);
+  } else {
+    line.append(text).append(column.width - length, ' ');
+  }
 }
 
 std::string without_delimiter(std::string text, std::string_view delimiter) {
-  if (delimiter.empty()) return text;
   const auto escape = fmt::format("\\x{:02x}", static_cast<unsigned char>(delimiter[0]));
   for (auto at = text.find(delimiter); at != std::string::npos; at = text.find(delimiter, at + escape.size()))
     text.replace(at, 1, escape);
@@ -116,19 +118,28 @@ std::string Layout::heading() const {
   std::string text = prefix;
   std::string rule;
   for (const auto& column : columns) {
-    text += fitted(column.heading, column, false) + column.suffix;
+    add_fitted(text, column.heading, column, false);
+    text += column.suffix;
     rule += std::string(column.width, '-') + column.suffix;
   }
   return ruled ? fmt::format("{}\n{}\n", text, rule) : text + '\n';
 }
 
-std::string Layout::line(const std::vector<Value>& values) const {
-  std::string text = prefix;
-  for (std::size_t at = 0; at < columns.size(); ++at) {
-    const auto cell = without_delimiter(printable(values[at].text), values[at].from_user ? delimiter : "");
-    const bool overflows = values[at].is_whole && cell.size() > columns[at].width;
-    text += overflows ? cell : fitted(cell, columns[at], ruled);
-    text += columns[at].suffix;
+std::string Layout::line(std::vector<Value> values) const {
+  std::string text;
+  text.reserve(usual_line_size);
+  text += prefix;
+  for (auto next = values.begin(); const auto& column : columns) {
+    auto& value = *next++;
+    auto& cell = value.text;
+    if (!std::ranges::all_of(cell, is_plain_ascii)) cell = printable(cell);
+    if (value.from_user && !delimiter.empty()) cell = without_delimiter(std::move(cell), delimiter);
+    if (value.is_whole && cell.size() > column.width) {
+      text += cell;
+    } else {
+      add_fitted(text, cell, column, ruled);
+    }
+    text += column.suffix;
   }
   text += '\n';
   return text;
@@ -198,17 +209,11 @@ std::vector<SortKey> sort_keys(std::string_view list, const std::vector<FieldNam
   return keys;
 }
 
-std::vector<std::size_t> sorted_order(const std::vector<Value>& values, bool descending) {
-  std::vector<std::size_t> order(values.size());
-  std::iota(order.begin(), order.end(), 0);
-  const auto precedes = [&](std::size_t one, std::size_t other) {
-    const auto& [low, high] =
-        descending ? std::tie(values[other], values[one]) : std::tie(values[one], values[other]);
-    return std::tie(low.rank, low.text, one) < std::tie(high.rank, high.text, other);
-  };
-  // In a long queue, most keys are the same in every row.
-  if (!std::ranges::is_sorted(order, precedes)) std::ranges::sort(order, precedes);
-  return order;
+void add_to_sort_key(std::string& key, const Value& value, bool descending) {
+  const auto start = static_cast<std::ptrdiff_t>(key.size());
+  const auto rank = htobe64(static_cast<std::uint64_t>(value.rank) ^ (std::uint64_t{1} << 63));
+  key.append(reinterpret_cast<const char*>(&rank), sizeof rank).append(value.text) += '\0';
+  if (descending) std::transform(key.begin() + start, key.end(), key.begin() + start, std::bit_not<>());
 }
 
 std::string describe_fields(const std::vector<FieldName>& names) {

@@ -2,8 +2,6 @@
 
 // The format engine: which fields a listing has, how wide they are, and what stands between them.
 
-#include <algorithm>
-
 #include "dialect/slurm/query/fields.h"
 
 namespace gpuq::slurm::query {
@@ -23,7 +21,7 @@ struct Layout {
   bool ruled = false;       // An accounting table: dashes under the headings, and a + where a cell is cut.
 
   std::string heading() const;
-  std::string line(const std::vector<Value>& values) const;
+  std::string line(std::vector<Value> values) const;
 };
 
 // "%.18i %9P", as squeue's and sinfo's -o take it.
@@ -52,20 +50,16 @@ std::vector<SortKey> sort_keys(std::string_view list, const std::vector<FieldNam
 // A line for each field, with its letter, for --helpformat.
 std::string describe_fields(const std::vector<FieldName>& names);
 
-// The places of the values in sorted order. Equal ones keep their own order.
-std::vector<std::size_t> sorted_order(const std::vector<Value>& values, bool descending);
+// Bytes that sort as such values do. A later one decides only between equals.
+void add_to_sort_key(std::string& key, const Value& value, bool descending = false);
 
 template <typename Row>
-void sort_rows(std::vector<Row>& rows, const Fields<Row>& fields, const std::vector<SortKey>& keys) {
-  // Each pass keeps the order of the last among equals, so the first key goes last.
-  for (auto key = keys.rbegin(); key != keys.rend(); ++key) {
-    std::vector<Value> values(rows.size());
-    std::ranges::transform(rows, values.begin(), std::cref(fields[key->field].read));
-    std::vector<Row> sorted;
-    sorted.reserve(rows.size());
-    for (const auto place : sorted_order(values, key->descending)) sorted.push_back(std::move(rows[place]));
-    rows = std::move(sorted);
-  }
+std::string sort_key(const std::vector<SortKey>& order, const Fields<Row>& fields, const Row& row) {
+  constexpr std::size_t usual_size = 80;
+  std::string key;
+  key.reserve(usual_size);
+  for (const auto& [field, descending] : order) add_to_sort_key(key, fields[field].read(row), descending);
+  return key;
 }
 
 template <typename Row>
@@ -73,7 +67,7 @@ std::string format_row(const Layout& layout, const Fields<Row>& fields, const Ro
   std::vector<Value> values;
   values.reserve(layout.columns.size());
   for (const auto& column : layout.columns) values.push_back(fields[column.field].read(row));
-  return layout.line(values);
+  return layout.line(std::move(values));
 }
 
 }  // namespace gpuq::slurm::query

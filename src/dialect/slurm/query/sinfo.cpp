@@ -215,14 +215,17 @@ void list_partitions(const NodeQuestion& question, const NodeView& node) {
   const auto fields = has_node ? share_fields() : without_node(share_fields());
   const auto& listing = question.listing;
   const auto layout = listing.layout(names_of(fields), usual_node_format(question, node));
-  std::vector<Share> rows;
+  const auto order = sort_keys(listing.sort.value_or(""), names_of(fields));
+  std::multimap<std::string, Share> rows;
   if (has_node ||
       (!question.by_node && std::ranges::count(layout.columns, "PARTITION", &Column::heading) > 0)) {
-    for (const auto& partition : node.partitions(question.partitions)) rows.push_back({&node, partition});
+    for (const auto& partition : node.partitions(question.partitions)) {
+      const Share row{&node, partition};
+      rows.emplace(sort_key(order, fields, row), row);
+    }
   }
-  sort_rows(rows, fields, sort_keys(listing.sort.value_or(""), names_of(fields)));
   Words lines;
-  for (const auto& row : rows) {
+  for (const auto& [key, row] : rows) {
     // Partitions that the format does not tell apart share a line.
     auto line = format_row(layout, fields, row);
     if (question.by_node || std::ranges::count(lines, line) == 0) lines.push_back(std::move(line));

@@ -1,8 +1,10 @@
 #include "dialect/slurm/query/commands.h"
 #include "dialect/slurm/query/listing.h"
 #include "dialect/slurm/query/selection.h"
+#include "dialect/slurm/query/sorted_lines.h"
 #include "dialect/slurm/query/squeue_fields.h"
 #include "os/environment.h"
+#include "syntax/terminal.h"
 
 namespace gpuq::slurm::query {
 namespace {
@@ -100,11 +102,17 @@ QueueQuestion read_queue_question(const Invocation& invocation) {
   return question;
 }
 
+// For a question that the unfinished jobs alone answer.
+std::optional<JobQuery> query_of_unfinished(const QueueQuestion& question) {
+  if (!question.named.empty() ||
+      !std::ranges::includes(std::set{pending, running, suspended, completing}, question.states))
+    return std::nullopt;
+  return question.filter.narrowed(
+      {.without_waiting = !question.states.contains(pending), .unexplained_reasons = true});
+}
+
 std::vector<JobRecord> queue_records(const QueueQuestion& question, Backend& backend) {
-  const bool only_unfinished =
-      std::ranges::includes(std::set{pending, running, suspended, completing}, question.states);
-  if (question.named.empty() && only_unfinished)
-    return backend.jobs(question.filter.narrowed({.without_waiting = !question.states.contains(pending)}));
+  if (const auto query = query_of_unfinished(question)) return backend.jobs(*query);
   auto jobs = remembered_jobs(backend, jobs_of(question.named));
   // Slurm objects only if one job is named.
   if (jobs.empty() && question.named.size() == 1 &&
@@ -113,32 +121,39 @@ std::vector<JobRecord> queue_records(const QueueQuestion& question, Backend& bac
   return jobs;
 }
 
-std::vector<JobView> job_rows(const QueueQuestion& question, const std::vector<JobRecord>& jobs,
-                              Scene& scene) {
-  std::vector<JobView> rows;
-  for (const auto& job : jobs) {
-    const JobView view(job, scene);
-    if (!question.states.contains(view.state()) || !question.filter.passes(view)) continue;
-    if (question.each_task && job.array) {
-      for (const int task : job.array->tasks.numbers()) rows.emplace_back(job, scene, task);
-    } else {
-      rows.push_back(view);
-    }
+void visit_records(const QueueQuestion& question, Backend& backend, const JobVisitor& visit) {
+  const auto query = query_of_unfinished(question);
+  if (!query || question.steps) {
+    auto jobs = queue_records(question, backend);
+    if (question.steps) add_running_steps(backend, jobs);
+    for (const auto& job : jobs) visit(job);
+    return;
   }
-  const auto place = [](const JobView& job) { return std::pair(job.array_id(), job.first_task()); };
-  if (!std::ranges::is_sorted(rows, {}, place)) std::ranges::sort(rows, {}, place);
-  return rows;
+  // These wait until this listing is over: showing a dependency takes another, and the daemon allows a user
+  // only a few at once.
+  std::map<JobId, JobRecord> dependents;
+  backend.visit_jobs(*query, [&](const JobRecord& job) {
+    dependents.erase(job.id);  // A job may come twice.
+    if (job.spec.dependencies.empty()) return visit(job);
+    dependents.emplace(job.id, job);
+  });
+  for (const auto& [id, job] : dependents) visit(job);
 }
 
-std::vector<StepView> step_rows(const QueueQuestion& question, const std::vector<JobView>& jobs) {
+void visit_views(const QueueQuestion& question, const JobRecord& job, Scene& scene, const auto& visit) {
+  const JobView whole(job, scene);
+  if (!question.states.contains(whole.state()) || !question.filter.passes(whole)) return;
+  if (!question.each_task || !job.array) return visit(whole);
+  for (const int task : job.array->tasks.numbers()) visit(JobView(job, scene, task));
+}
+
+std::vector<StepView> running_steps(const QueueQuestion& question, const JobView& job) {
+  auto steps = job.steps();
+  // Here, unlike in sacct, the script comes last.
+  if (!steps.empty() && steps[0].number == batch_step) std::ranges::rotate(steps, steps.begin() + 1);
   std::vector<StepView> rows;
-  for (const auto& job : jobs) {
-    auto steps = job.steps();
-    // Here, unlike in sacct, the script comes last.
-    if (!steps.empty() && steps[0].number == batch_step) std::ranges::rotate(steps, steps.begin() + 1);
-    for (const auto& step : steps) {
-      if (!step.outcome && is_listed(question.named, job.record(), &step)) rows.push_back({job, step});
-    }
+  for (const auto& step : steps) {
+    if (!step.outcome && is_listed(question.named, job.record(), &step)) rows.push_back({job, step});
   }
   return rows;
 }
@@ -151,21 +166,26 @@ void list_queue(const QueueQuestion& question, const Fields<Row>& fields) {
   const auto layout = listing.layout(names, question.usual_format());
   const auto order = sort_keys(listing.sort ? *listing.sort : question.usual_order(), names);
   const auto backend = open_backend();
-  // Never destroyed: freeing a long queue's records one by one would only put off the exit.
-  static auto& jobs = *new std::vector<JobRecord>;
   iterate(listing.interval, [&] {
-    jobs = queue_records(question, *backend);
+    SortedLines lines;
+    const auto add_row = [&](const Row& row, const JobView& job) {
+      auto key = sort_key(order, fields, row);
+      add_to_sort_key(key, {"", job.place()});
+      lines.add(std::move(key), format_row(layout, fields, row));
+    };
     Scene scene(*backend);
-    std::vector<Row> rows;
-    if constexpr (std::same_as<Row, StepView>) {
-      add_running_steps(*backend, jobs);
-      rows = step_rows(question, job_rows(question, jobs, scene));
-    } else {
-      rows = job_rows(question, jobs, scene);
-    }
-    sort_rows(rows, fields, order);
-    fmt::print("{}", listing.preamble(layout));
-    for (const auto& row : rows) fmt::print("{}", format_row(layout, fields, row));
+    visit_records(question, *backend, [&](const JobRecord& record) {
+      lines.begin_record(record.id);
+      visit_views(question, record, scene, [&](const JobView& job) {
+        if constexpr (std::same_as<Row, StepView>) {
+          for (const auto& step : running_steps(question, job)) add_row(step, job);
+        } else {
+          add_row(job, job);
+        }
+      });
+    });
+    write_stdout(listing.preamble(layout));
+    for (const auto line : lines.in_order()) write_stdout(line);
   });
 }
 

@@ -1,5 +1,6 @@
 #include "dialect/slurm/query/squeue_fields.h"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <cmath>
@@ -45,7 +46,7 @@ auto gres_per(std::string_view per) {
 }
 
 Value id_value(View job) {
-  return {job.id(), job.array_id() * (max_task_index + 1) + job.first_task()};
+  return {job.id(), job.place()};
 }
 
 Value time_left(View job) {
@@ -61,7 +62,7 @@ Value by_rank(View job, std::string text) {
 
 Value node_or_reason(View job) {
   const auto reason = reason_of(job.record());
-  return reason == "None" ? job.node() : fmt::format("({})", reason);
+  return reason == "None" ? job.node() : fmt::format(FMT_COMPILE("({})"), reason);
 }
 
 // As wait(2) gives it.
@@ -204,7 +205,7 @@ Fields<StepView> step_fields() {
       {{"Partition", 'P', "PARTITION"}, [](Step row) { return users_text(row.job.spec().queue); }},
       {{"StartTime", 'S', "START_TIME"}, [](Step row) { return moment_value(row.step.started); }},
       {{"StepID", 'i', "STEPID"},
-       [](Step row) { return Value(row.job.id() + '.' + step_name(row.step), id_value(row.job).rank); }},
+       [](Step row) { return Value(row.job.id() + '.' + step_name(row.step), row.job.place()); }},
       {{"StepName", 'j', "NAME"}, [](Step row) { return users_text(row.step.name); }},
       {{"StepState", 0, "STATE"}, Always{running.name}},
       {{"TimeLimit", 'l', "TIME_LIMIT"}, Always{"UNLIMITED"}},
