@@ -43,6 +43,8 @@ void Loop::run() {
     state_.supervisors.follow_queue();
     send_mails();
     answer_questions();
+    // A pause may be for want of the room that they take.
+    if (state_.pause || state_.stopping) state_.supervisors.remove_spent_attempts();
     if (state_.stopping) break;
     while (!sleep()) {
     }

@@ -19,7 +19,8 @@ namespace {
 
 constexpr Seconds inquiry_interval{5};
 constexpr Milliseconds tidying_delay{20};
-constexpr std::size_t most_spent_kept = 8;
+constexpr std::size_t most_spent_kept = 500;
+constexpr std::size_t most_removed_in_a_turn = 8;
 
 void remove_attempt(const Path& folder) {
   std::error_code left_for_the_next_start;
@@ -50,6 +51,8 @@ Supervisors::Supervisors(const Instance& instance, Queue& queue, const Settings&
 void Supervisors::launch(const Launch& launch) {
   has_just_launched_ = true;
   const auto& job = queue_.running().at(launch.job);
+  // A repair could not tell which of a job's two folders is the later.
+  if (const auto last = spent_.extract(job.id)) remove_attempt(last.mapped());
   if (const auto last = contacts_.extract(job.id)) remove_attempt(last.mapped().attempt.folder());
   auto& contact = contacts_
                       .emplace(job.id, Contact{.attempt = attempt_of(job),
@@ -69,29 +72,39 @@ void Supervisors::launch(const Launch& launch) {
   }
 }
 
+void Supervisors::Contact::tell(std::string_view instructions) {
+  has_been_told = true;
+  os::send_some(control, instructions);
+}
+
 void Supervisors::follow_queue() {
+  nursery_.dismiss_veterans();
   for (auto entry = contacts_.begin(); entry != contacts_.end();) {
     auto& [id, contact] = *entry;
     const auto job = queue_.running().find(id);
     if (job == queue_.running().end()) {
-      spent_.push_back(contact.attempt.folder());
+      spent_.emplace(id, contact.attempt.folder());
       entry = contacts_.erase(entry);
       continue;
     }
     const auto instructions = standing_instructions(job->second);
-    if (contact.control && std::exchange(contact.instructed, instructions) != instructions) {
-      os::send_some(contact.control, instructions);
-    }
+    if (contact.control && std::exchange(contact.instructed, instructions) != instructions)
+      contact.tell(instructions);
     ++entry;
   }
   tidy();
 }
 
-// Not in a turn that has started a job, which may need this same CPU.
+// Removing a folder may wait for the disk, so it is put off while jobs keep starting.
 void Supervisors::tidy() {
-  tidy_at_ = os::SteadyClock::now() + tidying_delay;
-  if (std::exchange(has_just_launched_, false) && spent_.size() < most_spent_kept) return;
-  for (const auto& folder : std::exchange(spent_, {})) remove_attempt(folder);
+  const auto now = os::SteadyClock::now();
+  if (std::exchange(has_just_launched_, false)) tidy_at_ = now + tidying_delay;
+  if (now >= tidy_at_) remove_spent_attempts(most_removed_in_a_turn);
+  if (spent_.size() > most_spent_kept) remove_spent_attempts(spent_.size() - most_spent_kept);
+}
+
+void Supervisors::remove_spent_attempts(std::size_t most) {
+  for (; most > 0 && !spent_.empty(); --most) remove_attempt(spent_.extract(spent_.begin()).mapped());
 }
 
 std::map<JobId, AttemptResult> Supervisors::results() {
@@ -112,7 +125,7 @@ std::map<JobId, AttemptResult> Supervisors::results() {
 }
 
 void Supervisors::signal(JobId running_job, JobSignal signal) {
-  os::send_some(contacts_.at(running_job).control, signal_instruction(signal));
+  contacts_.at(running_job).tell(signal_instruction(signal));
 }
 
 void Supervisors::complete_record(JobRecord& running_job) const {
@@ -137,10 +150,14 @@ std::string Supervisors::history(const JobRecord& job, const std::string& token)
 }
 
 void Supervisors::watch(os::Poller& poller) {
-  for (auto& [id, contact] : contacts_) {
-    // A supervisor says nothing, so there is something to read only when it has gone.
-    if (contact.control)
-      poller.on_readable(contact.control.get(), [control = &contact.control] { control->close(); });
+  for (auto& entry : contacts_) {
+    auto& contact = entry.second;
+    if (!contact.control) continue;
+    // A supervisor says nothing, so there is something to read only when it has hung up.
+    poller.on_readable(contact.control.get(), [this, &contact] {
+      auto connection = std::move(contact.control);
+      if (contact.launched_here && !contact.has_been_told) nursery_.note_veteran(std::move(connection));
+    });
   }
 }
 

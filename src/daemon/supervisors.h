@@ -35,6 +35,9 @@ class Supervisors {
   // longer run.
   void follow_queue();
 
+  // Clearing away is put off while jobs keep starting. This does it all now.
+  void remove_spent_attempts() { remove_spent_attempts(spent_.size()); }
+
   // The attempts that are over, for as long as the queue shows their jobs as running.
   std::map<JobId, AttemptResult> results();
 
@@ -61,7 +64,10 @@ class Supervisors {
     bool launched_here = false;
     bool inherited = false;
     std::string instructed{};
+    bool has_been_told = false;
     os::Instant next_inquiry{};
+
+    void tell(std::string_view instructions);
   };
 
   Attempt attempt_of(const JobRecord& job) const;
@@ -69,6 +75,7 @@ class Supervisors {
   Attempt job_side_of(const JobRecord& job) const;
   SamplingOrders sampling_of(const JobRecord& job, const Launch& launch) const;
   void tidy();
+  void remove_spent_attempts(std::size_t most);
   void inquire(const JobRecord& job, Contact& contact);
   void spawn(Orders orders, const std::vector<os::Fd>& leases, Contact& contact);
 
@@ -76,7 +83,7 @@ class Supervisors {
   Queue& queue_;
   const Settings& settings_;
   std::map<JobId, Contact> contacts_;
-  std::vector<Path> spent_;  // The folders of attempts that are over.
+  std::map<JobId, Path> spent_;  // The folders of attempts that are over.
   bool has_just_launched_ = false;
   os::Instant tidy_at_{};
   Nursery nursery_;

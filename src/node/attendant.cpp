@@ -111,7 +111,7 @@ class Attendant {
     const int status = processes_.leader_status().value();
     auto outcome = stop_.value_or(own_outcome(started, status, left_processes));
     if (!stop_ && !outcome.cause.empty()) tell_job(job_, outcome.cause);
-    add_status_and_usage(outcome, status);
+    add_status_and_usage(outcome, processes_);
     segment_.close(outcome, is_cancelled());
     record_.summary = attempt_.summary();
     // The sampler's last look may take longer than Slurm will wait.

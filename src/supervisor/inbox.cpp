@@ -54,16 +54,17 @@ void Inbox::take_call() {
   auto socket = os::accept_from(listener_);
   const bool is_trusted = os::peer_of(socket).uid == getuid();
   if (is_trusted || std::ranges::count(callers_, false, &Caller::is_trusted) < most_untrusted_callers)
-    callers_.push_back({std::move(socket), is_trusted});
+    callers_.push_back({std::move(socket), is_trusted, !std::exchange(has_been_called_, true)});
 }
 
 bool Inbox::daemon_is_listening() const {
   return std::ranges::any_of(callers_, &Caller::is_trusted);
 }
 
-void Inbox::close() {
+os::Fd Inbox::close_all_but_first() {
   listener_.close();
-  callers_.clear();
+  auto callers = std::exchange(callers_, {});
+  return !callers.empty() && callers.front().was_first ? std::move(callers.front().socket) : os::Fd();
 }
 
 }  // namespace gpuq

@@ -24,13 +24,15 @@ class Inbox {
   bool told_to_quit() const { return told_to_quit_; }  // By a signal, as at shutdown.
   bool daemon_is_listening() const;
 
-  // Wakes the daemon, to which the supervisor now counts as gone.
-  void close();
+  // To a daemon, a supervisor counts as gone when its connection ends. This listens no more, and ends all but
+  // that of the daemon that started the supervisor. Empty if that one has gone.
+  os::Fd close_all_but_first();
 
  private:
   struct Caller {
     os::Fd socket;
     bool is_trusted = false;  // A shared queue's job may ask to be cancelled, and nothing else.
+    bool was_first = false;   // The daemon connects before there is a supervisor.
     std::string said{};
   };
 
@@ -41,6 +43,7 @@ class Inbox {
   std::vector<Caller> callers_;
   Instructions instructions_;
   bool told_to_quit_ = false;
+  bool has_been_called_ = false;
 };
 
 }  // namespace gpuq

@@ -1,6 +1,7 @@
 #include "supervisor/job_processes.h"
 
 #include <sys/prctl.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -29,8 +30,11 @@ bool Descendants::all_gone() {
 void Descendants::reap() {
   int status = 0;
   pid_t child = 0;
-  while ((child = waitpid(-1, &status, WNOHANG | __WALL)) > 0) {
+  for (rusage used{}; (child = wait4(-1, &status, WNOHANG | __WALL, &used)) > 0;) {
     if (child == leader_ && !leader_status_) leader_status_ = status;
+    timeradd(&usage_.ru_utime, &used.ru_utime, &usage_.ru_utime);
+    timeradd(&usage_.ru_stime, &used.ru_stime, &usage_.ru_stime);
+    usage_.ru_maxrss = std::max(usage_.ru_maxrss, used.ru_maxrss);
   }
   childless_ = child < 0 && errno == ECHILD;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/resource.h>
+
 #include <optional>
 #include <set>
 #include <string>
@@ -33,9 +35,13 @@ class Descendants : public JobProcesses {
   void set_leader(pid_t leader) { leader_ = leader; }
   std::optional<int> leader_status() const { return leader_status_; }
 
+  // The CPU times and the peak memory of those that have been collected, with all that they waited for.
+  const rusage& usage() const { return usage_; }
+
  private:
   pid_t leader_ = 0;
   std::optional<int> leader_status_;
+  rusage usage_{};
   bool childless_ = false;
 };
 

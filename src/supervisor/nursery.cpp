@@ -14,6 +14,7 @@
 
 #include "os/error.h"
 #include "os/passing.h"
+#include "os/signals.h"
 #include "os/socket.h"
 #include "os/spawn.h"
 
@@ -26,6 +27,7 @@ constexpr const char* room_for_job_number = "each-job-as-it-starts";
 // For which a job that is starting need not share a CPU with the forking of the next spare, unless that is
 // wanted.
 constexpr Milliseconds head_start{5};
+constexpr Milliseconds for_ever{-1};
 
 // With this, the nursery looks up the C library's functions once, and not each of its children again.
 constexpr const char* bind_now_variable = "LD_BIND_NOW";
@@ -36,7 +38,7 @@ enum Parcel { ParcelOrders, ParcelListener, ParcelLeases };
 void show_in_process_list(const JobRecord& job) {
   char* argument = program_invocation_name;
   for (int before = 0; before < 2; ++before) argument += std::strlen(argument) + 1;
-  const auto room = std::strlen(argument);
+  static const auto room = std::strlen(argument);  // Before the first label shortens it.
   std::fill_n(argument, room, '\0');
   fmt::format_to_n(argument, room, "{}", label_of(job));
 }
@@ -87,6 +89,7 @@ void Nursery::start_supervisor(std::string_view packed_orders, const os::Fd& lis
   const auto packed = os::memory_file(packed_orders);
   std::vector parcel{packed.get(), listener.get()};
   for (const auto& lease : leases) parcel.push_back(lease.get());
+  if (pass_to_veteran(parcel)) return;
   // One that fails to take it is given up, so that the next job does not wait for it too.
   if (auto channel = std::move(channel_); channel && os::send_descriptors(channel, parcel)) {
     channel_ = std::move(channel);
@@ -94,6 +97,15 @@ void Nursery::start_supervisor(std::string_view packed_orders, const os::Fd& lis
   }
   start_process();
   if (!os::send_descriptors(channel_, parcel)) fail("the process that starts supervisors ended at once");
+}
+
+bool Nursery::pass_to_veteran(const std::vector<int>& parcel) {
+  while (!veterans_.empty()) {
+    const auto veteran = std::move(veterans_.back());
+    veterans_.pop_back();
+    if (os::send_descriptors(veteran, parcel)) return true;
+  }
+  return false;
 }
 
 void Nursery::start_process() {
@@ -135,6 +147,15 @@ std::optional<NewSupervisor> raise_supervisors() {
     await_word(channel, head_start);
   }
   return std::nullopt;
+}
+
+std::optional<NewSupervisor> stay_as_veteran(const os::Fd& daemon) {
+  os::unblock_signals();  // One that was meant for the last job must not reach the next.
+  shutdown(daemon.get(), SHUT_WR);
+  await_word(daemon, for_ever);
+  auto parcel = os::receive_descriptors(daemon);
+  if (parcel.empty()) return std::nullopt;
+  return become_supervisor(std::move(parcel));
 }
 
 }  // namespace gpuq

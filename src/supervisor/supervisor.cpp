@@ -7,6 +7,7 @@
 
 #include "job/pattern.h"
 #include "os/cgroup.h"
+#include "os/heritage.h"
 #include "supervisor/believable.h"
 #include "supervisor/ending.h"
 #include "supervisor/job_mps.h"
@@ -21,6 +22,9 @@
 
 namespace gpuq {
 namespace {
+
+// A sampler that hangs is waited for much longer, so a brief job leaves none that could watch the next.
+constexpr Seconds longest_brief_job{1};
 
 // In the words of the job's dialect, which scripts search their output for.
 void announce_end(const Orders& orders, const Outcome& outcome, const Instructions& told) {
@@ -89,7 +93,7 @@ Outcome see_job_through(const Orders& orders, const Confinement& confinement, co
   auto outcome = stopped.value_or(own_outcome(started, status, left_processes));
   if (!stopped && !outcome.cause.empty() && trusted_attempt(orders).has_started())
     tell_job(orders.job, outcome.cause);
-  add_status_and_usage(outcome, status);
+  add_status_and_usage(outcome, processes);
   segment.close(outcome, told.cancel);
   return outcome;
 }
@@ -180,12 +184,16 @@ void deliver(const AttemptResult& result, const Attempt& attempt, Inbox& inbox) 
   }
 }
 
-}  // namespace
+bool is_fit_for_next_job(const Orders& orders, const Inbox& inbox, os::Instant began) {
+  return !orders.job.owner && !orders.inherit && !inbox.told_to_quit() &&
+         os::SteadyClock::now() - began < longest_brief_job;
+}
 
-int supervise() {
-  auto self = raise_supervisors();
-  if (!self) return 0;
-  auto& [orders, listener, leases] = *self;
+// Gives the daemon's connection, if this process may stay as a veteran.
+os::Fd supervise_one(NewSupervisor self) {
+  auto& [orders, listener, leases] = self;
+  const auto began = os::SteadyClock::now();
+  static const auto heritage_at_first = os::heritage();  // A job may renice its parent, say.
   Inbox inbox(std::move(listener));
 
   // Root's rights are taken up again only where they are needed, and never to follow a user's path.
@@ -201,10 +209,24 @@ int supervise() {
   }
   for (const auto& lease : leases) end_lease(lease);
   deliver(result, trusted_attempt(orders), inbox);
-  inbox.close();
+
+  auto daemon = inbox.close_all_but_first();
+  if (result.outcome && is_fit_for_next_job(orders, inbox, began) && os::heritage() == heritage_at_first)
+    return daemon;
+  daemon.close();
   sched_yield();  // The daemon may have woken on this CPU, and the next job waits for it.
   remove_job_side(orders);
-  _exit(0);  // Freeing the orders would only fault on pages that the job's fork left read-only.
+  return {};
+}
+
+}  // namespace
+
+int supervise() {
+  for (auto self = raise_supervisors(); self;) {
+    const auto daemon = supervise_one(std::move(*self));
+    self = daemon ? stay_as_veteran(daemon) : std::nullopt;
+  }
+  _exit(0);  // Tidying would only fault on pages that the job's fork left read-only.
 }
 
 }  // namespace gpuq

@@ -7,6 +7,7 @@
 #include "supervisor/orders.h"
 #include "support/expect.h"
 #include "support/queue_lab.h"
+#include "syntax/text.h"
 
 namespace gpuq::test {
 namespace {
@@ -83,6 +84,77 @@ TEST(Nursery, TheLastJobsFolderGoesWhileItsSuccessorRuns) {
   EXPECT_TRUE(eventually(
       [&] { return std::distance(std::filesystem::directory_iterator(lab.home() / "attempts"), {}) == 1; }));
   EXPECT_EQ(lab.read("bound"), "unset\n");
+}
+
+TEST(Nursery, AVeteranKeepsNothingOfItsLastJob) {
+  const QueueLab lab;
+  lab.gpuq({"drain"});
+  // Hogs and modest jobs take turns on the whole machine.
+  const std::string tell =
+      "echo $PPID $(ps -o args= -p $PPID) $(grep SigBlk /proc/self/status) >$GPUQ_JOB_ID";
+  Words modest;
+  for (int pair = 0; pair < 6; ++pair) {
+    lab.submit({"-g4"}, "echo $PPID >>hogs; dd if=/dev/zero of=/dev/null bs=200M count=1");
+    modest.push_back(lab.submit({"-g4"}, tell));
+  }
+  lab.gpuq({"resume"});
+  ASSERT_EQ(lab.gpuq({"wait", "--all"}).status, 0);
+
+  const auto hogs = lab.read("hogs");
+  int reused = 0;
+  for (const auto& job : modest) {
+    const auto supervisor = lab.read(job).substr(0, lab.read(job).find(' '));
+    EXPECT_EQ(lab.read(job), fmt::format("{} gpuq supervise {} SigBlk: {:016}\n", supervisor, job, 0));
+    EXPECT_LT(std::stoll(lab.field(job, "peak_memory_bytes")), 150 << 20);
+    reused += static_cast<int>(std::ranges::count(split(hogs, '\n'), supervisor) > 0);
+    EXPECT_TRUE(eventually([&] { return !os::find_process(std::stoi(supervisor)); }));
+  }
+  EXPECT_GT(reused, 0);
+  EXPECT_GE(std::stoll(lab.field("1", "peak_memory_bytes")), 200 << 20);
+}
+
+TEST(Nursery, WhatAJobDoesToItsSupervisorDoesNotReachTheNext) {
+  const QueueLab lab;
+  const std::string tell = "nice; ionice; ulimit -Hn; cat /proc/self/oom_score_adj";
+  lab.gpuq({"drain"});
+  Words tellers{lab.submit({"-g4"}, tell)};
+  for (const auto* meddle : {"renice 19 -p $PPID", "ionice -c 3 -p $PPID", "prlimit --pid $PPID --nofile=200",
+                             "echo 999 >/proc/$PPID/oom_score_adj"}) {
+    lab.submit({"-g4"}, meddle);
+    tellers.push_back(lab.submit({"-g4"}, tell));
+  }
+  lab.gpuq({"resume"});
+  for (int job = 1; job <= std::stoi(tellers.back()); ++job)
+    ASSERT_EQ(lab.wait(std::to_string(job)), 0) << job;
+  for (const auto& job : tellers) EXPECT_EQ(lab.output(job), lab.output(tellers[0]));
+}
+
+TEST(Nursery, TheSupervisorOfALongerJobEndsWithIt) {
+  const QueueLab lab;
+  lab.gpuq({"drain"});
+  const auto first = lab.submit({"-g4"}, "echo $PPID; sleep 1");
+  const auto second = lab.submit({"-g4"}, "echo $PPID");
+  lab.gpuq({"resume"});
+  ASSERT_EQ(lab.wait(second), 0);
+  EXPECT_NE(lab.output(first), lab.output(second));
+}
+
+TEST(Nursery, TheFoldersOfABurstOfJobsAllGo) {
+  const QueueLab lab;
+  ASSERT_EQ(lab.wait(lab.submit({"--array", "1-40", "-o", "/dev/null"}, "true")), 0);
+  EXPECT_TRUE(eventually([&] { return std::filesystem::is_empty(lab.home() / "attempts"); }));
+}
+
+TEST(Nursery, AJobThatRunsAgainNeverHasTwoFolders) {
+  const QueueLab lab;
+  // These keep jobs starting, so that spent folders stay.
+  lab.submit({"--array", "1-100000%2", "-o", "/dev/null"}, "true");
+  const auto job = lab.submit({"-g1"}, "ls $GPUQ_HOME/attempts | grep -c ^$GPUQ_JOB_ID- >>folders");
+  for (int run = 0; run < 3; ++run) {
+    if (run > 0) lab.gpuq({"scontrol", "requeue", job});
+    ASSERT_EQ(lab.wait(job), 0);
+  }
+  EXPECT_EQ(lab.read("folders"), "1\n1\n1\n");
 }
 
 TEST(Nursery, IsNotForPeopleToRun) {

@@ -165,7 +165,7 @@ STEP(mkdir) STEP(mkdirat) STEP(link) STEP(linkat) STEP(symlink) STEP(rename) STE
 STEP(unlink) STEP(unlinkat) STEP(remove) STEP(rmdir)
 STEP(bind) STEP(listen) STEP(connect) STEP(send) STEP(sendmsg) STEP(poll) STEP(ppoll)
 STEP(posix_spawn) STEP(posix_spawnp) STEP(fork) STEP(setsid) STEP(chdir) STEP(execve) STEP(execvp) STEP(execvpe)
-STEP(prctl) STEP(kill) STEP(waitpid)
+STEP(prctl) STEP(kill) STEP(waitpid) STEP(wait4) STEP(shutdown)
 STEP(syscall)  // gpuq's way to clone3 and pidfd_send_signal.
 
 extern "C" int shifted_clock(clockid_t clock, timespec* now) asm("clock_gettime");

@@ -161,6 +161,8 @@ TEST(Damage, ALostLogRunsNoJobTwiceAndGivesNoCardAway) {
   lab.gpuq({"resume"});
   lab.wait(ran);
   lab.wait(lab.submit({}, "true"));
+  // Or a repair would learn of these two from their folders.
+  ASSERT_TRUE(eventually([&] { return std::filesystem::is_empty(lab.home() / "attempts"); }));
   const auto runs = lab.start({"-g4"}, "", "exit 5");
   kill_now(lab.daemon());
   std::filesystem::remove(lab.home() / "gpuq.db-wal");
