@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "os/signals.h"
-#include "report/segments.h"
 #include "syntax/card_share.h"
 #include "syntax/idle_cards.h"
 #include "syntax/table.h"
@@ -32,7 +31,7 @@ std::string_view ending_verb(JobState state) {
 }  // namespace
 
 Milliseconds time_waited(const JobRecord& job, Time now) {
-  const auto since = report::has_segments(job) ? job.earlier_runs.back().outcome.ended : job.submitted;
+  const auto since = job.earlier_runs.empty() ? job.submitted : job.earlier_runs.back().outcome.ended;
   return time_between(since, job.started.value_or(job.outcome ? job.outcome->ended : now));
 }
 

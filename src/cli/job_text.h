@@ -10,7 +10,7 @@
 
 namespace gpuq::cli {
 
-// So far, if it has not ended. Of a job in segments, for the latest.
+// So far, if it has not ended. Of a job that has run before, since then.
 Milliseconds time_waited(const JobRecord& job, Time now = current_time());
 std::optional<Milliseconds> time_run(const JobRecord& job);
 

@@ -66,7 +66,7 @@ void expose_queue(Exposition& page, const std::vector<JobRecord>& jobs) {
   }
   for (const auto& [state, count] : counts)
     page.add("jobs", "Unfinished jobs. Each task of an array counts.", {{"state", state}}, count);
-  page.add("longest_wait_seconds", "The time since the oldest waiting job was submitted.", {},
+  page.add("longest_wait_seconds", "The longest that a job now waiting has waited.", {},
            as_seconds(std::optional(longest_wait)));
 }
 

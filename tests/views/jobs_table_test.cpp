@@ -25,6 +25,18 @@ TEST(JobsTable, ShowsEachJobOnceAsItWasLastSeenInTheOrderOfNumbers) {
             "12   late      cancelled  -     -     1.5s    -\n");
 }
 
+TEST(JobsTable, ARequeuedJobsEarlierRunIsNoWaiting) {
+  const Time submitted = current_time() - std::chrono::hours(5);
+  const JobRecord job{
+      .state = JobState::Running,
+      .submitted = submitted,
+      .started = submitted + Seconds(3607),
+      .earlier_runs = {{.started = submitted, .outcome = {.ended = submitted + Seconds(3600)}}}};
+  cli::JobsTable table;
+  table.add(job);
+  EXPECT_THAT(table.text(), testing::HasSubstr(" 7s "));
+}
+
 TEST(JobsTable, HasAnOptionalColumnOnlyIfSomeJobFillsIt) {
   cli::JobsTable table;
   table.add(cancelled_job(1, "a"));
