@@ -44,7 +44,7 @@ TEST(QueryLayout, OnlyUsersTextHasItsDelimitersEscaped) {
 }
 
 TEST(QueryLayout, SortKeysOrderAsTheirValuesDo) {
-  std::mt19937 chance(1);
+  std::mt19937 chance(1);  // NOLINT(bugprone-random-generator-seed): so that a failure repeats.
   const auto draw = [&](const auto& choices) { return choices.at(chance() % choices.size()); };
   const auto any_value = [&] {
     return query::Value(draw(Words{"", "a", "ab", "b", "å"}),
