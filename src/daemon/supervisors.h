@@ -59,7 +59,7 @@ class Supervisors {
  private:
   struct Contact {
     Attempt attempt;
-    os::Fd control{};  // Connected while a supervisor lives.
+    os::Fd control{};  // Connected while a supervisor has the job.
     std::optional<AttemptResult> result{};
     bool launched_here = false;
     bool inherited = false;

@@ -38,7 +38,7 @@ struct AttemptResult {
 
 // The folder through which one run of a job is known, whichever of gpuq's processes have died:
 //
-//   control  a socket that the supervisor listens on for as long as it lives
+//   control  a socket that the supervisor listens on until it has done with the job
 //   job/     the job's copy of its script, and its dialect's files. A script may well work beside itself.
 //   started  made, exclusively, before anything of the job runs
 //   steps/   a mark for each step, named after its number
