@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "job/segments.h"
 #include "os/signals.h"
 #include "syntax/card_share.h"
 #include "syntax/idle_cards.h"
@@ -31,8 +32,7 @@ std::string_view ending_verb(JobState state) {
 }  // namespace
 
 Milliseconds time_waited(const JobRecord& job, Time now) {
-  const auto since = job.earlier_runs.empty() ? job.submitted : job.earlier_runs.back().outcome.ended;
-  return time_between(since, job.started.value_or(job.outcome ? job.outcome->ended : now));
+  return time_between(last_queued(job), job.started.value_or(job.outcome ? job.outcome->ended : now));
 }
 
 std::optional<Milliseconds> time_run(const JobRecord& job) {

@@ -53,6 +53,10 @@ int times_requeued(const JobRecord& job) {
   return times;
 }
 
+Time last_queued(const JobRecord& job) {
+  return job.earlier_runs.empty() ? job.submitted : job.earlier_runs.back().outcome.ended;
+}
+
 const std::string& first_token(const JobRecord& job) {
   return job.earlier_runs.empty() ? job.token : job.earlier_runs.front().token;
 }

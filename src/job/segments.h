@@ -15,6 +15,9 @@ void add_earlier_run(JobRecord& job, EarlierRun run);
 
 int times_requeued(const JobRecord& job);
 
+// When it was submitted, or when its last earlier run ended.
+Time last_queued(const JobRecord& job);
+
 // That of its first run, by which a job knows what is its own however often it is requeued.
 const std::string& first_token(const JobRecord& job);
 

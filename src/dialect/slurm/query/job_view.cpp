@@ -5,6 +5,7 @@
 
 #include "dialect/slurm/query/unmet_dependencies.h"
 #include "dialect/slurm/shards.h"
+#include "job/segments.h"
 #include "syntax/amounts.h"
 
 namespace gpuq::slurm::query {
@@ -94,7 +95,7 @@ std::int64_t JobView::priority() const {
 }
 
 Time JobView::submitted() const {
-  return record_->earlier_runs.empty() ? record_->submitted : record_->earlier_runs.back().outcome.ended;
+  return last_queued(*record_);
 }
 
 std::optional<Time> JobView::eligible() const {
